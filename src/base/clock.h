@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace assay {
+
+using Duration = std::chrono::microseconds;
+using TimePoint = std::chrono::sys_time<Duration>;
+using std::chrono_literals::operator""ms;  // NOLINT(misc-unused-using-decls)
+using std::chrono_literals::operator""s;   // NOLINT(misc-unused-using-decls)
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  [[nodiscard]] virtual TimePoint Now() const = 0;
+};
+
+// Calendar time that never jumps, so that setting the machine's clock cannot end a lease.
+class SystemClock final : public Clock {
+ public:
+  [[nodiscard]] TimePoint Now() const override;
+
+ private:
+  std::chrono::system_clock::time_point calendar_start_ = std::chrono::system_clock::now();
+  std::chrono::steady_clock::time_point steady_start_ = std::chrono::steady_clock::now();
+};
+
+double Seconds(Duration duration);
+Duration FromSeconds(double seconds);
+std::int64_t Milliseconds(Duration duration);
+
+// For people: "340ms", "12.5s", "3m 20s".
+std::string FormatDuration(Duration duration);
+// RFC 3339, in UTC.
+std::string FormatTime(TimePoint time);
+
+}  // namespace assay

@@ -1,0 +1,98 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "base/text.h"
+
+namespace assay {
+namespace {
+constexpr std::size_t kChunkBytes = 64U << 10U;
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::unexpected<Error> SystemError(std::string_view action) {
+  const int number = errno;
+  return Fail(number == ENOENT ? ErrorCode::kNotFound : ErrorCode::kUnavailable, "cannot {}: {}",
+              action, std::generic_category().message(number));
+}
+
+Result<Descriptor> OpenFile(const Path& path, int flags) {
+  const int number = open(path.c_str(), flags | O_CLOEXEC, 0666);
+  if (number >= 0) return Descriptor(number);
+  return SystemError(((flags & O_ACCMODE) == O_RDONLY ? "read " : "write ") + path.string());
+}
+
+Result<> WriteAll(const Descriptor& file, std::string_view bytes, const Path& name) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
+    if (written < 0) return SystemError("write " + name.string());
+    bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return {};
+}
+
+Result<> WriteFile(const Path& path, std::string_view bytes) {
+  const Descriptor file = ASSAY_TRY(OpenFile(path, O_WRONLY | O_CREAT | O_TRUNC));
+  return WriteAll(file, bytes, path);
+}
+
+Result<> ReadChunks(const Path& path, const std::function<Result<>(std::string_view)>& consume) {
+  const Descriptor file = ASSAY_TRY(OpenFile(path, O_RDONLY));
+  std::string chunk(kChunkBytes, '\0');
+  while (true) {
+    const ssize_t size = TEMP_FAILURE_RETRY(read(file.get(), chunk.data(), chunk.size()));
+    if (size < 0) return SystemError("read " + path.string());
+    if (size == 0) return {};
+    ASSAY_TRY(consume({chunk.data(), static_cast<std::size_t>(size)}));
+  }
+}
+
+Result<std::string> ReadFile(const Path& path, std::size_t limit) {
+  std::string bytes;
+  ASSAY_TRY(ReadChunks(path, [&](std::string_view chunk) -> Result<> {
+    bytes += chunk;
+    if (bytes.size() <= limit) return {};
+    return Invalid("{} is over the limit of {}", path.string(),
+                   Plural(static_cast<std::int64_t>(limit), "byte"));
+  }));
+  return bytes;
+}
+
+Result<> MakeFolder(const Path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (!error) return {};
+  return Fail(ErrorCode::kUnavailable, "cannot create {}: {}", path.string(), error.message());
+}
+
+bool Exists(const Path& path) { return access(path.c_str(), F_OK) == 0; }
+
+void RemoveTree(const Path& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+Result<OutputFile> OutputFile::Create(const Path& path) {
+  Descriptor file = ASSAY_TRY(OpenFile(path, O_WRONLY | O_CREAT | O_TRUNC));
+  return OutputFile(std::move(file), path);
+}
+
+void OutputFile::Write(std::string_view bytes) {
+  buffer_ += bytes;
+  if (buffer_.size() >= kChunkBytes) status_ = Flush();
+}
+
+Result<> OutputFile::Flush() {
+  if (status_) status_ = WriteAll(file_, buffer_, path_);
+  buffer_.clear();
+  return status_;
+}
+
+}  // namespace assay

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/result.h"
+
+namespace assay {
+
+using Path = std::filesystem::path;
+
+// Owns a file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+
+ private:
+  int number_ = -1;
+};
+
+// "cannot ACTION: what errno says".
+std::unexpected<Error> SystemError(std::string_view action);
+
+// `flags` are open(2)'s. The descriptor is closed on exec.
+Result<Descriptor> OpenFile(const Path& path, int flags);
+Result<> WriteAll(const Descriptor& file, std::string_view bytes, const Path& name);
+Result<> WriteFile(const Path& path, std::string_view bytes);
+Result<> ReadChunks(const Path& path, const std::function<Result<>(std::string_view)>& consume);
+// Fails with kInvalid past `limit` bytes.
+Result<std::string> ReadFile(const Path& path, std::size_t limit);
+Result<> MakeFolder(const Path& path);
+bool Exists(const Path& path);
+// Best effort: for scratch folders.
+void RemoveTree(const Path& path);
+
+// A file that is written in many small pieces. The first error is kept for Flush.
+class OutputFile {
+ public:
+  static Result<OutputFile> Create(const Path& path);
+  void Write(std::string_view bytes);
+  Result<> Flush();
+
+ private:
+  OutputFile(Descriptor file, Path path) : file_(std::move(file)), path_(std::move(path)) {}
+
+  Descriptor file_;
+  Path path_;
+  std::string buffer_;
+  Result<> status_;
+};
+
+}  // namespace assay

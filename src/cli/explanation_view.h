@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "cli/console.h"
+#include "results/explanation.h"
+
+namespace assay {
+
+void PrintExplanation(const Console& console, const Run& run, const Explanation& explanation);
+std::string ExplanationJson(const Run& run, const Explanation& explanation);
+
+}  // namespace assay

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cli/options.h"
+#include "cli/progress_view.h"
+#include "formats/junit_writer.h"
+#include "store/data_folder.h"
+
+namespace assay {
+
+// Everything that `assay run` prints and writes: progress, events, and for each run that ends its
+// summary, its JSON line and its part of the JUnit report.
+class RunReporter {
+ public:
+  struct Files {
+    std::optional<OutputFile> events;
+    std::optional<OutputFile> junit;
+  };
+  static Result<Files> CreateFiles(const Options& options);
+
+  RunReporter(DataFolder& data, const Clock& clock, Files files, bool json);
+  RunReporter(const RunReporter&) = delete;
+  RunReporter& operator=(const RunReporter&) = delete;
+  ~RunReporter() = default;
+
+  void Observe(const Run& run, const RunChanges& changes);
+  Result<> Update(const std::vector<const RunState*>& live);
+  void Say(std::string_view text) { progress_.Say(text); }
+  Result<ExitCode> Finish();
+
+ private:
+  Result<> ReportEnded(const std::string& run_id);
+
+  DataFolder& data_;
+  const Clock& clock_;
+  Files files_;
+  std::optional<JunitWriter> junit_;
+  bool json_;
+  ProgressView progress_;
+  std::vector<std::string> ended_;
+  ExitCode worst_ = ExitCode::kDone;
+};
+
+}  // namespace assay

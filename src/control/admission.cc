@@ -1,0 +1,49 @@
+#include "control/admission.h"
+
+#include <algorithm>
+
+#include "model/limits.h"
+
+namespace assay {
+
+Resources ShardRequest(const Resources& declared) {
+  return {.milli_cpu = declared.milli_cpu > 0 ? declared.milli_cpu : 250,
+          .memory_bytes = declared.memory_bytes};
+}
+
+Result<> CheckFeasible(const Resources& request, const Resources& capacity) {
+  if (request.milli_cpu > capacity.milli_cpu) {
+    return Invalid("a shard asks for {} CPU and this machine has {}; lower resources.cpu",
+                   FormatCpu(request.milli_cpu), FormatCpu(capacity.milli_cpu));
+  }
+  if (request.memory_bytes > capacity.memory_bytes) {
+    return Invalid("a shard asks for {} of memory and this machine has {}; lower resources.memory",
+                   FormatMemory(request.memory_bytes), FormatMemory(capacity.memory_bytes));
+  }
+  return {};
+}
+
+std::optional<std::string> ReasonToWait(const Resources& request, const Resources& used,
+                                        const Resources& capacity) {
+  if (used.milli_cpu + request.milli_cpu > capacity.milli_cpu) {
+    return Format("CPU: a shard needs {}, and other shards hold {} of {}",
+                  FormatCpu(request.milli_cpu), FormatCpu(used.milli_cpu),
+                  FormatCpu(capacity.milli_cpu));
+  }
+  if (used.memory_bytes + request.memory_bytes > capacity.memory_bytes) {
+    return Format("memory: a shard needs {}, and other shards hold {} of {}",
+                  FormatMemory(request.memory_bytes), FormatMemory(used.memory_bytes),
+                  FormatMemory(capacity.memory_bytes));
+  }
+  return std::nullopt;
+}
+
+int MostUsefulShards(const Resources& declared, const Resources& capacity) {
+  std::int64_t most = capacity.milli_cpu / (declared.milli_cpu > 0 ? declared.milli_cpu : 1000);
+  if (declared.memory_bytes > 0) {
+    most = std::min(most, capacity.memory_bytes / declared.memory_bytes);
+  }
+  return static_cast<int>(std::clamp<std::int64_t>(most, 1, kMaxShards));
+}
+
+}  // namespace assay

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/result.h"
+#include "model/quantity.h"
+
+namespace assay {
+
+// What each shard reserves. One that declares no CPU takes a quarter of a core, so that
+// `--shards 8` on a small laptop means eight, and a thousand do not start at once.
+Resources ShardRequest(const Resources& declared);
+
+// Refuses a request that the machine could not meet even when idle.
+Result<> CheckFeasible(const Resources& request, const Resources& capacity);
+
+// Why a shard cannot start now, or nothing if it can.
+std::optional<std::string> ReasonToWait(const Resources& request, const Resources& used,
+                                        const Resources& capacity);
+
+// The ceiling for `shards: auto`: how many run at full speed on an idle machine.
+int MostUsefulShards(const Resources& declared, const Resources& capacity);
+
+}  // namespace assay

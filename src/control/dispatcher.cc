@@ -1,0 +1,206 @@
+#include "control/dispatcher.h"
+
+#include <algorithm>
+
+namespace assay {
+
+Dispatcher::Dispatcher(const Plan& plan, DispatchOptions options)
+    : plan_(plan), options_(options), units_(plan.units.size()), shards_(options.shards) {
+  for (UnitIndex index = 0; index < plan.units.size(); ++index) {
+    const PlannedUnit& unit = plan.units[index];
+    if (unit.group == index) {
+      units_[index].group = groups_.size();
+      groups_.emplace_back();
+    }
+    units_[index].group = units_[unit.group].group;
+    units_[index].pending = unit.selected;
+    Group& group = groups_[units_[index].group];
+    group.units.push_back(index);
+    group.pending += unit.selected ? 1 : 0;
+    group.exclusive |= unit.exclusive;
+  }
+  for (std::uint32_t group = 0; group < groups_.size(); ++group) Enqueue(group);
+}
+
+void Dispatcher::Enqueue(std::uint32_t index) {
+  Group& group = groups_[index];
+  if (group.pending == 0) return;
+  if (plan_.dispatch == Dispatch::kStatic) {
+    shards_[index].reserved = index;
+  } else if (group.exclusive) {
+    exclusive_.push_back(index);
+  } else {
+    group.cost = {};
+    for (const UnitIndex unit : group.units) {
+      if (units_[unit].pending) group.cost += plan_.units[unit].estimate;
+    }
+    Queue& queue = group.handed_before ? again_ : first_;
+    queue.groups.emplace(-group.cost, index);
+    queue.cost += group.cost;
+  }
+}
+
+std::uint32_t Dispatcher::Pop(Queue& queue) {
+  const std::uint32_t group = queue.groups.begin()->second;
+  queue.groups.erase(queue.groups.begin());
+  queue.cost -= groups_[group].cost;
+  return group;
+}
+
+void Dispatcher::Reserve(int shard) {
+  if (options_.shards > 1 && !first_.groups.empty()) shards_[shard].reserved = Pop(first_);
+}
+
+void Dispatcher::Retire(int shard) {
+  const auto reserved = std::exchange(shards_[shard].reserved, std::nullopt);
+  if (reserved && plan_.dispatch != Dispatch::kStatic) Enqueue(*reserved);
+}
+
+// Big batches save start-ups, and small ones keep shards level when the estimates are wrong. So a
+// batch is a fraction of what is left, by time and by number, and shrinks as the run ends.
+Dispatcher::Appetite Dispatcher::AppetiteFor(const Queue& queue, Duration batch_overhead) const {
+  constexpr Duration kSlowStart = 250ms;
+  constexpr Duration kWorthARoundTrip = 50ms;
+  constexpr int kFine = 8;
+  constexpr int kCoarse = 2;
+  const auto fraction = [&](int parts_for_each_shard) {
+    const int parts = parts_for_each_shard * options_.shards;
+    return Appetite{.cost = queue.cost / parts,
+                    .groups = (queue.groups.size() + parts - 1) / parts};
+  };
+  // Under fail-fast a batch that cannot be cut short must be small.
+  if (options_.fail_fast && plan_.dispatch == Dispatch::kBatch) return fraction(kFine);
+  if (options_.shards == 1) return fraction(1);
+  if (plan_.dispatch == Dispatch::kPull) {
+    const Appetite fine = fraction(kFine);
+    return {.cost = std::min(fine.cost, kWorthARoundTrip), .groups = fine.groups};
+  }
+  if (batch_overhead < kSlowStart) return fraction(kFine);
+  const Appetite coarse = fraction(kCoarse);
+  if (coarse.cost > 4 * batch_overhead) return coarse;
+  return {.cost = std::max(fraction(1).cost, batch_overhead), .groups = queue.groups.size()};
+}
+
+bool Dispatcher::OnlyExclusiveWorkIsLeft() const {
+  return !exclusive_.empty() && first_.groups.empty() &&
+         std::ranges::all_of(
+             shards_, [](const Shard& shard) { return !shard.reserved && shard.held.empty(); });
+}
+
+std::vector<std::uint32_t> Dispatcher::ChooseGroups(Shard& shard, Duration batch_overhead) {
+  if (exclusive_is_running_) return {};
+  if (const auto reserved = std::exchange(shard.reserved, std::nullopt)) return {*reserved};
+
+  Queue& queue = shard.fresh && !again_.groups.empty() ? again_ : first_;
+  if (!queue.groups.empty()) {
+    const Appetite appetite = AppetiteFor(queue, batch_overhead);
+    std::vector<std::uint32_t> chosen = {Pop(queue)};
+    Duration cost = groups_[chosen.front()].cost;
+    while (!queue.groups.empty() && chosen.size() < appetite.groups &&
+           (cost += groups_[queue.groups.begin()->second].cost) <= appetite.cost) {
+      chosen.push_back(Pop(queue));
+    }
+    std::ranges::sort(chosen);
+    return chosen;
+  }
+
+  // The last shard standing takes these, so nobody has to wait for a turn.
+  if (!OnlyExclusiveWorkIsLeft() || (groups_[exclusive_.front()].handed_before && !shard.fresh)) {
+    return {};
+  }
+  const std::uint32_t group = exclusive_.front();
+  exclusive_.pop_front();
+  exclusive_is_running_ = true;
+  return {group};
+}
+
+Batch Dispatcher::Take(int shard_index, Duration batch_overhead) {
+  Shard& shard = shards_[shard_index];
+  ReleaseFinishedGroups(shard);
+  Batch batch;
+  std::uint32_t taken = 0;
+  std::uint32_t limit = kUnlimited;
+  for (const std::uint32_t index : ChooseGroups(shard, batch_overhead)) {
+    Group& group = groups_[index];
+    std::size_t steps_needed = batch.steps.size();
+    for (const UnitIndex unit : group.units) {
+      UnitState& state = units_[unit];
+      if (!state.pending) {
+        if (state.replayable) batch.steps.push_back({.unit = unit, .replay = true});
+        continue;
+      }
+      if (taken >= std::min(limit, state.batch_limit)) break;
+      limit = std::min(limit, state.batch_limit);
+      state.pending = false;
+      state.holder = shard_index;
+      --group.pending;
+      ++group.in_hand;
+      ++taken;
+      batch.steps.push_back({.unit = unit});
+      steps_needed = batch.steps.size();
+    }
+    batch.steps.resize(steps_needed);
+    if (group.in_hand == 0) {
+      Enqueue(index);
+      continue;
+    }
+    shard.held.push_back(index);
+    shard.fresh &= group.handed_before;
+    batch.repeated |= std::exchange(group.handed_before, true);
+  }
+  return batch;
+}
+
+void Dispatcher::Settle(int shard, UnitIndex unit) {
+  if (!Holds(shard, unit)) return;
+  units_[unit].holder = kNobody;
+  --groups_[units_[unit].group].in_hand;
+}
+
+void Dispatcher::Return(int shard, UnitIndex unit, std::optional<std::uint32_t> batch_limit) {
+  if (!Holds(shard, unit)) return;
+  Settle(shard, unit);
+  UnitState& state = units_[unit];
+  state.pending = true;
+  if (batch_limit) state.batch_limit = std::clamp(*batch_limit, 1U, state.batch_limit);
+  ++groups_[state.group].pending;
+  shards_[shard].fresh = false;
+}
+
+// Not at a group's last result: its process may still be cleaning up what the group shares.
+void Dispatcher::ReleaseFinishedGroups(Shard& shard) {
+  std::erase_if(shard.held, [this](std::uint32_t group) {
+    if (groups_[group].in_hand > 0) return false;
+    if (groups_[group].exclusive) exclusive_is_running_ = false;
+    Enqueue(group);
+    return true;
+  });
+}
+
+void Dispatcher::Release(int shard) {
+  ReleaseFinishedGroups(shards_[shard]);
+  shards_[shard].fresh = true;
+}
+
+std::vector<UnitIndex> Dispatcher::Hand(int shard) const {
+  std::vector<UnitIndex> hand;
+  for (const std::uint32_t group : shards_[shard].held) {
+    std::ranges::copy_if(groups_[group].units, std::back_inserter(hand),
+                         [&](UnitIndex unit) { return units_[unit].holder == shard; });
+  }
+  return hand;
+}
+
+bool Dispatcher::Holds(int shard, UnitIndex unit) const {
+  return unit < units_.size() && units_[unit].holder == shard;
+}
+
+bool Dispatcher::HasReservation(int shard) const { return shards_[shard].reserved.has_value(); }
+
+std::size_t Dispatcher::FreeGroups() const {
+  if (exclusive_is_running_) return 0;
+  const std::size_t shared = first_.groups.size() + again_.groups.size();
+  return shared == 0 && OnlyExclusiveWorkIsLeft() ? 1 : shared;
+}
+
+}  // namespace assay

@@ -1,0 +1,133 @@
+#include "formats/suite_settings.h"
+
+#include <algorithm>
+#include <cctype>
+#include <functional>
+
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+Result<std::optional<int>> ParseShards(std::string_view value) {
+  if (Lowercase(value) == "auto") return std::nullopt;
+  const auto number = ParseInteger(value);
+  if (number && *number >= 1 && *number <= kMaxShards) return static_cast<int>(*number);
+  return Invalid("'{}' is neither auto nor a whole number from 1 to {}", value, kMaxShards);
+}
+
+Result<int> ParseRetries(std::string_view value) {
+  const auto number = ParseInteger(value);
+  if (number > 1) {
+    return Invalid(
+        "more than one retry is refused, since enough retries turn a test that mostly fails green; "
+        "use 0 or 1");
+  }
+  if (!number || *number < 0) return Invalid("'{}' is neither 0 nor 1", value);
+  return static_cast<int>(*number);
+}
+
+Result<bool> ParseFlag(std::string_view value) {
+  const std::string word = Lowercase(value);
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "no" || word == "off") return false;
+  return Invalid("'{}' is neither true nor false", value);
+}
+
+template <NamedEnum E>
+Result<E> ParseChoice(std::string_view value) {
+  return FromName<E>(ASSAY_TRY(Choose(value, AllNames<E>()))).value_or(E{});
+}
+
+Result<Command> ParseShellLine(std::string_view value) {
+  if (value.empty()) return Invalid("the command is empty");
+  return Command{.shell = std::string(value)};
+}
+
+Result<std::string> ParseText(std::string_view value) { return std::string(value); }
+
+struct Setting {
+  std::string_view key;
+  Result<> (*set)(Suite&, std::string_view);
+};
+
+template <auto Member, auto Parse>
+Result<> Set(Suite& suite, std::string_view value) {
+  suite.*Member = ASSAY_TRY(Parse(value));
+  return {};
+}
+
+constexpr auto kSettings = std::to_array<Setting>({
+    {"command", Set<&Suite::command, ParseShellLine>},
+    {"framework", Set<&Suite::framework, ParseText>},
+    {"shards", Set<&Suite::shards, ParseShards>},
+    {"splitBy", Set<&Suite::split_by, ParseChoice<SplitBy>>},
+    {"timeout", Set<&Suite::timeout, ParseDuration>},
+    {"testTimeout", Set<&Suite::test_timeout, ParseDuration>},
+    {"setup", Set<&Suite::setup, ParseShellLine>},
+    {"list", Set<&Suite::list, ParseShellLine>},
+    {"report", Set<&Suite::report, ParseChoice<ReportKind>>},
+    {"retries", Set<&Suite::retries, ParseRetries>},
+    {"failOnFlaky", Set<&Suite::fail_on_flaky, ParseFlag>},
+    {"failFast", Set<&Suite::fail_fast, ParseFlag>},
+    {"image", Set<&Suite::image, ParseText>},
+});
+
+}  // namespace
+
+Result<std::string> Choose(std::string_view value, std::span<const std::string> choices) {
+  const auto found = std::ranges::find(choices, Lowercase(value), Lowercase);
+  if (found != choices.end()) return *found;
+  const auto nearest = Nearest(value, choices);
+  return Invalid("'{}' is not one of {}{}", value, Join(choices, ", "),
+                 nearest ? Format("; did you mean {}?", *nearest) : "");
+}
+
+std::vector<std::string> ScalarSuiteKeys() {
+  std::vector<std::string> keys(kSettings.size());
+  std::ranges::transform(kSettings, keys.begin(), &Setting::key);
+  return keys;
+}
+
+Result<> SetSuiteKey(Suite& suite, std::string_view key, std::string_view value,
+                     std::span<const std::string> frameworks) {
+  const auto* setting = std::ranges::find(kSettings, key, &Setting::key);
+  if (setting == kSettings.end()) return Invalid("'{}' is not a setting of one word", key);
+  if (key == "framework") return setting->set(suite, ASSAY_TRY(Choose(Trim(value), frameworks)));
+  return setting->set(suite, Trim(value));
+}
+
+Result<> CheckSuiteName(std::string_view name) {
+  // It becomes part of a run's id, which is a file name and a part of URLs.
+  const auto is_letter = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter >= 0x80;
+  };
+  const auto is_allowed = [&](char letter) {
+    return is_letter(letter) || std::string_view("-_.:+").contains(letter);
+  };
+  if (!name.empty() && name.size() <= 100 && is_letter(name[0]) && PrintableLine(name) == name &&
+      std::ranges::all_of(name, is_allowed)) {
+    return {};
+  }
+  return Invalid(
+      "'{}' cannot name a suite: use up to 100 letters, digits and - _ . : +, starting "
+      "with a letter or digit",
+      Clip(name, 120));
+}
+
+Result<> CheckSuite(const Suite& suite) {
+  if (suite.command.empty())
+    return Invalid("it has no command; add one, such as `command: pytest`");
+  const bool one_test = suite.report == ReportKind::kNone;
+  if ((one_test || !suite.list.empty()) && !suite.framework.empty() &&
+      suite.framework != "command") {
+    return Invalid("`{}` belongs to `framework: command`; {} lists and reports by itself",
+                   one_test ? "report: none" : "list", suite.framework);
+  }
+  if (one_test && !suite.list.empty()) {
+    return Invalid("`report: none` makes the command one test, so it cannot have a `list`");
+  }
+  return {};
+}
+
+}  // namespace assay

@@ -1,0 +1,124 @@
+#include "formats/yaml_reading.h"
+
+#include <yaml-cpp/depthguard.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+
+namespace assay::yaml {
+namespace {
+
+// Merges can refer to one another, and so multiply or loop.
+constexpr int kMaxMerges = 100;
+
+// The first entry with a key wins, so a mapping's own come before those merged into it.
+Result<> Collect(const Entry& entry, std::vector<Entry>& entries, std::map<std::string, int>& taken,
+                 int& merges) {
+  std::map<std::string, int> own;
+  std::vector<Entry> merged;
+  for (const auto& pair : entry.value) {
+    const Entry next{
+        .key = pair.first.Scalar(), .line = pair.first.Mark().line + 1, .value = pair.second};
+    if (!pair.first.IsScalar()) return Invalid("{}: a key must be plain text", next.line);
+    if (const auto [earlier, is_new] = own.emplace(next.key, next.line); !is_new) {
+      return next.Refuse(Format("duplicate key; it is already set on line {}", earlier->second));
+    }
+    if (next.key != "<<") {
+      if (taken.emplace(next.key, next.line).second) entries.push_back(next);
+    } else if (next.value.IsSequence()) {
+      for (const YAML::Node& item : next.value) merged.push_back({next.key, next.line, item});
+    } else {
+      merged.push_back(next);
+    }
+  }
+  for (const Entry& source : merged) {
+    if (!source.value.IsMap())
+      return source.Refuse("expected a mapping to merge, such as *defaults");
+    if (++merges > kMaxMerges) return source.Refuse(Format("more than {} merges", kMaxMerges));
+    ASSAY_TRY(Collect(source, entries, taken, merges));
+  }
+  return {};
+}
+
+std::string SyntaxHint(const std::string& text, int line) {
+  const auto lines = Split(text, '\n');
+  for (int index = std::max(line - 2, 0); index <= line && index < std::ssize(lines); ++index) {
+    if (lines[index].substr(0, lines[index].find_first_not_of(" \t")).contains('\t')) {
+      return "indent with spaces, not tabs";
+    }
+  }
+  return "check the indentation, and put quotes around a value that holds ': ' or starts with a "
+         "symbol";
+}
+
+}  // namespace
+
+std::unexpected<Error> Entry::Refuse(std::string_view message) const {
+  return Invalid("{}: {}{}{}", line, Clip(key, 120), key.empty() ? "" : ": ", message);
+}
+
+Result<Entry> Load(const std::string& text) try {
+  std::vector<YAML::Node> documents;
+  std::ranges::copy_if(YAML::LoadAll(text), std::back_inserter(documents),
+                       [](const YAML::Node& document) { return !document.IsNull(); });
+  if (documents.size() > 1) {
+    return Invalid("{}: a second YAML document starts here; keep to one",
+                   documents[1].Mark().line + 1);
+  }
+  return Entry{.value = documents.empty() ? YAML::Node() : documents[0]};
+} catch (const YAML::DeepRecursion& error) {
+  return Invalid("{}: values nest more than {} deep", error.mark.line + 1, error.depth() - 1);
+} catch (const YAML::Exception& error) {
+  return Invalid("{}: not valid YAML ({}); {}", error.mark.line + 1, error.msg,
+                 SyntaxHint(text, error.mark.line));
+}
+
+Result<std::vector<Entry>> Mapping(const Entry& entry, std::string_view example,
+                                   std::span<const std::string> known) {
+  std::vector<Entry> entries;
+  if (entry.value.IsNull()) return entries;
+  if (!entry.value.IsMap()) return entry.Refuse(Format("expected a mapping, such as {}", example));
+  std::map<std::string, int> taken;
+  int merges = 0;
+  ASSAY_TRY(Collect(entry, entries, taken, merges));
+  if (known.empty()) return entries;
+  for (const Entry& member : entries) {
+    // As in Compose files, an "x-" key is a place for anchors.
+    if (std::ranges::count(known, member.key) > 0 || member.key.starts_with("x-")) continue;
+    const auto nearest = Nearest(member.key, known);
+    return member.Refuse(Format("unknown key{} Accepted here: {}",
+                                nearest ? Format("; did you mean {}?", *nearest) : ".",
+                                Join(known, ", ")));
+  }
+  std::vector<Entry> wanted;
+  std::ranges::copy_if(entries, std::back_inserter(wanted),
+                       [](const Entry& member) { return !member.key.starts_with("x-"); });
+  return wanted;
+}
+
+Result<std::string> Scalar(const Entry& entry) {
+  if (entry.value.IsNull()) return entry.Refuse("it has no value; for empty text, write \"\"");
+  if (!entry.value.IsScalar()) return entry.Refuse("expected one value, not a list or a mapping");
+  const std::string& text = entry.value.Scalar();
+  if (text.contains('\0') || ValidUtf8(text) != text) {
+    return entry.Refuse("the value is not text; save the file as UTF-8");
+  }
+  // YAML takes the first word of `!grep x` for a tag, and would drop it.
+  if (entry.value.Tag().starts_with('!') && entry.value.Tag() != "!") {
+    return entry.Refuse("put quotes around a value that starts with '!'");
+  }
+  return text;
+}
+
+Result<std::vector<std::string>> Scalars(const Entry& entry) {
+  if (!entry.value.IsSequence()) return std::vector{ASSAY_TRY(Scalar(entry))};
+  std::vector<std::string> values;
+  for (const YAML::Node& item : entry.value) {
+    values.push_back(ASSAY_TRY(Scalar({.key = entry.key, .line = entry.line, .value = item})));
+  }
+  return values;
+}
+
+}  // namespace assay::yaml

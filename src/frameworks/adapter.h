@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "frameworks/shard.h"
+
+namespace assay {
+
+// Speaks to one test framework, for one shard attempt.
+class Adapter {
+ public:
+  virtual ~Adapter() = default;
+
+  // Lists the units, declaring how it takes work, then runs what it is given until there is none.
+  virtual void Drive() = 0;
+  // A shell command that runs a listed unit again.
+  [[nodiscard]] virtual std::string Reproduce(Position position) const = 0;
+};
+
+struct Framework {
+  std::string_view name;
+  // Asked in the suite's folder after `setup`, which may have built the program.
+  bool (*recognises)(const Command& command, const Environment& environment);
+  std::unique_ptr<Adapter> (*make)(Shard& shard);
+};
+
+template <typename T>
+std::unique_ptr<Adapter> MakeAdapter(Shard& shard) {
+  return std::make_unique<T>(shard);
+}
+
+std::string TooManyTestsMessage();
+
+// Whether a word of the command is a program with one of these names, in any folder.
+bool NamesProgram(const Command& command, std::initializer_list<std::string_view> programs);
+bool HasOption(const Command& command, std::string_view option);
+
+}  // namespace assay

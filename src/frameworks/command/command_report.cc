@@ -1,0 +1,66 @@
+#include "frameworks/command/command_report.h"
+
+#include <map>
+
+#include "base/text.h"
+
+namespace assay {
+
+CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file) {
+  CommandReport report;
+  if (!Exists(file)) {
+    report.flaw =
+        "the command wrote no report; it must write JUnit XML to $XML_OUTPUT_FILE, or the suite "
+        "must name its `framework`, or say `report: none` to be judged by the exit code";
+    return report;
+  }
+  const auto errors = ReadJunit(file, [&](ReportedCase reported) {
+    if (report.cases.size() <= kMaxTests) report.cases.push_back(std::move(reported));
+  });
+  RemoveTree(file);
+  if (report.cases.size() > kMaxTests) {
+    shard.GiveUp(Cause::kEnvironment,
+                 Format("the report is over the limit of {} tests", Grouped(kMaxTests)));
+    report.cases.clear();
+  }
+  if (!errors) {
+    report.flaw = "the command's report is broken: " + errors.error().message;
+    return report;
+  }
+  for (const SuiteError& error : *errors) shard.AddError(error);
+  if (end.cut_short || end.environment_failed) report.flaw = "the command did not finish";
+  return report;
+}
+
+void ObserveCases(Shard& shard, Position position, const NamedCases& cases, bool failures_only) {
+  // Cases of one name are told apart only by their order, which a retry need not keep. So a retry
+  // does not clear one of them while another fails.
+  std::map<std::string_view, const ReportedCase*> failed_namesake;
+  for (const auto& [name, reported] : cases) {
+    if (shard.repeating() && reported->outcome == Outcome::kFailed)
+      failed_namesake.emplace(name, reported);
+  }
+  std::map<std::string_view, int> occurrences;
+  for (const auto& [name, own] : cases) {
+    const int occurrence = ++occurrences[name];
+    const auto namesake = failed_namesake.find(name);
+    const ReportedCase& reported =
+        namesake == failed_namesake.end() || own->outcome == Outcome::kFailed ? *own
+                                                                              : *namesake->second;
+    if (failures_only && reported.outcome != Outcome::kFailed) continue;
+    shard.Observe(position, {.test = name,
+                             .occurrence = occurrence,
+                             .outcome = reported.outcome,
+                             .reran = reported.reran,
+                             .duration = reported.duration,
+                             .message = reported.message,
+                             .output = reported.output});
+  }
+}
+
+std::string AsSimpleCommand(const Command& command) {
+  const bool compound = command.shell.find_first_of(";&|$(<>\n") != std::string::npos;
+  return compound ? "sh -c " + ShellQuote(command.Text()) : command.Text();
+}
+
+}  // namespace assay

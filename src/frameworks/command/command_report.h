@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/junit_reader.h"
+#include "frameworks/shard.h"
+
+namespace assay {
+
+// The report that one process of a command wrote.
+struct CommandReport {
+  std::vector<ReportedCase> cases;
+  // Why it cannot account for the tests. Only its failures are believed then.
+  std::optional<std::string> flaw;
+};
+
+// Reads and removes the file, and passes on its suite errors.
+CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file);
+
+// The cases of one unit, each with the name to record it under.
+using NamedCases = std::vector<std::pair<std::string, const ReportedCase*>>;
+
+void ObserveCases(Shard& shard, Position position, const NamedCases& cases, bool failures_only);
+
+// The command as a shell line that can follow variable assignments.
+std::string AsSimpleCommand(const Command& command);
+
+}  // namespace assay

@@ -1,0 +1,159 @@
+#include "frameworks/gtest/gtest_adapter.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/junit_reader.h"
+#include "frameworks/gtest/gtest_filter.h"
+#include "frameworks/gtest/gtest_transcript.h"
+
+namespace assay {
+namespace {
+
+constexpr int kTestsFailed = 1;
+
+bool IsDisabled(std::string_view name) {
+  return name.starts_with("DISABLED_") || name.contains("/DISABLED_");
+}
+
+// By its content: running an unknown program to ask it could do anything.
+bool IsGtestProgram(const Path& path) {
+  constexpr std::size_t kOverlap = 64;
+  bool found = false;
+  std::string window;
+  static_cast<void>(ReadChunks(path, [&](std::string_view chunk) -> Result<> {
+    if (window.empty() && !chunk.starts_with("\177ELF")) return Invalid("not a program");
+    window = window.substr(window.size() - std::min(window.size(), kOverlap)).append(chunk);
+    found = window.contains("This program contains tests written using") ||
+            window.contains("libgtest.so");
+    return found ? Invalid("no need to read on") : Result<>();
+  }));
+  return found;
+}
+
+bool Recognises(const Command& command, const Environment& environment) {
+  std::vector<std::string> words = command.shell.empty() ? command.words : command.RoughWords();
+  Path folder = ".";
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const std::string& word = words[index];
+    if (word.starts_with("--gtest_")) return true;
+    if (index > 0 && words[index - 1] == "cd") folder /= word;
+    const auto program = FindProgram(word, environment, folder);
+    std::error_code ignored;
+    if (program && is_regular_file(*program, ignored) && IsGtestProgram(*program)) return true;
+  }
+  return false;
+}
+
+class GtestAdapter final : public Adapter {
+ public:
+  explicit GtestAdapter(Shard& shard) : shard_(shard) {}
+
+  void Drive() override {
+    if (!List()) return;
+    for (auto tasks = shard_.NextWork(); !tasks.empty(); tasks = shard_.NextWork()) RunBatch(tasks);
+  }
+
+  [[nodiscard]] std::string Reproduce(Position position) const override {
+    const std::array<Task, 1> only = {{{.position = position}}};
+    return Format("{} {}", command_.Text(),
+                  ShellQuote("--gtest_filter=" + GtestFilter(listing_.units, only)));
+  }
+
+ private:
+  [[nodiscard]] bool IsOn(std::string_view flag, const char* variable) const {
+    const auto set = shard_.environment().find(variable);
+    return HasOption(command_, flag) || (set != shard_.environment().end() && set->second != "0");
+  }
+
+  bool List() {
+    const Path report = shard_.NewFile("listing.xml");
+    shard_.Run(
+        {.argv = command_.Argv({"--gtest_list_tests", "--gtest_output=xml:" + report.native()}),
+         .on_data = [](std::string_view) {}});
+    if (!shard_.Conclude({.failure_code = kTestsFailed})) return false;
+
+    const bool runs_disabled =
+        IsOn("--gtest_also_run_disabled_tests", "GTEST_ALSO_RUN_DISABLED_TESTS");
+    std::int64_t disabled = 0;
+    std::map<std::string, int> copies;
+    const auto read = ReadJunit(report, [&](ReportedCase listed) {
+      if (!runs_disabled && (IsDisabled(listed.suite) || IsDisabled(listed.name))) {
+        ++disabled;
+        return;
+      }
+      listing_.units.push_back(
+          {.id = Format("{}.{}", listed.suite, listed.name), .file = std::move(listed.file)});
+      ++copies[listing_.units.back().id];
+    });
+    if (!read) {
+      shard_.GiveUp(
+          Cause::kEnvironment,
+          "the command did not list its tests; it must end with a GoogleTest program "
+          "(1.11 or later), or pass its arguments on to one, and have no unknown --gtest_ flag");
+      return false;
+    }
+    // A filter cannot tell tests of one name apart.
+    for (Unit& unit : listing_.units) {
+      if (copies[unit.id] > 1) unit.bonds = {unit.id};
+    }
+    if (disabled > 0)
+      shard_.Note(Format("GoogleTest leaves out {}", Plural(disabled, "disabled test")));
+    listing_.stop_after_failures = IsOn("--gtest_fail_fast", "GTEST_FAIL_FAST") ? 1 : 0;
+    shard_.List(listing_);
+    return true;
+  }
+
+  // The filter runs all tests of a name, so all of them must be expected, in order.
+  [[nodiscard]] std::vector<Task> WithNamesakes(std::vector<Task> tasks) const {
+    std::set<std::string_view> shared;
+    for (const Task& task : tasks) {
+      if (!listing_.units[task.position].bonds.empty())
+        shared.insert(listing_.units[task.position].id);
+    }
+    if (shared.empty()) return tasks;
+    std::erase_if(
+        tasks, [&](const Task& task) { return shared.contains(listing_.units[task.position].id); });
+    for (Position position = 0; position < listing_.units.size(); ++position) {
+      if (shared.contains(listing_.units[position].id)) tasks.push_back({.position = position});
+    }
+    return tasks;
+  }
+
+  void RunBatch(const std::vector<Task>& tasks) {
+    // In a file, because one argument holds only 128 KiB.
+    const Path flags = shard_.NewFile("flags");
+    const Path report = shard_.NewFile("report.xml");
+    const Result<> written =
+        WriteFile(flags, Format("--gtest_filter={}\n", GtestFilter(listing_.units, tasks)));
+    if (!written) {
+      shard_.GiveUp(Cause::kPlatform, written.error().message);
+      return;
+    }
+    GtestTranscript transcript(shard_, listing_.units, WithNamesakes(tasks));
+    const Termination end = shard_.Run(
+        {.argv = command_.Argv({"--gtest_flagfile=" + flags.native(),
+                                "--gtest_output=xml:" + report.native(), "--gtest_color=no",
+                                "--gtest_brief=0", "--gtest_print_time=1",
+                                Format("--gtest_fail_fast={:d}", shard_.fail_fast())}),
+         .on_output = [&](std::string_view line) { transcript.Hear(line); }});
+    // After a crash there is no report, and the exit speaks for itself.
+    if (!end.cut_short) {
+      static_cast<void>(ReadJunit(
+          report, [&](ReportedCase reported) { transcript.Reconcile(std::move(reported)); }));
+    }
+    shard_.Conclude({.failure_code = kTestsFailed});
+  }
+
+  Shard& shard_;
+  const Command& command_ = shard_.claim().suite.command;
+  Listing listing_{.framework = "gtest", .dispatch = Dispatch::kBatch};
+};
+
+}  // namespace
+
+Framework Gtest() {
+  return {.name = "gtest", .recognises = Recognises, .make = MakeAdapter<GtestAdapter>};
+}
+
+}  // namespace assay

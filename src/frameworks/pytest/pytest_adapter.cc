@@ -1,0 +1,196 @@
+#include "frameworks/pytest/pytest_adapter.h"
+
+#include <fcntl.h>
+#include <re2/re2.h>
+#include <sys/stat.h>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/json/value_to.hpp>
+
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::string_view kPluginName = "assay_pytest_plugin";
+constexpr std::string_view kPluginSource =
+#include "frameworks/pytest/assay_pytest_plugin.py.inc"
+    ;
+constexpr int kTestsFailed = 1;
+constexpr int kNoTestsCollected = 5;
+
+std::string Text(const json::object& event, std::string_view key) {
+  const json::value* value = event.if_contains(key);
+  return value == nullptr ? std::string() : std::string(value->as_string());
+}
+
+std::vector<std::string> Texts(const json::object& event, std::string_view key) {
+  return json::value_to<std::vector<std::string>>(event.at(key));
+}
+
+// `PYTHONPATH=src pytest` would otherwise hide the plugin.
+Command KeepingOnPath(Command command, const Path& folder) {
+  const std::string assignment = "PYTHONPATH=";
+  RE2::GlobalReplace(&command.shell, "\\b" + assignment,
+                     assignment + ShellQuote(folder.native()) + ":");
+  for (std::string& word : command.words) {
+    if (word.starts_with(assignment)) word.insert(assignment.size(), folder.native() + ":");
+  }
+  return command;
+}
+
+// One process collects once, then pulls work through the plugin. The plugin writes events to one
+// named pipe. A reply can be larger than a pipe holds, so it goes in a file, and a byte on a second
+// pipe says that it is there.
+class PytestAdapter final : public Adapter {
+ public:
+  explicit PytestAdapter(Shard& shard) : shard_(shard) {}
+
+  void Drive() override {
+    if (const Result<> ready = Prepare(); !ready) {
+      shard_.GiveUp(Cause::kPlatform, ready.error().message);
+      return;
+    }
+    const Termination end =
+        shard_.Run({.argv = KeepingOnPath(shard_.claim().suite.command, folder_).Argv(),
+                    .variables = Variables(),
+                    .on_data = [this](std::string_view line) { Hear(line); },
+                    .channel = folder_ / "events"});
+    if (!listed_ && end.Clean()) {
+      shard_.GiveUp(Cause::kEnvironment,
+                    "the command ended before pytest listed any tests; if it wraps pytest, it must "
+                    "pass on PYTHONPATH, PYTEST_PLUGINS and ASSAY_PYTEST");
+    }
+    shard_.Conclude({.failure_code = kTestsFailed,
+                     .harmless_code = listed_ ? std::optional(kNoTestsCollected) : std::nullopt});
+  }
+
+  // With --pyargs an id does not lead back to its file, so the file's own path stands in.
+  [[nodiscard]] std::string Reproduce(Position position) const override {
+    const Unit& unit = listing_.units[position];
+    const std::size_t inside = unit.id.find("::");
+    std::vector<std::string> words = options_;
+    words.push_back(inside == std::string::npos ? unit.file : unit.file + unit.id.substr(inside));
+    std::string launcher = "pytest";
+    RE2::PartialMatch(shard_.claim().suite.command.Text(),
+                      R"((?s)^(.*?(?:^|[\s/])py\.?test(?:-3)?)(?:\s|$))", &launcher);
+    return launcher + " " + ShellJoin(words);
+  }
+
+ private:
+  Result<> Prepare() {
+    ASSAY_TRY(MakeFolder(folder_));
+    ASSAY_TRY(WriteFile(folder_ / Format("{}.py", kPluginName), kPluginSource));
+    ASSAY_TRY(WriteFile(folder_ / "reply", ""));
+    for (const char* pipe : {"events", "bell"}) {
+      if (mkfifo((folder_ / pipe).c_str(), 0600) != 0) return SystemError("create a named pipe");
+    }
+    bell_ = ASSAY_TRY(OpenFile(folder_ / "bell", O_RDWR));
+    return {};
+  }
+
+  [[nodiscard]] Environment Variables() const {
+    const auto before_users = [this](const char* name, std::string_view ours, char separator) {
+      const auto users = shard_.environment().find(name);
+      const bool unset = users == shard_.environment().end() || users->second.empty();
+      return unset ? std::string(ours) : Format("{}{}{}", ours, separator, users->second);
+    };
+    const json::object settings = {{"events", (folder_ / "events").native()},
+                                   {"bell", (folder_ / "bell").native()},
+                                   {"reply", (folder_ / "reply").native()},
+                                   {"shard", shard_.claim().shard}};
+    return {{"ASSAY_PYTEST", json::serialize(settings)},
+            {"PYTHONPATH", before_users("PYTHONPATH", folder_.native(), ':')},
+            {"PYTEST_PLUGINS", before_users("PYTEST_PLUGINS", kPluginName, ',')}};
+  }
+
+  void Hear(std::string_view line) try {
+    const json::value parsed = json::parse(line);
+    const json::object& event = parsed.as_object();
+    const std::string kind = Text(event, "event");
+    if (kind == "start") {
+      shard_.Begin(PositionOf(event));
+    } else if (kind == "result") {
+      OnResult(event);
+    } else if (kind == "ask") {
+      Answer();
+    } else if (kind == "error") {
+      shard_.AddError({.message = Text(event, "message"), .output = Text(event, "output")});
+    } else if (kind == "note") {
+      shard_.Note(Text(event, "text"));
+    } else if (kind == "refuse") {
+      shard_.GiveUp(Cause::kEnvironment, Text(event, "text"));
+    } else {
+      OnListing(kind, event);
+    }
+  } catch (const std::exception& error) {
+    shard_.GiveUp(Cause::kPlatform, Format("cannot read what pytest sent: {}", error.what()));
+  }
+
+  void OnListing(std::string_view kind, const json::object& event) {
+    if (listed_) {
+      shard_.GiveUp(Cause::kEnvironment,
+                    "the command starts pytest twice; make each start a suite");
+    } else if (kind == "unit") {
+      listing_.units.push_back(
+          {.id = Text(event, "id"), .file = Text(event, "file"), .bonds = Texts(event, "bonds")});
+    } else {
+      listed_ = true;
+      options_ = Texts(event, "options");
+      std::erase(options_, "--pyargs");
+      listing_.stop_after_failures = event.at("maxFailures").to_number<int>();
+      shard_.List(listing_);
+    }
+  }
+
+  [[nodiscard]] Position PositionOf(const json::object& event) const {
+    const auto position = event.at("position").to_number<Position>();
+    if (position >= listing_.units.size()) throw std::out_of_range("no such test");
+    return position;
+  }
+
+  void OnResult(const json::object& event) {
+    const json::value* seconds = event.if_contains("seconds");
+    const json::value* reran = event.if_contains("reran");
+    const Position position = PositionOf(event);
+    shard_.Observe(position,
+                   {.outcome = FromName<Outcome>(Text(event, "outcome")).value_or(Outcome::kFailed),
+                    .reran = reran != nullptr && reran->as_bool(),
+                    .duration = FromSeconds(seconds == nullptr ? 0 : seconds->to_number<double>()),
+                    .message = Text(event, "message"),
+                    .output = Text(event, "output")});
+    shard_.Complete(position);
+  }
+
+  void Answer() {
+    json::array tasks;
+    for (const Task& task : shard_.NextWork())
+      tasks.push_back(json::array{task.position, task.replay});
+    const json::object reply = {{"tasks", std::move(tasks)}, {"failFast", shard_.fail_fast()}};
+    Result<> sent = WriteFile(folder_ / "reply", json::serialize(reply));
+    if (sent) sent = WriteAll(bell_, "!", folder_ / "bell");
+    if (!sent) shard_.GiveUp(Cause::kPlatform, sent.error().message);
+  }
+
+  Shard& shard_;
+  Path folder_ = shard_.NewFile("pytest");
+  Descriptor bell_;
+  Listing listing_{.framework = "pytest", .dispatch = Dispatch::kPull};
+  bool listed_ = false;
+  std::vector<std::string> options_;
+};
+
+bool Recognises(const Command& command, const Environment& /*environment*/) {
+  return NamesProgram(command, {"pytest", "py.test", "pytest-3", "-mpytest"});
+}
+
+}  // namespace
+
+Framework Pytest() {
+  return {.name = "pytest", .recognises = Recognises, .make = MakeAdapter<PytestAdapter>};
+}
+
+}  // namespace assay

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/clock.h"
+
+// Each of these is stated in docs/limits.md.
+namespace assay {
+
+inline constexpr std::size_t kMaxTests = 2'000'000;
+inline constexpr std::size_t kMaxTestIdBytes = 1U << 20U;
+inline constexpr std::size_t kMaxListingBytes = 256U << 20U;
+inline constexpr std::size_t kMaxRunnerRequestBytes = 4 * kMaxListingBytes;
+inline constexpr int kMaxShards = 1000;
+inline constexpr std::size_t kMaxSuiteErrors = 100;
+
+inline constexpr std::size_t kMaxMessageBytes = 4U << 10U;
+inline constexpr std::size_t kMaxTestOutputBytes = 64U << 10U;
+inline constexpr std::size_t kMaxShardLogBytes = 10U << 20U;
+
+inline constexpr Duration kDefaultTimeout = std::chrono::hours(24);
+inline constexpr Duration kGracePeriod = 5s;
+inline constexpr Duration kLeaseLength = 20s;
+
+}  // namespace assay

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/enum_names.h"
+
+namespace assay {
+
+// How an adapter takes work.
+enum class Dispatch : std::uint8_t {
+  kPull,    // One process asks for more.
+  kBatch,   // A process for each list.
+  kStatic,  // It splits by shard index: unit N is fixed shard N, and is not itself a test.
+};
+constexpr auto NamesOf(Dispatch /*tag*/) {
+  return std::to_array<std::string_view>({"pull", "batch", "static"});
+}
+
+// The least that a framework can list and be told to run. It yields one or more results.
+struct Unit {
+  std::string id;
+  std::string file;
+  std::vector<std::string> bonds;  // Units that share one run together, whatever splitBy says.
+  bool exclusive = false;          // Nothing else in the run may run beside it.
+};
+
+// What one shard found.
+struct Listing {
+  std::string framework;
+  Dispatch dispatch = Dispatch::kPull;
+  int stop_after_failures = 0;  // The command's own fail-fast setting, such as pytest's -x.
+  std::vector<Unit> units;
+};
+
+using UnitIndex = std::uint32_t;
+
+struct PlannedUnit {
+  std::string id;
+  std::string file;
+  int occurrence = 1;   // Among the units with this id.
+  UnitIndex group = 0;  // The first of the units that stay together with this one, in order.
+  Duration estimate{};
+  bool guessed = false;
+  bool exclusive = false;
+  bool selected = true;  // In a partial run the others only serve as context.
+};
+
+// The first listing of a run, frozen.
+struct Plan {
+  Dispatch dispatch = Dispatch::kPull;
+  std::vector<PlannedUnit> units;
+};
+
+// Names a unit across runs.
+struct UnitKey {
+  std::string id;
+  int occurrence = 1;
+
+  auto operator<=>(const UnitKey&) const = default;
+};
+
+}  // namespace assay

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/run.h"
+
+// What a runner and the platform say to each other. Every call is a POST with the lease's token,
+// and is safe to repeat. Readers ignore keys that they do not know.
+namespace assay {
+
+inline constexpr std::string_view kClaimRoute = "/v1/runner/claim";      // -> Claim
+inline constexpr std::string_view kListingRoute = "/v1/runner/listing";  // Listing -> ListingReply
+inline constexpr std::string_view kReportRoute = "/v1/runner/report";    // Report -> Batch
+
+inline constexpr const char* kRunnerUrlVariable = "ASSAY_RUNNER_URL";
+inline constexpr const char* kRunnerTokenVariable = "ASSAY_RUNNER_TOKEN";
+inline constexpr const char* kRunnerScratchVariable = "ASSAY_RUNNER_SCRATCH";
+
+struct Claim {
+  std::string run_id;
+  Suite suite;
+  int shard = 0;
+  int shards = 1;
+  Duration time_left{};
+  Duration lease_length = kLeaseLength;
+};
+
+struct ListingReply {
+  bool accepted = false;
+  std::vector<UnitIndex> plan_index;  // For each unit of the listing.
+};
+
+struct Step {
+  UnitIndex unit = 0;
+  bool replay = false;  // Run only as context for what follows.
+
+  bool operator==(const Step&) const = default;
+};
+
+// No steps: there is no more work for this runner.
+struct Batch {
+  std::vector<Step> steps;
+  bool repeated = false;  // Some of it has been handed out before.
+};
+
+// Why a runner stops, which decides what becomes of the units that it still holds.
+enum class Ending : std::uint8_t {
+  kDone,         // They never started, through no fault of theirs.
+  kEnvironment,  // The environment kept them from running or from reporting.
+  kCrashed,      // The process died, and nothing shows in which of them.
+  kLost,         // The runner was stopped from outside, or failed.
+  kTimedOut,     // The run's time is up.
+  kHopeless,     // Another try would end the same way.
+};
+constexpr auto NamesOf(Ending /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"done", "environment", "crashed", "lost", "timedOut", "hopeless"});
+}
+
+struct Finish {
+  Ending ending = Ending::kLost;
+  std::string message;
+};
+
+// Applied in the order of its fields. An empty one renews the lease.
+struct Report {
+  std::int64_t sequence = 0;  // From 1, with no gaps.
+  std::string log;
+  std::optional<Duration> setup;
+  std::vector<std::string> notes;
+  std::vector<SuiteError> errors;
+  std::vector<Observation> observations;
+  std::vector<UnitIndex> accounted;  // All of their results have now been sent.
+  std::vector<UnitIndex> crashed;    // Never to be replayed.
+  bool wants_work = false;
+  std::optional<Finish> finish;
+};
+
+}  // namespace assay

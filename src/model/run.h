@@ -1,0 +1,110 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/suite.h"
+#include "model/test_result.h"
+
+namespace assay {
+
+enum class Verdict : std::uint8_t { kPassed, kFailed, kIncomplete, kEmpty, kCancelled };
+constexpr auto NamesOf(Verdict /*tag*/) {
+  return std::to_array<std::string_view>({"passed", "failed", "incomplete", "empty", "cancelled"});
+}
+
+enum class Urgency : std::uint8_t { kPremerge, kRelease, kNightly };
+constexpr auto NamesOf(Urgency /*tag*/) {
+  return std::to_array<std::string_view>({"premerge", "release", "nightly"});
+}
+
+// The final statuses, were the run to end now.
+struct Counts {
+  std::int64_t passed = 0;
+  std::int64_t failed = 0;
+  std::int64_t skipped = 0;
+  std::int64_t missing = 0;
+  std::int64_t flaky = 0;  // Part of `passed`.
+
+  [[nodiscard]] std::int64_t tests() const { return passed + failed + skipped + missing; }
+  bool operator==(const Counts&) const = default;
+};
+
+// A failure that belongs to no test.
+struct SuiteError {
+  Cause cause = Cause::kTest;
+  std::string message;
+  std::string output;
+};
+
+// The three figures that decide how many shards a suite is worth.
+struct Workload {
+  Duration total{};
+  Duration longest{};  // Of what cannot be split.
+  Duration start_up{};
+};
+
+struct Run {
+  std::string id;
+  std::string tenant = "default";
+  std::string cluster = "local";
+  Urgency urgency = Urgency::kPremerge;
+  Suite suite;
+  std::string folder;
+  std::string rerun_of;
+  bool partial = false;
+
+  TimePoint submitted;
+  std::optional<TimePoint> ended;
+  std::string waiting_for;  // Why a shard cannot start now.
+  std::string stopped_because;
+
+  int shards = 1;
+  std::string framework;  // Empty until the tests are listed.
+  Dispatch dispatch = Dispatch::kPull;
+  std::int64_t planned_units = 0;
+  std::int64_t guessed_units = 0;
+  std::optional<Workload> measured;
+
+  std::optional<Verdict> verdict;
+  Counts counts;
+  std::vector<SuiteError> errors;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] bool listed() const { return !framework.empty(); }
+};
+
+// One start of one shard, under one lease.
+struct ShardAttempt {
+  int number = 0;  // From 1 in each run.
+  int shard = 0;
+  int shard_try = 1;
+  std::string node;
+  Resources reserved;
+  TimePoint started;
+  Duration setup{};
+  std::optional<TimePoint> listed;
+  std::optional<TimePoint> ended;
+  std::optional<Cause> cause;  // Set when it ended badly.
+  std::string message;
+};
+
+// The last few durations of a unit, oldest first.
+struct Timing {
+  std::string unit;
+  std::vector<Duration> samples;
+};
+
+// What one step of a run adds to the record. It is stored whole or not at all.
+struct RunChanges {
+  const Plan* plan = nullptr;  // Set in the step that froze it.
+  std::vector<ShardAttempt> attempts;
+  std::vector<TestResult> results;
+  std::vector<Setback> setbacks;
+  std::vector<Timing> timings;
+};
+
+}  // namespace assay

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+#include "base/enum_names.h"
+#include "model/plan.h"
+
+namespace assay {
+
+enum class Outcome : std::uint8_t { kPassed, kFailed, kSkipped };
+constexpr auto NamesOf(Outcome /*tag*/) {
+  return std::to_array<std::string_view>({"passed", "failed", "skipped"});
+}
+
+enum class Cause : std::uint8_t { kTest, kEnvironment, kPlatform };
+constexpr auto NamesOf(Cause /*tag*/) {
+  return std::to_array<std::string_view>({"test", "environment", "platform"});
+}
+
+// What a runner saw of one test.
+struct Observation {
+  UnitIndex unit = 0;
+  std::string test;    // Empty when the test is the unit itself.
+  int occurrence = 1;  // Among this unit's results with this name.
+  // The default is the one that cannot turn a run green.
+  Outcome outcome = Outcome::kFailed;
+  Cause cause = Cause::kTest;  // Of a failure.
+  bool reran = false;          // The framework itself ran it again after a failure.
+  Duration duration{};
+  std::string message;
+  std::string output;
+  std::string reproduce;
+};
+
+// One attempt of one test, as it is recorded for ever.
+struct TestResult {
+  std::int64_t sequence = 0;  // From 1 in each run.
+  UnitIndex unit = 0;
+  std::string test;
+  int occurrence = 1;  // Among the run's tests with this name.
+  int attempt = 1;
+  Outcome outcome = Outcome::kFailed;
+  std::optional<Cause> cause;
+  std::optional<Cause> previous_cause;
+  bool after_interruption = false;  // An earlier attempt was cut short while it may have run.
+  bool reran = false;
+  int shard_attempt = 0;
+  int shard = 0;
+  std::string node;
+  Duration duration{};
+  std::string message;
+  std::string output;
+  std::string reproduce;
+};
+
+// A shard attempt ended while it held this unit unreported.
+struct Setback {
+  UnitIndex unit = 0;
+  int shard_attempt = 0;
+  Cause cause = Cause::kPlatform;
+};
+
+}  // namespace assay

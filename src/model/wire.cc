@@ -1,0 +1,235 @@
+#include "model/wire.h"
+
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <stdexcept>
+
+#include "model/protocol.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+template <typename T>
+struct Key {
+  std::string_view name;
+  T member;
+};
+
+template <typename T>
+using Of = std::type_identity<T>;
+
+auto Keys(Of<Command> /*tag*/) {
+  return std::tuple(Key{"shell", &Command::shell}, Key{"words", &Command::words});
+}
+auto Keys(Of<Resources> /*tag*/) {
+  return std::tuple(Key{"milliCpu", &Resources::milli_cpu},
+                    Key{"memoryBytes", &Resources::memory_bytes});
+}
+auto Keys(Of<Suite> /*tag*/) {
+  using T = Suite;
+  return std::tuple(Key{"name", &T::name}, Key{"command", &T::command},
+                    Key{"framework", &T::framework}, Key{"shards", &T::shards},
+                    Key{"splitBy", &T::split_by}, Key{"resources", &T::resources},
+                    Key{"timeout", &T::timeout}, Key{"testTimeout", &T::test_timeout},
+                    Key{"setup", &T::setup}, Key{"env", &T::env}, Key{"list", &T::list},
+                    Key{"report", &T::report}, Key{"retries", &T::retries},
+                    Key{"failOnFlaky", &T::fail_on_flaky}, Key{"failFast", &T::fail_fast},
+                    Key{"environmentPatterns", &T::environment_patterns}, Key{"image", &T::image});
+}
+auto Keys(Of<Counts> /*tag*/) {
+  using T = Counts;
+  return std::tuple(Key{"passed", &T::passed}, Key{"failed", &T::failed},
+                    Key{"skipped", &T::skipped}, Key{"missing", &T::missing},
+                    Key{"flaky", &T::flaky});
+}
+auto Keys(Of<SuiteError> /*tag*/) {
+  using T = SuiteError;
+  return std::tuple(Key{"cause", &T::cause}, Key{"message", &T::message},
+                    Key{"output", &T::output});
+}
+auto Keys(Of<Workload> /*tag*/) {
+  using T = Workload;
+  return std::tuple(Key{"total", &T::total}, Key{"longest", &T::longest},
+                    Key{"startUp", &T::start_up});
+}
+auto Keys(Of<Run> /*tag*/) {
+  using T = Run;
+  return std::tuple(Key{"id", &T::id}, Key{"tenant", &T::tenant}, Key{"cluster", &T::cluster},
+                    Key{"urgency", &T::urgency}, Key{"suite", &T::suite}, Key{"folder", &T::folder},
+                    Key{"rerunOf", &T::rerun_of}, Key{"partial", &T::partial},
+                    Key{"submitted", &T::submitted}, Key{"ended", &T::ended},
+                    Key{"waitingFor", &T::waiting_for}, Key{"stoppedBecause", &T::stopped_because},
+                    Key{"shards", &T::shards}, Key{"framework", &T::framework},
+                    Key{"dispatch", &T::dispatch}, Key{"plannedUnits", &T::planned_units},
+                    Key{"guessedUnits", &T::guessed_units}, Key{"measured", &T::measured},
+                    Key{"verdict", &T::verdict}, Key{"counts", &T::counts},
+                    Key{"errors", &T::errors}, Key{"notes", &T::notes});
+}
+auto Keys(Of<ShardAttempt> /*tag*/) {
+  using T = ShardAttempt;
+  return std::tuple(Key{"number", &T::number}, Key{"shard", &T::shard},
+                    Key{"shardTry", &T::shard_try}, Key{"node", &T::node},
+                    Key{"reserved", &T::reserved}, Key{"started", &T::started},
+                    Key{"setup", &T::setup}, Key{"listed", &T::listed}, Key{"ended", &T::ended},
+                    Key{"cause", &T::cause}, Key{"message", &T::message});
+}
+auto Keys(Of<Claim> /*tag*/) {
+  using T = Claim;
+  return std::tuple(Key{"runId", &T::run_id}, Key{"suite", &T::suite}, Key{"shard", &T::shard},
+                    Key{"shards", &T::shards}, Key{"timeLeft", &T::time_left},
+                    Key{"leaseLength", &T::lease_length});
+}
+auto Keys(Of<Unit> /*tag*/) {
+  return std::tuple(Key{"id", &Unit::id}, Key{"file", &Unit::file}, Key{"bonds", &Unit::bonds},
+                    Key{"exclusive", &Unit::exclusive});
+}
+auto Keys(Of<Listing> /*tag*/) {
+  using T = Listing;
+  return std::tuple(Key{"framework", &T::framework}, Key{"dispatch", &T::dispatch},
+                    Key{"stopAfterFailures", &T::stop_after_failures}, Key{"units", &T::units});
+}
+auto Keys(Of<ListingReply> /*tag*/) {
+  using T = ListingReply;
+  return std::tuple(Key{"accepted", &T::accepted}, Key{"planIndex", &T::plan_index});
+}
+auto Keys(Of<Step> /*tag*/) {
+  return std::tuple(Key{"unit", &Step::unit}, Key{"replay", &Step::replay});
+}
+auto Keys(Of<Batch> /*tag*/) {
+  return std::tuple(Key{"steps", &Batch::steps}, Key{"repeated", &Batch::repeated});
+}
+auto Keys(Of<Observation> /*tag*/) {
+  using T = Observation;
+  return std::tuple(Key{"unit", &T::unit}, Key{"test", &T::test}, Key{"occurrence", &T::occurrence},
+                    Key{"outcome", &T::outcome}, Key{"cause", &T::cause}, Key{"reran", &T::reran},
+                    Key{"duration", &T::duration}, Key{"message", &T::message},
+                    Key{"output", &T::output}, Key{"reproduce", &T::reproduce});
+}
+auto Keys(Of<Finish> /*tag*/) {
+  return std::tuple(Key{"ending", &Finish::ending}, Key{"message", &Finish::message});
+}
+auto Keys(Of<Report> /*tag*/) {
+  using T = Report;
+  return std::tuple(Key{"sequence", &T::sequence}, Key{"log", &T::log}, Key{"setup", &T::setup},
+                    Key{"notes", &T::notes}, Key{"errors", &T::errors},
+                    Key{"observations", &T::observations}, Key{"accounted", &T::accounted},
+                    Key{"crashed", &T::crashed}, Key{"wantsWork", &T::wants_work},
+                    Key{"finish", &T::finish});
+}
+
+template <typename T>
+concept Record = requires { Keys(Of<T>()); };
+template <typename T>
+concept Optional = requires(T value) { value.has_value(); };
+using Variables = std::map<std::string, std::string>;
+
+// What every version reads back from an absent key.
+template <typename T>
+bool IsBlank(const T& value) {
+  if constexpr (std::ranges::range<T>)
+    return value.empty();
+  else if constexpr (Optional<T> || std::same_as<T, bool>)
+    return !value;
+  else
+    return false;
+}
+
+template <typename T>
+void Write(const T& value, json::value& out) {
+  if constexpr (Record<T>) {
+    json::object& object = out.emplace_object();
+    const auto write = [&](const auto& key) {
+      if (!IsBlank(value.*key.member)) Write(value.*key.member, object[key.name]);
+    };
+    std::apply([&](const auto&... keys) { (write(keys), ...); }, Keys(Of<T>()));
+  } else if constexpr (NamedEnum<T>) {
+    out = Name(value);
+  } else if constexpr (Optional<T>) {
+    if (value) Write(*value, out);
+  } else if constexpr (std::same_as<T, Duration>) {
+    out = value.count();
+  } else if constexpr (std::same_as<T, TimePoint>) {
+    out = value.time_since_epoch().count();
+  } else if constexpr (std::same_as<T, Variables>) {
+    json::object& object = out.emplace_object();
+    for (const auto& [name, text] : value) object[name] = text;
+  } else if constexpr (std::integral<T> || std::same_as<T, std::string>) {
+    out = value;
+  } else {
+    json::array& array = out.emplace_array();
+    array.reserve(value.size());
+    for (const auto& element : value) Write(element, array.emplace_back(nullptr));
+  }
+}
+
+// Throws on a value of the wrong type.
+template <typename T>
+void Read(const json::value& in, T& value) {
+  if constexpr (Record<T>) {
+    const auto read = [&](const auto& key) {
+      const json::value* member = in.as_object().if_contains(key.name);
+      if (member != nullptr && !member->is_null()) Read(*member, value.*key.member);
+    };
+    std::apply([&](const auto&... keys) { (read(keys), ...); }, Keys(Of<T>()));
+  } else if constexpr (NamedEnum<T>) {
+    const auto named = FromName<T>(in.as_string());
+    if (!named) throw std::invalid_argument("unknown name " + json::serialize(in));
+    value = *named;
+  } else if constexpr (Optional<T>) {
+    Read(in, value.emplace());
+  } else if constexpr (std::same_as<T, Duration>) {
+    value = Duration(in.as_int64());
+  } else if constexpr (std::same_as<T, TimePoint>) {
+    value = TimePoint(Duration(in.as_int64()));
+  } else if constexpr (std::same_as<T, Variables>) {
+    for (const auto& member : in.as_object()) Read(member.value(), value[member.key()]);
+  } else if constexpr (std::same_as<T, std::string>) {
+    value = std::string_view(in.as_string());
+  } else if constexpr (std::same_as<T, bool>) {
+    value = in.as_bool();
+  } else if constexpr (std::integral<T>) {
+    value = in.to_number<T>();
+  } else {
+    value.reserve(in.as_array().size());
+    for (const json::value& element : in.as_array()) Read(element, value.emplace_back());
+  }
+}
+
+}  // namespace
+
+template <typename T>
+std::string Encode(const T& value) {
+  json::monotonic_resource arena;
+  json::value out(&arena);
+  Write(value, out);
+  return json::serialize(out);
+}
+
+template <typename T>
+Result<T> Decode(std::string_view text) try {
+  json::monotonic_resource arena;
+  json::parse_options options;
+  options.allow_invalid_utf8 = true;  // Paths and arguments are bytes.
+  T value;
+  Read(json::parse(text, &arena, options), value);
+  return value;
+} catch (const std::exception& error) {
+  return Invalid("malformed JSON: {}", error.what());
+}
+
+#define ASSAY_ON_THE_WIRE(T)             \
+  template std::string Encode(const T&); \
+  template Result<T> Decode(std::string_view)
+
+ASSAY_ON_THE_WIRE(Run);
+ASSAY_ON_THE_WIRE(ShardAttempt);
+ASSAY_ON_THE_WIRE(Claim);
+ASSAY_ON_THE_WIRE(Listing);
+ASSAY_ON_THE_WIRE(ListingReply);
+ASSAY_ON_THE_WIRE(Report);
+ASSAY_ON_THE_WIRE(Batch);
+
+}  // namespace assay

@@ -1,0 +1,87 @@
+#include "results/explanation.h"
+
+#include <algorithm>
+
+#include "base/format.h"
+
+namespace assay {
+namespace {
+
+std::optional<Explanation::Longest> FindLongest(const RunRecord& record) {
+  const std::vector<PlannedUnit>& units = record.plan.units;
+  std::vector<Duration> by_unit(units.size());
+  std::vector<Duration> by_group(units.size());
+  Duration total{};
+  for (const TestResult& result : record.results) {
+    by_unit[result.unit] += result.duration;
+    by_group[units[result.unit].group] += result.duration;
+    total += result.duration;
+  }
+  if (record.results.empty()) return std::nullopt;
+
+  const auto group = static_cast<UnitIndex>(std::ranges::max_element(by_group) - by_group.begin());
+  const PlannedUnit& first = units[group];
+  Explanation::Longest longest{.name = first.id,
+                               .units = std::ranges::count(units, group, &PlannedUnit::group),
+                               .duration = by_group[group]};
+  // On one shard nothing exceeds its share, so the question is what would stop a second helping.
+  const Duration even_share = total / std::max(record.run.shards, 2);
+  longest.sets_the_length = longest.duration > even_share;
+  if (longest.units == 1) return longest;
+
+  const bool is_file = record.run.suite.split_by == SplitBy::kFile && !first.file.empty();
+  longest.name = is_file ? first.file : Format("{} and the tests bound to it", first.id);
+  if (is_file && longest.sets_the_length) {
+    const Duration split = std::max(even_share, std::ranges::max(by_unit));
+    longest.split_saves = std::max(Duration(), longest.duration - split);
+  }
+  return longest;
+}
+
+}  // namespace
+
+Explanation Explain(const RunRecord& record, TimePoint now) {
+  const TimePoint start = record.run.submitted;
+  const TimePoint end = record.run.ended.value_or(now);
+  Explanation explanation{.wall = end - start, .longest = FindLongest(record)};
+
+  TimePoint first_start = end;
+  TimePoint first_listing = end;
+  for (const ShardAttempt& attempt : record.attempts) {
+    const TimePoint ended = attempt.ended.value_or(end);
+    first_start = std::min(first_start, attempt.started);
+    first_listing = std::min(first_listing, attempt.listed.value_or(end));
+    explanation.shards.push_back({.attempt = &attempt,
+                                  .starts_at = attempt.started - start,
+                                  .start_up = attempt.listed.value_or(ended) - attempt.started,
+                                  .ends_at = ended - start});
+  }
+
+  TimePoint tests_end = first_listing;
+  bool retried = false;
+  std::vector<bool> failed_before(record.plan.units.size());
+  for (const TestResult& result : record.results) {
+    Explanation::Shard& shard = explanation.shards[result.shard_attempt - 1];
+    ++shard.results;
+    shard.in_tests += result.duration;
+    explanation.in_tests += result.duration;
+    if (failed_before[result.unit] && result.attempt > 1) {
+      retried = true;
+    } else {
+      tests_end = std::max(tests_end, start + shard.ends_at);
+    }
+    if (result.outcome == Outcome::kFailed) failed_before[result.unit] = true;
+    if (explanation.slowest_test == nullptr ||
+        result.duration > explanation.slowest_test->duration) {
+      explanation.slowest_test = &result;
+    }
+  }
+  if (!retried) tests_end = end;
+  explanation.phases = {.waiting = first_start - start,
+                        .start_up = first_listing - first_start,
+                        .tests = tests_end - first_listing,
+                        .retries = end - tests_end};
+  return explanation;
+}
+
+}  // namespace assay

@@ -1,0 +1,120 @@
+#include "results/ledger.h"
+
+#include <algorithm>
+
+namespace assay {
+
+Ledger::Ledger(const Plan& plan, int retries)
+    : plan_(plan),
+      retries_(retries),
+      units_(plan.units.size()),
+      unaccounted_units_(std::ranges::count_if(plan.units, &PlannedUnit::selected)) {
+  for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+    units_[unit].own.occurrence = plan.units[unit].occurrence;
+  }
+  // Until it has a result, a unit stands for one missing test. A fixed shard is no test.
+  if (plan.dispatch != Dispatch::kStatic) counts_.missing = unaccounted_units_;
+}
+
+Ledger::Test& Ledger::FindTest(const Observation& observation) {
+  const std::string& id = plan_.units[observation.unit].id;
+  const std::string& name = observation.test.empty() ? id : observation.test;
+  if (name == id && observation.occurrence == 1) return units_[observation.unit].own;
+  if (discovered_.empty()) {
+    for (const PlannedUnit& unit : plan_.units) ++occurrences_[unit.id];
+  }
+  const auto [entry, is_new] =
+      discovered_.try_emplace({observation.unit, name, observation.occurrence});
+  if (is_new) entry->second.occurrence = ++occurrences_[std::get<std::string>(entry->first)];
+  return entry->second;
+}
+
+std::optional<TestResult> Ledger::Record(Observation observation) {
+  UnitRecord& unit = units_[observation.unit];
+  Test& test = FindTest(observation);
+  const bool settled = test.standing.attempted() && !test.standing.open();
+  if (settled || test.last_attempt == unit.attempt) return std::nullopt;
+
+  const bool failed = observation.outcome == Outcome::kFailed;
+  const bool failed_last_time = test.last_cause && test.last_attempt == unit.attempt - 1;
+  TestResult result{
+      .sequence = ++sequence_,
+      .unit = observation.unit,
+      .test = observation.test.empty() ? plan_.units[observation.unit].id : observation.test,
+      .occurrence = test.occurrence,
+      .attempt = unit.attempt,
+      .outcome = observation.outcome,
+      .cause = failed ? std::optional(observation.cause) : std::nullopt,
+      .previous_cause = failed_last_time ? test.last_cause : unit.last_cause,
+      .after_interruption = unit.interrupted,
+      .reran = observation.reran,
+      .duration = observation.duration,
+      .message = std::move(observation.message),
+      .output = std::move(observation.output),
+      .reproduce = std::move(observation.reproduce)};
+
+  const auto tally = [&](int sign) {
+    Count(counts_, test.standing, sign);
+    if (test.standing.open()) unit.open_tests += sign;
+    if (test.standing.status() == Status::kFailed) unit.failed_tests += sign;
+  };
+  if (!unit.has_results && plan_.dispatch != Dispatch::kStatic) --counts_.missing;
+  if (test.standing.attempted()) tally(-1);
+  test.standing.Add(result);
+  tally(1);
+
+  test.last_attempt = unit.attempt;
+  test.last_cause = result.cause;
+  unit.has_results = true;
+  if (failed) unit.failure_in_attempt = result.cause;
+  if (!failed) unit.duration += result.duration;
+  return result;
+}
+
+NextStep Ledger::Close(UnitIndex index) {
+  UnitRecord& unit = units_[index];
+  if (!std::exchange(unit.accounted, true)) --unaccounted_units_;
+  // An attempt that left a failed test out has had its chance as well.
+  if (unit.open_tests > 0) ++unit.charged;
+  unit.last_cause = unit.failure_in_attempt;
+  return EndAttempt(unit, unit.open_tests > 0);
+}
+
+NextStep Ledger::Interrupt(UnitIndex index, const Interruption& interruption) {
+  UnitRecord& unit = units_[index];
+  const bool lost = interruption.cause == Cause::kPlatform;
+  // A lost runner says nothing about the tests, so it draws on a separate allowance.
+  if (lost) ++unit.losses;
+  if (!lost || unit.failure_in_attempt) ++unit.charged;
+  unit.interrupted |= interruption.may_have_run;
+  unit.last_cause = interruption.cause;
+  // A unit is not given up for a loss that a neighbour may have caused.
+  const bool given_up = lost && interruption.alone && unit.losses > kLossAllowance;
+  return EndAttempt(unit, !given_up && (!unit.accounted || unit.open_tests > 0));
+}
+
+NextStep Ledger::EndAttempt(UnitRecord& unit, bool may_run_again) {
+  ++unit.attempt;
+  unit.failure_in_attempt.reset();
+  if (may_run_again && unit.charged <= retries_) return NextStep::kRunAgain;
+  final_failures_ += unit.failed_tests;
+  return NextStep::kSettled;
+}
+
+void Ledger::Inherit(UnitIndex index, const std::vector<Cause>& false_starts) {
+  UnitRecord& unit = units_[index];
+  if (unit.attempt > 1) return;
+  for (const Cause cause : false_starts) {
+    ++unit.attempt;
+    if (cause != Cause::kPlatform) ++unit.charged;
+    unit.last_cause = cause;
+  }
+}
+
+std::optional<Duration> Ledger::Measured(UnitIndex index) const {
+  const UnitRecord& unit = units_[index];
+  if (!unit.accounted || unit.open_tests > 0) return std::nullopt;
+  return unit.duration;
+}
+
+}  // namespace assay

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "model/run.h"
+#include "results/status.h"
+
+namespace assay {
+
+// How often a unit may be lost with its runner, apart from the retry.
+inline constexpr int kLossAllowance = 3;
+
+// Why an attempt of a unit ended before all of its results were in.
+struct Interruption {
+  Cause cause = Cause::kPlatform;
+  bool may_have_run = false;
+  bool alone = false;  // No other unit could be to blame.
+};
+
+enum class NextStep : std::uint8_t { kSettled, kRunAgain };
+
+// Accounts for every planned unit: numbers the attempts, keeps each test's standing, and decides
+// what runs again. An attempt of a unit is any number of Record calls, then Close or Interrupt.
+class Ledger {
+ public:
+  // `plan` must outlive it.
+  Ledger(const Plan& plan, int retries);
+
+  // Nothing when the observation is only context: the test is settled already, or has been
+  // recorded in this attempt.
+  std::optional<TestResult> Record(Observation observation);
+  NextStep Close(UnitIndex unit);
+  NextStep Interrupt(UnitIndex unit, const Interruption& interruption);
+  // Counts shard attempts that failed before they took any work, against a unit that is taken by
+  // their successor and has had no attempt of its own.
+  void Inherit(UnitIndex unit, const std::vector<Cause>& false_starts);
+
+  [[nodiscard]] const Counts& counts() const { return counts_; }
+  [[nodiscard]] std::int64_t unaccounted_units() const { return unaccounted_units_; }
+  // Failed tests with no retry to come.
+  [[nodiscard]] std::int64_t final_failures() const { return final_failures_; }
+  [[nodiscard]] bool HasResults(UnitIndex unit) const { return units_[unit].has_results; }
+  // How long its tests took. Nothing while one stands failed, since a failure may cut it short.
+  [[nodiscard]] std::optional<Duration> Measured(UnitIndex unit) const;
+
+ private:
+  struct Test {
+    Standing standing;
+    int occurrence = 1;
+    int last_attempt = 0;
+    std::optional<Cause> last_cause;
+  };
+  struct UnitRecord {
+    Test own;
+    int attempt = 1;
+    int charged = 0;  // Attempts that count against the retry.
+    int losses = 0;
+    int open_tests = 0;
+    int failed_tests = 0;
+    std::optional<Cause> last_cause;
+    std::optional<Cause> failure_in_attempt;
+    Duration duration{};
+    bool has_results = false;
+    bool accounted = false;
+    bool interrupted = false;
+  };
+
+  Test& FindTest(const Observation& observation);
+  NextStep EndAttempt(UnitRecord& unit, bool may_run_again);
+
+  const Plan& plan_;
+  int retries_;
+  std::vector<UnitRecord> units_;
+  // Tests that came to light by running: by unit, name and occurrence in the unit.
+  std::map<std::tuple<UnitIndex, std::string, int>, Test> discovered_;
+  std::unordered_map<std::string_view, int> occurrences_;
+  Counts counts_;
+  std::int64_t unaccounted_units_ = 0;
+  std::int64_t final_failures_ = 0;
+  std::int64_t sequence_ = 0;
+};
+
+}  // namespace assay

@@ -1,0 +1,45 @@
+#include "results/run_record.h"
+
+#include <algorithm>
+#include <map>
+
+namespace assay {
+
+std::vector<TestRecord> TestsOf(const RunRecord& record) {
+  std::vector<TestRecord> tests;
+  std::vector<bool> has_results(record.plan.units.size());
+  std::map<std::pair<std::string_view, int>, std::size_t> open_tests;
+  for (const TestResult& result : record.results) {
+    const std::pair<std::string_view, int> key(result.test, result.occurrence);
+    const auto open = open_tests.find(key);
+    const std::size_t index = open == open_tests.end() ? tests.size() : open->second;
+    if (index == tests.size()) {
+      tests.push_back({.test = result.test, .occurrence = result.occurrence, .unit = result.unit});
+    }
+    TestRecord& test = tests[index];
+    test.standing.Add(result);
+    test.attempts.push_back(&result);
+    test.why_missing = test.standing.open() ? std::string_view(result.message)
+                                            : "it skipped itself after an attempt was cut short";
+    if (test.standing.open()) open_tests.emplace(key, index);
+    has_results[result.unit] = true;
+  }
+
+  std::map<UnitIndex, std::string_view> last_setback;
+  for (const Setback& setback : record.setbacks) {
+    last_setback[setback.unit] = record.attempts[setback.shard_attempt - 1].message;
+  }
+  const std::string& stopped = record.run.stopped_because;
+  for (UnitIndex index = 0; index < record.plan.units.size(); ++index) {
+    const PlannedUnit& unit = record.plan.units[index];
+    if (has_results[index] || !unit.selected || record.plan.dispatch == Dispatch::kStatic) continue;
+    std::string_view why = stopped.empty() ? std::string_view("no shard reached it") : stopped;
+    if (last_setback.contains(index)) why = last_setback[index];
+    tests.push_back(
+        {.test = unit.id, .occurrence = unit.occurrence, .unit = index, .why_missing = why});
+  }
+  std::ranges::stable_sort(tests, {}, &TestRecord::unit);
+  return tests;
+}
+
+}  // namespace assay

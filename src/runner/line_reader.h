@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "frameworks/shard.h"
+
+namespace assay {
+
+// Reads lines from a pipe without ever waiting. It also holds the pipe's other end, so a writer
+// that outlives its process, such as a daemon from `setup`, neither ends the stream nor is killed
+// by it.
+class LineReader {
+ public:
+  // A line longer than `max_line` bytes comes in pieces.
+  static Result<LineReader> Anonymous(std::size_t max_line);
+  static Result<LineReader> Named(const Path& pipe, std::size_t max_line);
+
+  [[nodiscard]] int read_fd() const { return read_end_.get(); }
+  [[nodiscard]] int write_fd() const { return write_end_.get(); }
+
+  // Takes what the pipe holds now.
+  void Read(const LineHandler& handle);
+  // Also gives a last line that has no newline.
+  void Drain(const LineHandler& handle);
+
+ private:
+  LineReader(Descriptor read_end, Descriptor write_end, std::size_t max_line)
+      : read_end_(std::move(read_end)), write_end_(std::move(write_end)), max_line_(max_line) {}
+
+  Descriptor read_end_;
+  Descriptor write_end_;
+  std::size_t max_line_;
+  std::string partial_;
+};
+
+}  // namespace assay

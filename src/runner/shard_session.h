@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "frameworks/adapter.h"
+#include "runner/exit_reading.h"
+#include "runner/shard_log.h"
+#include "runner/supervisor.h"
+#include "runner/test_site.h"
+#include "runner/uplink.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace assay {
+
+// One shard attempt, from `setup` to the last report. It stands between the adapter, which sees the
+// framework, and the platform, which owns the plan.
+class ShardSession final : public Shard {
+ public:
+  ShardSession(Claim claim, TestSite& site, Supervisor& supervisor, Uplink& uplink);
+  ShardSession(const ShardSession&) = delete;
+  ShardSession& operator=(const ShardSession&) = delete;
+  ~ShardSession() override;
+
+  // Returns with every process ended and all but the finish handed to the uplink.
+  Finish Perform();
+
+  [[nodiscard]] const Claim& claim() const override { return claim_; }
+  [[nodiscard]] const Environment& environment() const override { return site_.environment(); }
+  Path NewFile(std::string_view name) override { return site_.NewFile(name); }
+  Termination Run(const Launch& launch) override;
+  bool Conclude(const ExitConventions& conventions) override;
+  void List(const Listing& listing) override;
+  std::vector<Task> NextWork() override;
+  [[nodiscard]] bool fail_fast() const override { return fail_fast_; }
+  [[nodiscard]] bool repeating() const override { return repeating_; }
+  void Begin(Position position) override;
+  void BeginUnwatched(std::size_t units) override;
+  void Idle() override;
+  void Observe(Position position, Observation observation) override;
+  void Complete(Position position) override;
+  void Note(std::string note) override;
+  void AddError(SuiteError error) override;
+  void GiveUp(Cause cause, std::string message) override;
+
+ private:
+  bool RunSetup();
+  void Send(Position position, Observation observation);
+  void ChargeRunningTest(Position position, const SuiteError& charge);
+  void AccountForLastUnit();
+  void End(Finish finish);
+  // Once it has been told to stop, what a process says of its tests is not believed.
+  [[nodiscard]] bool deaf() const { return supervisor_.stopped().has_value(); }
+  [[nodiscard]] bool MatchesEnvironmentPattern(std::string_view text) const;
+
+  const Claim claim_;
+  TestSite& site_;
+  Supervisor& supervisor_;
+  Uplink& uplink_;
+  ShardLog log_;
+  std::vector<std::unique_ptr<re2::RE2>> environment_patterns_;
+  std::unique_ptr<Adapter> adapter_;
+
+  Dispatch dispatch_ = Dispatch::kPull;
+  std::vector<UnitIndex> plan_index_;  // By position.
+  std::vector<Position> position_;     // By plan index.
+  bool fail_fast_ = false;
+  bool repeating_ = false;
+
+  std::set<Position> owed_;
+  // The unit that emptied the hand. It is accounted for only once the exit has been read, so that a
+  // runner lost before then leaves something to run again.
+  std::optional<UnitIndex> last_unit_;
+  std::optional<Position> running_;
+  TimePoint running_since_;
+  ExitFacts facts_;
+  std::optional<Finish> finish_;
+};
+
+}  // namespace assay

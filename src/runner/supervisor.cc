@@ -1,0 +1,106 @@
+#include "runner/supervisor.h"
+
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kMaxOutputLine = 256U << 10U;
+constexpr std::size_t kMaxDataLine = 8 * kMaxTestIdBytes;
+
+}  // namespace
+
+Result<std::unique_ptr<Supervisor>> Supervisor::Create() {
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&handled, signal);
+  pthread_sigmask(SIG_BLOCK, &handled, nullptr);
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  Descriptor signals(signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK));
+  if (signals.get() < 0) return SystemError("watch signals");
+  AdoptOrphans();
+  LineReader output = ASSAY_TRY(LineReader::Anonymous(kMaxOutputLine));
+  return std::make_unique<Supervisor>(std::move(signals), std::move(output));
+}
+
+Result<ExitStatus> Supervisor::Run(ProcessSpec spec, const Launch& streams) {
+  CheckSignalsAndTime();
+  if (stopped_) return ExitStatus{.signal = SIGTERM};
+
+  LineReader data =
+      ASSAY_TRY(streams.channel.empty() ? LineReader::Anonymous(kMaxDataLine)
+                                        : LineReader::Named(streams.channel, kMaxDataLine));
+  const bool stdout_is_data = streams.on_data && streams.channel.empty();
+  spec.stdout_fd = stdout_is_data ? data.write_fd() : output_.write_fd();
+  spec.stderr_fd = output_.write_fd();
+  spec.signal_when_orphaned = SIGKILL;
+  const pid_t child = ASSAY_TRY(Spawn(spec));
+
+  while (true) {
+    Wait(data.read_fd(), NextDeadline());
+    // What the process has written comes before any timeout.
+    output_.Read(streams.on_output);
+    data.Read(streams.on_data);
+    CheckSignalsAndTime();
+    const auto ended = ReapChildren();
+    if (const auto status = ended.find(child); status != ended.end()) {
+      output_.Drain(streams.on_output);
+      data.Drain(streams.on_data);
+      test_deadline_.reset();
+      return status->second;
+    }
+    if (stopped_ && Now() >= grace_ends_) KillDescendants();
+  }
+}
+
+void Supervisor::EndTree(const LineHandler& on_output) {
+  Stop(StopReason::kGaveUp);
+  while (Now() < grace_ends_ && SignalDescendants(0) > 0) {
+    Wait(-1, Now() + 50ms);
+    output_.Read(on_output);
+    CheckSignalsAndTime();
+  }
+  KillDescendants();
+  ReapChildren();
+  output_.Drain(on_output);
+}
+
+void Supervisor::ExtendTestDeadline(Duration by) {
+  if (test_deadline_) *test_deadline_ += by;
+}
+
+void Supervisor::Stop(StopReason reason) {
+  if (stopped_) return;
+  stopped_ = reason;
+  grace_ends_ = Now() + kGracePeriod;
+  SignalDescendants(SIGTERM);
+}
+
+TimePoint Supervisor::NextDeadline() const {
+  return stopped_ ? grace_ends_ : std::min(run_deadline_, test_deadline_.value_or(run_deadline_));
+}
+
+void Supervisor::Wait(int data_fd, TimePoint until) {
+  std::array<pollfd, 3> sources = {{{.fd = signals_.get(), .events = POLLIN},
+                                    {.fd = output_.read_fd(), .events = POLLIN},
+                                    {.fd = data_fd, .events = POLLIN}}};
+  const Duration timeout = std::clamp<Duration>(until - Now(), 1ms, 60s);
+  poll(sources.data(), sources.size(), static_cast<int>(Milliseconds(timeout)));
+}
+
+void Supervisor::CheckSignalsAndTime() {
+  signalfd_siginfo received{};
+  while (read(signals_.get(), &received, sizeof received) > 0) {
+    if (received.ssi_signo != SIGCHLD) Stop(StopReason::kSignalled);
+  }
+  if (Now() >= run_deadline_) Stop(StopReason::kRunTimeout);
+  if (test_deadline_ && Now() >= *test_deadline_) Stop(StopReason::kTestTimeout);
+}
+
+}  // namespace assay

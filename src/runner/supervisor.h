@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "runner/line_reader.h"
+
+namespace assay {
+
+enum class StopReason : std::uint8_t {
+  kTestTimeout,
+  kRunTimeout,
+  kSignalled,  // By the platform, by the machine, or because the lease is lost.
+  kGaveUp,
+};
+
+// The runner's one event loop: it puts a process's output, its exit, signals and timeouts in order.
+// Stopping is a sequence: signal the whole tree, keep reading through the grace period, then kill.
+// Once it has stopped for any reason, it starts nothing more.
+class Supervisor {
+ public:
+  // Call it before any other thread starts, since it blocks the signals that it handles.
+  static Result<std::unique_ptr<Supervisor>> Create();
+  Supervisor(Descriptor signals, LineReader output)
+      : signals_(std::move(signals)), output_(std::move(output)) {}
+
+  // `spec` gets its output descriptors here. The handlers may call the setters and Stop.
+  Result<ExitStatus> Run(ProcessSpec spec, const Launch& streams);
+  // Ends whatever the processes left behind.
+  void EndTree(const LineHandler& on_output);
+
+  void SetRunDeadline(TimePoint deadline) { run_deadline_ = deadline; }
+  void SetTestDeadline(std::optional<TimePoint> deadline) { test_deadline_ = deadline; }
+  // For time in which the test was waiting on the runner.
+  void ExtendTestDeadline(Duration by);
+  void Stop(StopReason reason);
+  [[nodiscard]] std::optional<StopReason> stopped() const { return stopped_; }
+  [[nodiscard]] TimePoint Now() const { return clock_.Now(); }
+
+ private:
+  void Wait(int data_fd, TimePoint until);
+  void CheckSignalsAndTime();
+  [[nodiscard]] TimePoint NextDeadline() const;
+
+  SystemClock clock_;
+  Descriptor signals_;
+  LineReader output_;
+  TimePoint run_deadline_ = TimePoint::max();
+  std::optional<TimePoint> test_deadline_;
+  std::optional<StopReason> stopped_;
+  TimePoint grace_ends_;
+};
+
+}  // namespace assay

@@ -1,0 +1,79 @@
+#include "runner/test_site.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+// Credentials, and what an outer Assay or Bazel set, which would drop or redirect tests.
+constexpr std::array kNotInherited = {
+    kRunnerUrlVariable,       kRunnerTokenVariable,     kRunnerScratchVariable, "ASSAY_TOKEN",
+    "ASSAY_ADMIN_TOKEN",      "ASSAY_TEST_LIST",        "XML_OUTPUT_FILE",      "TEST_TOTAL_SHARDS",
+    "TEST_SHARD_INDEX",       "TEST_SHARD_STATUS_FILE", "GTEST_TOTAL_SHARDS",   "GTEST_SHARD_INDEX",
+    "GTEST_SHARD_STATUS_FILE"};
+
+}  // namespace
+
+Result<std::unique_ptr<TestSite>> TestSite::Create(const Claim& claim, const Path& scratch) {
+  if (mkdir(scratch.c_str(), 0700) != 0) return SystemError("create " + scratch.string());
+  std::unique_ptr<TestSite> site(new TestSite(scratch));
+  ASSAY_TRY(MakeFolder(scratch / "tmp"));
+
+  Environment& environment = site->environment_ = CurrentEnvironment();
+  for (const auto& [name, value] : claim.suite.env) environment[name] = value;
+  for (const char* name : kNotInherited) environment.erase(name);
+  std::error_code ignored;
+  const Path here = std::filesystem::current_path(ignored);
+  if (!std::filesystem::equivalent(environment["PWD"], here, ignored)) environment["PWD"] = here;
+  environment["ASSAY_RUN_ID"] = claim.run_id;
+  environment["ASSAY_SHARD_INDEX"] = std::to_string(claim.shard);
+  environment["TEST_TMPDIR"] = scratch / "tmp";
+  environment["TEST_INFRASTRUCTURE_FAILURE_FILE"] = site->infrastructure_file_;
+  environment["TEST_PREMATURE_EXIT_FILE"] = site->premature_file_;
+
+  site->memory_bytes_ = claim.suite.resources.memory_bytes;
+  if (site->memory_bytes_ > 0) {
+    auto limit = MemoryLimit::Create(site->memory_bytes_);
+    if (limit) {
+      site->memory_limit_ = std::move(*limit);
+    } else {
+      site->unlimited_because_ = limit.error().message;
+    }
+  }
+  return site;
+}
+
+TestSite::~TestSite() { RemoveTree(scratch_); }
+
+ProcessSpec TestSite::Spec(std::vector<std::string> argv, Environment variables) const {
+  variables.insert(environment_.begin(), environment_.end());
+  return {.argv = std::move(argv),
+          .environment = std::move(variables),
+          .folder = ".",
+          .cgroup_fd = memory_limit_ ? memory_limit_->members_fd() : -1};
+}
+
+Path TestSite::NewFile(std::string_view name) {
+  return scratch_ / Format("{}-{}", ++files_made_, name);
+}
+
+std::optional<std::string> TestSite::TakeMemoryKill() {
+  const std::int64_t kills = memory_limit_ ? memory_limit_->Kills() : 0;
+  if (std::exchange(memory_kills_seen_, kills) == kills) return std::nullopt;
+  return Format("killed for going over the shard's memory limit of {}",
+                FormatMemory(memory_bytes_));
+}
+
+std::optional<std::string> TestSite::TakeInfrastructureFailure() {
+  if (!Exists(infrastructure_file_)) return std::nullopt;
+  const std::string said(Trim(ReadFile(infrastructure_file_, kMaxTestOutputBytes).value_or("")));
+  RemoveTree(infrastructure_file_);
+  return Format("TEST_INFRASTRUCTURE_FAILURE_FILE was written{}{}", said.empty() ? "" : ": ", said);
+}
+
+bool TestSite::TakePrematureExit() { return unlink(premature_file_.c_str()) == 0; }
+
+}  // namespace assay

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/cgroup.h"
+#include "base/process.h"
+#include "model/protocol.h"
+
+namespace assay {
+
+// Where a shard attempt's processes run: their variables, scratch folder and memory limit, and the
+// files by which they say that something went wrong.
+class TestSite {
+ public:
+  // `scratch` must not exist. It is removed at the end.
+  static Result<std::unique_ptr<TestSite>> Create(const Claim& claim, const Path& scratch);
+  TestSite(const TestSite&) = delete;
+  TestSite& operator=(const TestSite&) = delete;
+  ~TestSite();
+
+  [[nodiscard]] const Environment& environment() const { return environment_; }
+  [[nodiscard]] ProcessSpec Spec(std::vector<std::string> argv, Environment variables) const;
+  Path NewFile(std::string_view name);
+  // Why the declared memory limit does not hold, if it does not.
+  [[nodiscard]] const std::optional<std::string>& unlimited_because() const {
+    return unlimited_because_;
+  }
+
+  // Each reports an event once.
+  std::optional<std::string> TakeMemoryKill();
+  std::optional<std::string> TakeInfrastructureFailure();
+  bool TakePrematureExit();
+
+ private:
+  explicit TestSite(Path scratch) : scratch_(std::move(scratch)) {}
+
+  Path scratch_;
+  Path infrastructure_file_ = scratch_ / "infrastructure-failure";
+  Path premature_file_ = scratch_ / "premature-exit";
+  Environment environment_;
+  int files_made_ = 0;
+  std::int64_t memory_bytes_ = 0;
+  std::unique_ptr<MemoryLimit> memory_limit_;
+  std::int64_t memory_kills_seen_ = 0;
+  std::optional<std::string> unlimited_because_;
+};
+
+}  // namespace assay

@@ -1,0 +1,133 @@
+#include "runner/uplink.h"
+
+#include <algorithm>
+
+#include "model/wire.h"
+
+namespace assay {
+namespace {
+
+constexpr Duration kRenewEvery = 1s;
+// Quick tests share a commit.
+constexpr Duration kPauseBetweenReports = 10ms;
+constexpr std::size_t kReportBytes = 1U << 20U;
+
+std::size_t SizeOf(const Observation& observation) {
+  constexpr std::size_t kFixedPart = 100;
+  return kFixedPart + observation.test.size() + observation.message.size() +
+         observation.output.size();
+}
+
+}  // namespace
+
+Uplink::Uplink(std::unique_ptr<HttpClient> client, std::string token, std::function<void()> on_lost)
+    : client_(std::move(client)), token_(std::move(token)), on_lost_(std::move(on_lost)) {}
+
+Uplink::~Uplink() {
+  StopPersisting();
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  wake_.notify_one();
+  if (sender_.joinable()) sender_.join();
+}
+
+Result<std::string> Uplink::Call(std::string_view route, std::string body) {
+  const HttpRequest request{.method = "POST",
+                            .target = std::string(route),
+                            .bearer_token = token_,
+                            .body = std::move(body)};
+  const TimePoint lapses = clock_.Now() + lease_length_;
+  while (!lost_) {
+    auto response = client_->Send(request, lapses - clock_.Now());
+    if (response && response->status == 200) return std::move(response->body);
+    const bool may_recover = !response || response->status >= 500;
+    if (may_recover && persist_ && clock_.Now() < lapses) {
+      std::this_thread::sleep_for(100ms);
+      continue;
+    }
+    lost_ = response ? Error{.code = ErrorCode::kLeaseLost,
+                             .message = "the platform answered " + response->body}
+                     : response.error();
+    on_lost_();
+  }
+  return std::unexpected(*lost_);
+}
+
+Result<Claim> Uplink::ClaimShard() {
+  const std::scoped_lock lock(connection_);
+  Claim claim = ASSAY_TRY(Decode<Claim>(ASSAY_TRY(Call(kClaimRoute, ""))));
+  lease_length_ = claim.lease_length;
+  sender_ = std::thread(&Uplink::SendInBackground, this);
+  return claim;
+}
+
+Result<ListingReply> Uplink::List(const Listing& listing) {
+  std::string body = Encode(listing);
+  const std::scoped_lock lock(connection_);
+  return Decode<ListingReply>(ASSAY_TRY(Call(kListingRoute, std::move(body))));
+}
+
+void Uplink::Add(const std::function<void(Report&)>& add) {
+  const std::scoped_lock lock(mutex_);
+  add(pending_);
+  const bool has_news = !pending_.accounted.empty() || !pending_.errors.empty() || pending_.setup;
+  if (has_news && !std::exchange(urgent_, true)) wake_.notify_one();
+}
+
+Result<Batch> Uplink::AskForWork() {
+  const std::scoped_lock lock(connection_);
+  Add([](Report& report) { report.wants_work = true; });
+  return Flush();
+}
+
+Result<> Uplink::End(Finish finish) {
+  const std::scoped_lock lock(connection_);
+  Add([&](Report& report) { report.finish = std::move(finish); });
+  ended_ = true;
+  ASSAY_TRY(Flush());
+  return {};
+}
+
+Result<Batch> Uplink::Flush() {
+  Report report;
+  {
+    const std::scoped_lock lock(mutex_);
+    std::swap(report, pending_);
+    urgent_ = false;
+  }
+  // A large report goes in parts, with the results first.
+  std::vector<Observation> observations = std::exchange(report.observations, {});
+  std::size_t bytes = 0;
+  for (Observation& observation : observations) {
+    if (bytes > kReportBytes) {
+      const Report part{.sequence = ++sequence_,
+                        .observations = std::exchange(report.observations, {})};
+      ASSAY_TRY(Call(kReportRoute, Encode(part)));
+      bytes = 0;
+    }
+    bytes += SizeOf(observation);
+    report.observations.push_back(std::move(observation));
+  }
+  report.sequence = ++sequence_;
+  return Decode<Batch>(ASSAY_TRY(Call(kReportRoute, Encode(report))));
+}
+
+void Uplink::SendInBackground() {
+  while (true) {
+    {
+      std::unique_lock lock(mutex_);
+      wake_.wait_for(lock, kRenewEvery, [this] { return urgent_ || closing_; });
+      if (closing_) return;
+    }
+    {
+      const std::scoped_lock lock(connection_);
+      if (ended_ || !Flush()) return;
+    }
+    std::unique_lock lock(mutex_);
+    wake_.wait_for(lock, kPauseBetweenReports, [this] { return closing_; });
+  }
+}
+
+}  // namespace assay

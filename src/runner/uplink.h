@@ -1,0 +1,64 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "base/http_client.h"
+#include "model/protocol.h"
+
+namespace assay {
+
+// The runner's side of the protocol. A thread of its own sends what has gathered and renews the
+// lease, so that a slow platform never holds up a test or its timeout. A call that gets no answer
+// is repeated until the lease would have lapsed; after that, every call fails.
+class Uplink {
+ public:
+  // `on_lost` is called once, on any thread.
+  Uplink(std::unique_ptr<HttpClient> client, std::string token, std::function<void()> on_lost);
+  Uplink(const Uplink&) = delete;
+  Uplink& operator=(const Uplink&) = delete;
+  ~Uplink();
+
+  Result<Claim> ClaimShard();
+  Result<ListingReply> List(const Listing& listing);
+
+  // Adds to the next report. What one call adds to `accounted` is never sent ahead of a result.
+  void Add(const std::function<void(Report&)>& add);
+  // Each returns once all that was added is durable.
+  Result<Batch> AskForWork();
+  Result<> End(Finish finish);
+
+  // From now on the first failure is final: the runner is being stopped, perhaps because the
+  // platform has died.
+  void StopPersisting() { persist_ = false; }
+
+ private:
+  Result<std::string> Call(std::string_view route, std::string body);
+  Result<Batch> Flush();
+  void SendInBackground();
+
+  const std::unique_ptr<HttpClient> client_;
+  const std::string token_;
+  const std::function<void()> on_lost_;
+  const SystemClock clock_;
+  std::atomic<bool> persist_ = true;
+
+  std::mutex connection_;  // Guards client_ and these four. Taken before mutex_.
+  Duration lease_length_ = kLeaseLength;
+  std::int64_t sequence_ = 0;
+  std::optional<Error> lost_;
+  bool ended_ = false;
+
+  std::mutex mutex_;  // Guards these three.
+  Report pending_;
+  bool urgent_ = false;
+  bool closing_ = false;
+
+  std::condition_variable wake_;
+  std::thread sender_;
+};
+
+}  // namespace assay
