@@ -89,7 +89,11 @@ bool Dispatcher::OnlyExclusiveWorkIsLeft() const {
 
 std::vector<std::uint32_t> Dispatcher::ChooseGroups(Shard& shard, Duration batch_overhead) {
   if (exclusive_is_running_) return {};
-  if (const auto reserved = std::exchange(shard.reserved, std::nullopt)) return {*reserved};
+  if (const auto reserved = shard.reserved) {
+    if (!shard.fresh) return {};
+    shard.reserved.reset();
+    return {*reserved};
+  }
 
   Queue& queue = shard.fresh && !again_.groups.empty() ? again_ : first_;
   if (!queue.groups.empty()) {

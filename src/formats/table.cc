@@ -58,7 +58,7 @@ Result<> ReadTable(std::string_view text, char separator,
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
 
   csv_parser parser{};
-  csv_init(&parser, CSV_STRICT_FINI);
+  csv_init(&parser, 0);
   const std::unique_ptr<csv_parser, decltype(&csv_free)> release(&parser, csv_free);
   csv_set_delim(&parser, static_cast<unsigned char>(separator));
   Reading reading{.each = each};
@@ -70,6 +70,8 @@ Result<> ReadTable(std::string_view text, char separator,
     csv_parse(&parser, text.data(), size, AddCell, EndRow, &reading);
     text.remove_prefix(size);
   }
+  // Strict only now: a stray quote inside a cell is part of a name.
+  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
   if (csv_fini(&parser, AddCell, EndRow, &reading) != 0 && reading.status) {
     return Invalid("{}: the file ends inside a quoted cell", reading.row.line);
   }

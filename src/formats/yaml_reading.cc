@@ -1,5 +1,6 @@
 #include "formats/yaml_reading.h"
 
+#include <re2/re2.h>
 #include <yaml-cpp/depthguard.h>
 
 #include <algorithm>
@@ -42,6 +43,19 @@ Result<> Collect(const Entry& entry, std::vector<Entry>& entries, std::map<std::
   return {};
 }
 
+// YAML takes the `!` of `command: ! grep x` for a tag and drops it without a trace, which would
+// turn the command's meaning round.
+Result<> RefuseTags(const std::string& text) {
+  static const RE2 kTagged(R"((?:^|[{,])\s*[\w-]+:\s+!(?:[^!]|$))");
+  for (int number = 1; const std::string_view line : Split(text, '\n')) {
+    if (RE2::PartialMatch({line.data(), line.size()}, kTagged)) {
+      return Invalid("{}: put quotes around a value that starts with '!'", number);
+    }
+    ++number;
+  }
+  return {};
+}
+
 std::string SyntaxHint(const std::string& text, int line) {
   const auto lines = Split(text, '\n');
   for (int index = std::max(line - 2, 0); index <= line && index < std::ssize(lines); ++index) {
@@ -60,6 +74,7 @@ std::unexpected<Error> Entry::Refuse(std::string_view message) const {
 }
 
 Result<Entry> Load(const std::string& text) try {
+  ASSAY_TRY(RefuseTags(text));
   std::vector<YAML::Node> documents;
   std::ranges::copy_if(YAML::LoadAll(text), std::back_inserter(documents),
                        [](const YAML::Node& document) { return !document.IsNull(); });
@@ -104,10 +119,6 @@ Result<std::string> Scalar(const Entry& entry) {
   const std::string& text = entry.value.Scalar();
   if (text.contains('\0') || ValidUtf8(text) != text) {
     return entry.Refuse("the value is not text; save the file as UTF-8");
-  }
-  // YAML takes the first word of `!grep x` for a tag, and would drop it.
-  if (entry.value.Tag().starts_with('!') && entry.value.Tag() != "!") {
-    return entry.Refuse("put quotes around a value that starts with '!'");
   }
   return text;
 }

@@ -13,6 +13,7 @@ import signal
 from collections import deque
 from os import getpid
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 import pytest
@@ -206,21 +207,16 @@ def fold(reports: list[pytest.TestReport]) -> dict[str, Any]:
     return result
 
 
-class WorkerName:
-    """Suites written for xdist keep their workers apart by this name."""
-
-    @pytest.fixture(scope="session")
-    def worker_id(self) -> str:
-        return os.environ["PYTEST_XDIST_WORKER"]
-
-
 def take_over_from_xdist(config: pytest.Config, channel: Channel, shard: int) -> None:
     option = config.option
     if not getattr(option, "numprocesses", None) and not getattr(option, "tx", None):
         return
     option.numprocesses, option.dist, option.distload, option.tx = 0, "no", False, []
-    os.environ["PYTEST_XDIST_WORKER"] = f"gw{shard}"
-    config.pluginmanager.register(WorkerName())
+    # Suites written for xdist keep their workers apart by this name.
+    os.environ["PYTEST_XDIST_WORKER"] = name = f"gw{shard}"
+    fixtures = ModuleType("assay_worker_id")
+    vars(fixtures)["worker_id"] = pytest.fixture(scope="session", name="worker_id")(lambda: name)
+    config.pluginmanager.register(fixtures)
     channel.send("note", text="shards take the place of pytest-xdist's workers, so -n is ignored")
 
 

@@ -1,0 +1,124 @@
+"""Measures Assay beside its peers. Contenders take turns, so that a busy spell hits them all."""
+
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from workloads import NETWORKX, instant_suite, sharding_ratios
+
+ROOT = Path(__file__).resolve().parents[1]
+ASSAY = str(ROOT / "build" / "bin" / "assay")
+PYTEST = [os.environ.get("ASSAY_SUITES_PYTHON", sys.executable), "-m", "pytest", "-q"]
+
+Commands = list[list[str]]
+
+
+def seconds_for(commands: Commands, folder: Path) -> float:
+    """Runs the commands side by side."""
+    start = time.perf_counter()
+    processes = [
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        for command in commands
+    ]
+    for process, command in zip(processes, commands, strict=True):
+        if process.wait() != 0:
+            sys.exit(f"bench: exit code {process.returncode} from {shlex.join(command)}")
+    return time.perf_counter() - start
+
+
+def race(contenders: dict[str, Commands], folder: Path, rounds: int) -> dict[str, float]:
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, commands in contenders.items():
+            times[name].append(seconds_for(commands, folder))
+    for name, samples in times.items():
+        spread = f"{min(samples):.3f} to {max(samples):.3f}"
+        print(f"  {name:<24}{statistics.median(samples):8.3f} s   ({spread})")
+    return {name: statistics.median(samples) for name, samples in times.items()}
+
+
+def bench_pytest(folder: Path) -> None:
+    print("The networkx suite on 2 shards, median of 5")
+    suite = [*PYTEST, "--pyargs", *NETWORKX]
+    assay = [ASSAY, "run", "--shards", "2", "--", *suite]
+    # Both splitters get their history first.
+    seconds_for([[*suite, "--store-durations"]], folder)
+    seconds_for([assay], folder)
+    medians = race(
+        {
+            "pytest": [suite],
+            "pytest-xdist": [[*suite, "-n", "2"]],
+            "pytest-split": [[*suite, "--splits", "2", "--group", group] for group in "12"],
+            "Assay": [assay],
+            "Assay, no history": [["sh", "-c", f"ASSAY_DATA=$(mktemp -dp .) {shlex.join(assay)}"]],
+        },
+        folder,
+        rounds=5,
+    )
+    for peer in ("pytest", "pytest-xdist", "pytest-split"):
+        print(f"  Assay / {peer}: {medians['Assay'] / medians[peer]:.2f}")
+
+
+def bench_overhead(folder: Path) -> None:
+    print("One trivial test, median of 21")
+    (folder / "test_trivial.py").write_text("def test_trivial(): pass\n")
+    medians = race({"pytest": [PYTEST], "Assay": [[ASSAY, "run", "--", *PYTEST]]}, folder, 21)
+    print(f"  Assay adds {1000 * (medians['Assay'] - medians['pytest']):.0f} ms")
+
+
+def bench_scale(folder: Path) -> None:
+    print("Instant tests under `list:`, each time in a new data folder, median of 3")
+    contenders = {}
+    for tests in (10_000, 100_000, 1_000_000):
+        (folder / f"{tests}.yaml").write_text(instant_suite(tests))
+        run = f"/usr/bin/time -f %M -o {tests}.peak {shlex.quote(ASSAY)} run -f {tests}.yaml"
+        contenders[f"{tests:,}"] = [["sh", "-c", f"ASSAY_DATA=$(mktemp -dp .) {run}"]]
+    medians = race(contenders, folder, rounds=3)
+    print(f"  100,000 / 10,000: {medians['100,000'] / medians['10,000']:.1f}")
+    for tests in (100_000, 1_000_000):
+        peak = int((folder / f"{tests}.peak").read_text()) * 1024 / 1e6
+        print(f"  largest process with {tests:,}: {peak:.0f} MB")
+
+
+def bench_sharding(folder: Path) -> None:
+    print("Makespan over its lower bound, planned from an earlier recording, at 8, 16 and 40 shards")
+    tables = Path(os.environ.get("ASSAY_SHARED", ROOT.parent / "shared")) / "data" / "durations"
+    if not tables.exists():
+        print(f"  skipped: the third-party tables in {tables} are absent")
+        return
+    ratios = sharding_ratios(
+        tables, lambda arguments: subprocess.check_output([ASSAY, *arguments], cwd=folder, text=True)
+    )
+    for suite in sorted({name for name, _ in ratios}):
+        print(f"  {suite:<16}" + "".join(f"{r:7.3f}" for (n, _), r in ratios.items() if n == suite))
+    print(f"  mean {statistics.mean(ratios.values()):.3f}, worst {max(ratios.values()):.3f}")
+
+
+BENCHMARKS: dict[str, Callable[[Path], None]] = {
+    "pytest": bench_pytest,
+    "overhead": bench_overhead,
+    "scale": bench_scale,
+    "sharding": bench_sharding,
+}
+
+
+def main(names: list[str]) -> None:
+    if not set(names) <= set(BENCHMARKS):
+        sys.exit(f"bench: the benchmarks are {', '.join(BENCHMARKS)}")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for variable in ("ASSAY_DATA", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(variable, None)
+    for name in names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as folder:
+            BENCHMARKS[name](Path(folder))
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "base/files.h"
+#include "base/text.h"
+
+// For unit tests only.
+namespace assay {
+
+template <typename T>
+std::string ErrorOf(const Result<T>& result) {
+  return result ? "(no error)" : result.error().message;
+}
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder() { std::filesystem::create_directories(path_); }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() { RemoveTree(path_); }
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_ = Path(testing::TempDir()) / ("assay-test-" + RandomHex(6));
+};
+
+// The same seed gives the same choices with every standard library.
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : engine_(seed) {}
+
+  int Below(std::size_t bound) { return static_cast<int>(engine_() % bound); }
+  bool Percent(int chance) { return Below(100) < chance; }
+
+  template <typename T>
+  void Shuffle(std::vector<T>& items) {
+    for (std::size_t left = items.size(); left > 1; --left)
+      std::swap(items[left - 1], items[Below(left)]);
+  }
+
+ private:
+  std::mt19937 engine_;
+};
+
+}  // namespace assay

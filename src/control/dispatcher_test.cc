@@ -1,0 +1,81 @@
+#include "control/dispatcher.h"
+
+#include "base/testing.h"
+#include "control/planning.h"
+#include "control/rehearsal.h"
+
+namespace assay {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+Plan PlanOf(std::vector<Unit> units, const History& history = {}) {
+  return MakePlan({.units = std::move(units)}, SplitBy::kFile, history);
+}
+
+Step Fresh(UnitIndex unit) { return {.unit = unit}; }
+Step Replay(UnitIndex unit) { return {.unit = unit, .replay = true}; }
+
+TEST(Dispatcher, TheLongestFileGoesFirstWholeAndInOrder) {
+  const Plan plan =
+      PlanOf({{.id = "a", .file = "x"}, {.id = "b", .file = "y"}, {.id = "c", .file = "y"}},
+             {{"a", {3s}}, {"b", {1s}}, {"c", {4s}}});
+  Dispatcher dispatcher(plan, {.shards = 2});
+  EXPECT_THAT(dispatcher.Take(1).steps, ElementsAre(Fresh(1), Fresh(2)));
+  EXPECT_THAT(dispatcher.Take(0).steps, ElementsAre(Fresh(0)));
+  EXPECT_THAT(dispatcher.Take(0).steps, IsEmpty());
+}
+
+TEST(Dispatcher, ARetryReplaysItsFileInAFreshRunnerWithoutWhatCrashed) {
+  const Plan plan = PlanOf({{.id = "a", .file = "x"},
+                            {.id = "b", .file = "x"},
+                            {.id = "c", .file = "x"},
+                            {.id = "d", .file = "x"}});
+  Dispatcher dispatcher(plan, {});
+  dispatcher.Take(0);
+  for (const UnitIndex unit : {0, 1, 3}) dispatcher.Settle(0, unit);
+  dispatcher.NeverReplay(1);
+  dispatcher.Return(0, 2);
+  EXPECT_THAT(dispatcher.Take(0).steps, IsEmpty());
+
+  dispatcher.Release(0);
+  EXPECT_THAT(dispatcher.Take(0).steps, ElementsAre(Replay(0), Fresh(2)));
+}
+
+TEST(Dispatcher, ASerialTestWaitsForTheLastShardStanding) {
+  const Plan plan = PlanOf({{.id = "serial", .exclusive = true}, {.id = "other"}});
+  Dispatcher dispatcher(plan, {.shards = 2});
+  EXPECT_THAT(dispatcher.Take(0).steps, ElementsAre(Fresh(1)));
+  EXPECT_THAT(dispatcher.Take(1).steps, IsEmpty());
+  dispatcher.Settle(0, 1);
+  EXPECT_THAT(dispatcher.Take(0).steps, ElementsAre(Fresh(0)));
+}
+
+// Graham's bound for list scheduling holds however wrong the estimates are.
+TEST(Rehearse, WrongEstimatesCostNoMoreThanOneTest) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    Dice dice(seed);
+    std::vector<Unit> units;
+    History history;
+    std::vector<Duration> actual;
+    Duration total{};
+    for (int left = 1 + dice.Below(60); left > 0; --left) {
+      units.push_back({.id = std::to_string(left)});
+      history[units.back().id] = {(1 + dice.Below(100)) * 1s};
+      total += actual.emplace_back(dice.Below(100) * 1s);
+    }
+    const int shards = 1 + dice.Below(8);
+    const Rehearsal rehearsal = Rehearse(PlanOf(units, history), actual, shards);
+
+    std::multiset<UnitIndex> ran;
+    for (const auto& shard : rehearsal.shards) ran.insert(shard.units.begin(), shard.units.end());
+    ASSERT_EQ(ran.size(), units.size()) << "seed " << seed;
+    ASSERT_EQ(std::set(ran.begin(), ran.end()).size(), units.size()) << "seed " << seed;
+    EXPECT_GE(rehearsal.makespan, rehearsal.lower_bound) << "seed " << seed;
+    EXPECT_LE(rehearsal.makespan, (total / shards) + std::ranges::max(actual)) << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace assay

@@ -1,0 +1,109 @@
+"""`framework: command`: Bazel's contract, `list:` and `report: none`."""
+
+import pytest
+from support.frameworks import Gtest, case
+
+ONCE = "if mkdir once 2>/dev/null; then {}; else {}; fi"
+INFRASTRUCTURE = 'echo down >"$TEST_INFRASTRUCTURE_FAILURE_FILE"'
+
+
+def report(*cases):
+    return f"echo '<testsuite>{''.join(cases)}</testsuite>' >\"$XML_OUTPUT_FILE\""
+
+
+def passing(name):
+    return f'<testcase name="{name}"/>'
+
+
+def failing(name):
+    return f'<testcase name="{name}"><failure message="no"/></testcase>'
+
+
+def run(project, command, **settings):
+    project.suite(command=command, framework="command", **settings)
+    return project.run()
+
+
+def test_a_command_that_ignores_sharding_is_told_the_contract(project):
+    result = run(project, report(passing("a")), shards=3).expect("incomplete")
+    assert "TEST_SHARD_STATUS_FILE" in result.errors
+
+
+def test_a_command_that_ignores_its_list_is_told_the_contract(project):
+    result = run(project, report(passing("a"), passing("b")), list="echo a; echo b", shards=2)
+    assert result.code == 3
+    assert "ASSAY_TEST_LIST" in result.errors
+
+
+def test_googletest_follows_the_contract_by_itself(project):
+    gtest = Gtest(project).given(*(case(f"t{n}") for n in range(5)), framework="command", shards=2)
+    gtest.run().expect("passed", passed=5)
+    assert len(gtest.ran()) == 5
+
+
+@pytest.mark.parametrize(
+    ("ending", "settings", "verdict"),
+    [
+        ("exit 6", {}, "failed"),
+        ("kill -SEGV $$", {}, "failed"),
+        ("exit 6", {"list": "echo a"}, "failed"),
+        ("exit 0", {"list": "echo a; echo b"}, "incomplete"),
+        ('touch "$TEST_PREMATURE_EXIT_FILE"', {}, "failed"),
+        ('truncate -s -5 "$XML_OUTPUT_FILE"', {}, "incomplete"),
+        ('rm "$XML_OUTPUT_FILE"', {}, "incomplete"),
+        (INFRASTRUCTURE, {}, "incomplete"),
+    ],
+)
+def test_a_clean_report_is_not_trusted_alone(project, ending, settings, verdict):
+    assert run(project, f"{report(passing('a'))}; {ending}", **settings).record["verdict"] == verdict
+
+
+def test_exit_code_0_is_not_trusted_alone(project):
+    run(project, report(failing("a"))).expect("failed", failed=1)
+    run(project, report(passing("a"), '<error message="no class"/>')).expect("failed", passed=1)
+    run(project, report(passing("a"), failing("unlisted")), list="echo a").expect("failed", passed=1)
+
+
+def test_an_earlier_attempts_report_is_not_read_again(project):
+    run(project, ONCE.format(f"{report(passing('a'))}; {INFRASTRUCTURE}", "true")).expect("incomplete")
+
+
+def test_a_retry_that_leaves_the_failure_out_clears_nothing(project):
+    command = ONCE.format(report(passing("a"), failing("b")), report(passing("a")))
+    run(project, command).expect("failed", passed=1, failed=1)
+
+
+def test_namesakes_that_change_places_clear_nothing(project):
+    command = ONCE.format(report(passing("a"), failing("a")), report(failing("a"), passing("a")))
+    run(project, command).expect("failed", passed=1, failed=1)
+
+
+def test_an_attempt_that_ends_by_the_infrastructure_file_adds_no_test(project):
+    command = ONCE.format(f"{report(passing('ghost'))}; {INFRASTRUCTURE}; exit 1", report(passing("a")))
+    result = run(project, command).expect("passed", passed=1)
+    assert result.attempts("a") == [(2, "passed", None, "environment")]
+
+
+def test_a_listed_class_yields_its_cases_and_subtests_fold(project):
+    cases = [f'<testcase classname="Cart" name="{name}"/>' for name in ("add", "remove")]
+    command = report(*cases, passing("TestA"), failing("TestA/sub"))
+    result = run(project, command, list=r"printf 'Cart\r\n\r\nTestA\r\n'", retries=0, shards=1)
+    result.expect("failed", passed=2, failed=1)
+    assert {event["test"] for event in result.events} == {"Cart.add", "Cart.remove", "TestA"}
+
+
+def test_with_no_report_the_command_is_one_test_and_the_summary_says_so(project):
+    result = run(project, "true", report="none", shards=4).expect("passed", passed=1)
+    assert "one test" in result.summary
+    run(project, "exit 7", report="none").expect("failed", failed=1)
+    run(project, ONCE.format("false", "true"), report="none").expect("passed", passed=1, flaky=1)
+    run(project, INFRASTRUCTURE, report="none").expect("incomplete", missing=1)
+
+
+def test_a_command_that_is_not_there_is_the_environments_fault(project):
+    result = project.run("--", "no-such-program").expect("incomplete")
+    assert "no-such-program" in result.errors
+
+
+def test_a_list_without_end_is_refused(project):
+    assert "2,000,000 tests" in run(project, "true", list="yes").expect("incomplete").errors

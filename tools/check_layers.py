@@ -1,0 +1,31 @@
+"""Checks that a folder in src/ includes only itself and folders on lower lines."""
+
+import re
+import sys
+from pathlib import Path
+
+LAYERS = [
+    ["base"],
+    ["model"],
+    ["control", "results", "formats"],
+    ["execution", "store", "frameworks"],
+    ["platform"],
+    ["server"],
+    ["cli", "runner"],
+]
+LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
+
+
+def main() -> int:
+    faults = 0
+    for source in sorted([*Path("src").rglob("*.cc"), *Path("src").rglob("*.h")]):
+        own = source.parts[1]
+        for used in re.findall(r'^#include "(\w+)/', source.read_text(), re.MULTILINE):
+            if used != own and LEVELS[used] >= LEVELS[own]:
+                print(f"{source}: {own} may not use {used}")
+                faults += 1
+    return int(faults > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2034
+# What ./dev installs, and where. Caches stand outside the checkout, so a new clone is quick.
+
+export ASSAY_CACHE=${ASSAY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/assay}
+export CCACHE_DIR=${CCACHE_DIR:-$ASSAY_CACHE/ccache} CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+
+BUILD_PACKAGES=(
+  g++ cmake ninja-build ccache mold
+  libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libcli11-dev libcsv-dev libexpat1-dev
+  libfmt-dev libre2-dev libsqlite3-dev libyaml-cpp-dev zlib1g-dev libgtest-dev libgmock-dev
+)
+TEST_PACKAGES=(time python3-pytest python3-pytest-xdist python3-venv ca-certificates)
+LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv ca-certificates)
+
+need_debian() {
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  if ! type -p apt-get "${as_root[@]}" >/dev/null; then
+    echo "dev: install these Debian 12 packages, or their equivalents: ${missing[*]}" >&2
+    exit 2
+  fi
+  echo "dev: installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_python NAME makes a virtual environment from tools/python/NAME.txt.
+need_python() {
+  local wanted=tools/python/$1.txt folder=$ASSAY_CACHE/python/$1
+  cmp --silent "$wanted" "$folder/installed.txt" && return
+  echo "dev: installing the Python environment $1" >&2
+  /usr/bin/python3 -m venv --clear "$folder" &&
+    "$folder/bin/pip" install --quiet --requirement "$wanted" &&
+    cp "$wanted" "$folder/installed.txt"
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  [[ -f $1/build.ninja ]] ||
+    cmake -S . -B "$1" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+      -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold "${@:2}"
+}
