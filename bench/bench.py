@@ -87,13 +87,16 @@ def bench_scale(folder: Path) -> None:
 
 
 def bench_sharding(folder: Path) -> None:
-    print("Makespan over its lower bound, planned from an earlier recording, at 8, 16 and 40 shards")
+    print(
+        "Makespan over its lower bound, planned from an earlier recording, at 8, 16 and 40 shards"
+    )
     tables = Path(os.environ.get("ASSAY_SHARED", ROOT.parent / "shared")) / "data" / "durations"
     if not tables.exists():
         print(f"  skipped: the third-party tables in {tables} are absent")
         return
     ratios = sharding_ratios(
-        tables, lambda arguments: subprocess.check_output([ASSAY, *arguments], cwd=folder, text=True)
+        tables,
+        lambda arguments: subprocess.check_output([ASSAY, *arguments], cwd=folder, text=True),
     )
     for suite in sorted({name for name, _ in ratios}):
         print(f"  {suite:<16}" + "".join(f"{r:7.3f}" for (n, _), r in ratios.items() if n == suite))

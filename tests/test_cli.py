@@ -28,7 +28,7 @@ def test_each_suite_gets_one_line_and_the_worst_result_is_the_exit_code(project)
 
 
 def test_a_suite_file_saved_on_windows_runs_the_same(project):
-    text = "suites:\n  unit:\n    command: |\n      test $A = 1\n    report: none\n    env:\n      A: 1\n"
+    text = "suites:\n unit:\n  command: |\n   test $A = 1\n  report: none\n  env:\n   A: 1\n"
     (project.folder / "assay.yaml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     project.run().expect("passed", passed=1)
 
@@ -37,16 +37,28 @@ def test_stored_answers_match_those_of_the_run(project):
     run = ListedCommand(project).given(case("a"), case("b", "fail", "pass")).run()
     assert project.ask("runs", "show") == project.ask("runs", "list") == [run.record]
     assert project.ask("runs", "events", run.record["runId"][:-1]) == run.events
-    assert [(t["test"], t["flaky"]) for t in project.ask("runs", "show", "--tests")] == [("a", False), ("b", True)]
+    assert [(t["test"], t["flaky"]) for t in project.ask("runs", "show", "--tests")] == [
+        ("a", False),
+        ("b", True),
+    ]
     (explained,) = project.ask("runs", "explain")
     assert abs(sum(explained["phases"].values()) - run.record["durationMs"]) <= 3
     assert explained["phases"]["retriesMs"] > 0
 
 
 def test_the_summary_and_the_junit_report_show_all_that_went_wrong(project):
-    tests = [case("lost", "kill-runner"), case("flake", "fail", "pass"), case("<bad>", "fail"), case("off", "skip")]
+    tests = [
+        case("lost", "kill-runner"),
+        case("flake", "fail", "pass"),
+        case("<bad>", "fail"),
+        case("off", "skip"),
+    ]
     run = ListedCommand(project).given(*tests, shards=4).run("--junit", "out/report.xml")
-    assert run.summary.index("FAILED <bad>") < run.summary.index("FLAKY flake") < run.summary.index("MISSING lost")
+    assert (
+        run.summary.index("FAILED <bad>")
+        < run.summary.index("FLAKY flake")
+        < run.summary.index("MISSING lost")
+    )
     cases = ElementTree.parse(project.folder / "out" / "report.xml").iter("testcase")
     assert {case.get("name"): [child.tag for child in case] for case in cases} == {
         "lost": ["error"],
@@ -97,7 +109,7 @@ def test_a_terminal_gets_live_progress_with_an_estimate(project):
     assert project.assay("run", stderr=theirs).returncode == 0
     screen = b""
     os.set_blocking(ours, False)
-    with open(ours, "rb", buffering=0) as terminal, open(theirs, "wb"):
+    with os.fdopen(ours, "rb", buffering=0) as terminal, os.fdopen(theirs, "wb"):
         while chunk := terminal.read(65536):
             screen += chunk
     assert b"/4 in " in screen

@@ -55,17 +55,23 @@ def test_googletest_follows_the_contract_by_itself(project):
     ],
 )
 def test_a_clean_report_is_not_trusted_alone(project, ending, settings, verdict):
-    assert run(project, f"{report(passing('a'))}; {ending}", **settings).record["verdict"] == verdict
+    assert (
+        run(project, f"{report(passing('a'))}; {ending}", **settings).record["verdict"] == verdict
+    )
 
 
 def test_exit_code_0_is_not_trusted_alone(project):
     run(project, report(failing("a"))).expect("failed", failed=1)
     run(project, report(passing("a"), '<error message="no class"/>')).expect("failed", passed=1)
-    run(project, report(passing("a"), failing("unlisted")), list="echo a").expect("failed", passed=1)
+    run(project, report(passing("a"), failing("unlisted")), list="echo a").expect(
+        "failed", passed=1
+    )
 
 
 def test_an_earlier_attempts_report_is_not_read_again(project):
-    run(project, ONCE.format(f"{report(passing('a'))}; {INFRASTRUCTURE}", "true")).expect("incomplete")
+    run(project, ONCE.format(f"{report(passing('a'))}; {INFRASTRUCTURE}", "true")).expect(
+        "incomplete"
+    )
 
 
 def test_a_retry_that_leaves_the_failure_out_clears_nothing(project):
@@ -79,7 +85,9 @@ def test_namesakes_that_change_places_clear_nothing(project):
 
 
 def test_an_attempt_that_ends_by_the_infrastructure_file_adds_no_test(project):
-    command = ONCE.format(f"{report(passing('ghost'))}; {INFRASTRUCTURE}; exit 1", report(passing("a")))
+    command = ONCE.format(
+        f"{report(passing('ghost'))}; {INFRASTRUCTURE}; exit 1", report(passing("a"))
+    )
     result = run(project, command).expect("passed", passed=1)
     assert result.attempts("a") == [(2, "passed", None, "environment")]
 

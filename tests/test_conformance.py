@@ -132,7 +132,11 @@ def test_the_runs_timeout_ends_it(framework, project):
 
 @only(LISTING)
 def test_a_test_that_always_kills_its_runner_is_missing_and_named(framework, project):
-    tests = [case("before", file="f"), case("killer", "kill-runner", file="f"), case("after", file="f")]
+    tests = [
+        case("before", file="f"),
+        case("killer", "kill-runner", file="f"),
+        case("after", file="f"),
+    ]
     run = framework.given(*tests).run().expect("incomplete", passed=2, missing=1)
     assert "killer" in run.summary.partition("MISSING")[2].splitlines()[0]
     assert not is_alive(project.lines("hanging.pid")[0])

@@ -33,8 +33,15 @@ def test_a_program_with_its_own_listener_is_read_from_its_report(gtest, project)
 
 def test_inherited_sharding_and_the_commands_flags_drop_no_test(gtest, project):
     project.env |= {"GTEST_TOTAL_SHARDS": "2", "GTEST_SHARD_INDEX": "0", "GTEST_BRIEF": "1"}
-    tests = [case("a", "fail", "pass", file="f"), case("b", file="f"), case("c", "fail"), case("DISABLED_d")]
-    run = gtest.given(*tests, command=f"{gtest.command} --gtest_filter=-*.c --gtest_fail_fast").run()
+    tests = [
+        case("a", "fail", "pass", file="f"),
+        case("b", file="f"),
+        case("c", "fail"),
+        case("DISABLED_d"),
+    ]
+    run = gtest.given(
+        *tests, command=f"{gtest.command} --gtest_filter=-*.c --gtest_fail_fast"
+    ).run()
     run.expect("passed", passed=2, flaky=1)
     assert "1 disabled test" in run.summary
 
@@ -66,7 +73,9 @@ def test_a_fixture_runs_once_around_its_tests(ctest):
 
 def test_a_flaky_fixture_outside_the_filter_makes_no_other_test_flaky(ctest):
     tests = [case("unwanted", "fail"), *fixture_tests("fail", "pass")]
-    ctest.given(*tests, command="ctest -L wanted", shards=2).run().expect("passed", passed=4, flaky=1)
+    ctest.given(*tests, command="ctest -L wanted", shards=2).run().expect(
+        "passed", passed=4, flaky=1
+    )
     assert "unwanted" not in ctest.ran()
 
 
@@ -74,7 +83,8 @@ def test_locks_and_serial_tests_hold_across_shards(project):
     project.write(
         "hold.sh",
         "#!/bin/sh\nmkdir running.$1 && touch alive.$$ && sleep 0.2 &&\n"
-        'if [ "$1" = serial ]; then [ "$(ls alive.* | wc -l)" = 1 ]; fi && rm alive.$$ && rmdir running.$1',
+        'if [ "$1" = serial ]; then [ "$(ls alive.* | wc -l)" = 1 ]; fi &&\n'
+        "rm alive.$$ && rmdir running.$1",
     )
     tests = [(f"lock{n}", "lock", "RESOURCE_LOCK printer") for n in range(3)]
     tests += [(f"serial{n}", "serial", "RUN_SERIAL ON") for n in range(2)]
@@ -82,7 +92,8 @@ def test_locks_and_serial_tests_hold_across_shards(project):
     project.write(
         "CTestTestfile.cmake",
         "\n".join(
-            f"add_test({name} ./hold.sh {held})\nset_tests_properties({name} PROPERTIES {properties})"
+            f"add_test({name} ./hold.sh {held})\n"
+            f"set_tests_properties({name} PROPERTIES {properties})"
             for name, held, properties in tests
         ),
     )

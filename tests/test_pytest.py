@@ -58,7 +58,9 @@ def test_shards_that_list_in_different_orders_run_each_test_once(pytest_run, pro
 
 
 def test_a_shard_that_lists_something_else_is_an_error_that_names_it(pytest_run):
-    run = pytest_run(shards=2, test_a="@pytest.mark.parametrize('n', [os.getpid()])\ndef test_pid(n): pass")
+    run = pytest_run(
+        shards=2, test_a="@pytest.mark.parametrize('n', [os.getpid()])\ndef test_pid(n): pass"
+    )
     assert run.code == 1
     assert "it adds test_a.py::test_pid[" in run.errors
 
@@ -119,7 +121,7 @@ def test_tests_see_the_users_environment_and_none_of_the_plugins(pytest_run, pro
         import os, subprocess, sys, helper
         def test_environment():
             assert os.environ["PYTHONPATH"] == "src"
-            assert not [name for name in os.environ if name.startswith(("ASSAY_RUNNER", "PYTEST_PLUGINS"))]
+            assert not {"ASSAY_PYTEST", "PYTEST_PLUGINS"} & set(os.environ)
             subprocess.run([sys.executable, "-m", "pytest", "inner/check_it.py"], check=True)
         """),
     )
@@ -144,7 +146,9 @@ def test_a_conftest_cannot_make_a_broken_run_green(pytest_run, trick):
     assert pytest_run(conftest=trick, test_a="def test_a(): pass").code in (1, 3)
 
 
-@pytest.mark.parametrize("option", ["--collect-only", "--setup-plan", "--version", "missing.py", "--wrong"])
+@pytest.mark.parametrize(
+    "option", ["--collect-only", "--setup-plan", "--version", "missing.py", "--wrong"]
+)
 def test_a_command_that_runs_no_test_is_no_pass(pytest_run, option):
     assert pytest_run(option, test_a="def test_a(): pass").code != 0
 

@@ -28,14 +28,19 @@ def test_a_python_library(project, packages):
     last_line = project.shell(command).stdout.splitlines()[-1]
     said = Counter({word: int(n) for n, word in re.findall(r"(\d+) (\w+)", last_line)})
     assert said["passed"] > 2000
-    bare = {"passed": said["passed"] + said["xpassed"], "skipped": said["skipped"] + said["xfailed"]}
+    bare = {
+        "passed": said["passed"] + said["xpassed"],
+        "skipped": said["skipped"] + said["xfailed"],
+    }
     check(project, command, bare)
 
 
 @pytest.mark.slow
 @pytest.mark.plain_build
 def test_googletests_own(project):
-    sources = [f"{GOOGLETEST}/test/{name}.cc" for name in ("gtest_unittest", "googletest-death-test-test")]
+    sources = [
+        f"{GOOGLETEST}/test/{name}.cc" for name in ("gtest_unittest", "googletest-death-test-test")
+    ]
     if not os.access(sources[0], os.R_OK):
         lacking("GoogleTest's sources")
     subprocess.run(

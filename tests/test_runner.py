@@ -37,13 +37,17 @@ def survivors(project):
 
 @pytest.mark.plain_build
 def test_the_runner_is_static():
-    headers = subprocess.run(["readelf", "-l", BIN / "assay-runner"], capture_output=True, check=True)
+    headers = subprocess.run(
+        ["readelf", "-l", BIN / "assay-runner"], capture_output=True, check=True
+    )
     assert b"INTERP" not in headers.stdout
 
 
 def test_tests_run_in_the_suites_folder_with_the_users_environment(project):
     project.env |= {"MINE": "kept", "TZ": "Asia/Tokyo", "ASSAY_TOKEN": "secret"}
-    project.write("sub/assay.yaml", "suites: {unit: {command: env >env.log, report: none, env: {TZ: UTC}}}")
+    project.write(
+        "sub/assay.yaml", "suites: {unit: {command: env >env.log, report: none, env: {TZ: UTC}}}"
+    )
     run = project.run("-f", "sub/assay.yaml")
     seen = dict(line.partition("=")[::2] for line in project.lines("sub/env.log"))
     assert (seen["MINE"], seen["TZ"], seen["ASSAY_RUN_ID"]) == ("kept", "UTC", run.record["runId"])
@@ -86,7 +90,9 @@ def test_the_retry_can_be_turned_off_and_a_flake_made_fatal(project):
 
 @pytest.mark.plain_build
 def test_going_over_the_memory_limit_is_the_environments_fault(project):
-    project.write("test_a.py", "def test_greedy(): assert b'x' * (600 << 20)\ndef test_modest(): pass")
+    project.write(
+        "test_a.py", "def test_greedy(): assert b'x' * (600 << 20)\ndef test_modest(): pass"
+    )
     project.suite(command="pytest", resources={"memory": "200Mi"})
     run = project.run()
     if "memory limit is not enforced" in run.summary:

@@ -40,7 +40,9 @@ def test_plan_learns_a_true_time_only_when_the_test_ends(project):
 def test_the_table_reads_the_same_however_it_is_saved(project, saved):
     project.write("clean.csv", TABLE)
     (project.folder / "saved.csv").write_bytes(saved)
-    plans = [project.ask("plan", "--durations", f, "--shards", 2) for f in ("clean.csv", "saved.csv")]
+    plans = [
+        project.ask("plan", "--durations", f, "--shards", 2) for f in ("clean.csv", "saved.csv")
+    ]
     assert plans[0] == plans[1]
 
 
@@ -113,9 +115,13 @@ def machine_cpu(project):
 
 def test_two_commands_share_the_machine_and_the_wait_has_a_reason(project):
     command = "mkdir busy && until test -e go; do sleep 0.05; done; rmdir busy"
-    project.suite(command=command, report="none", retries=0, resources={"cpu": machine_cpu(project)})
+    project.suite(
+        command=command, report="none", retries=0, resources={"cpu": machine_cpu(project)}
+    )
     processes = [project.start("run", "--json") for _ in range(2)]
-    waiting = wait_until(lambda: [run for run in project.ask("runs", "list") if "waitingFor" in run])
+    waiting = wait_until(
+        lambda: [run for run in project.ask("runs", "list") if "waitingFor" in run]
+    )
     assert "CPU" in waiting[0]["waitingFor"]
     project.write("go", "")
     assert [json_lines(p.communicate()[0])[0]["verdict"] for p in processes] == ["passed"] * 2

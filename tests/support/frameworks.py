@@ -38,7 +38,6 @@ def case(name, *actions, file=None, properties=""):
 
 
 class Framework:
-
     def __init__(self, project):
         self.project = project
         self.tests = []
@@ -87,7 +86,6 @@ class Gtest(Framework):
 
 
 class Ctest(Framework):
-
     def lay_out(self):
         lines = []
         for index, test in enumerate(self.tests):
@@ -97,7 +95,8 @@ class Ctest(Framework):
             self.project.write(
                 f"t{index}/CTestTestfile.cmake",
                 f"add_test({name} {DEBIAN_PYTHON} -S ../scripted.py one {index})\n"
-                f"set_tests_properties({name} PROPERTIES SKIP_RETURN_CODE 77 {test['properties']})\n",
+                f"set_tests_properties({name} PROPERTIES SKIP_RETURN_CODE 77 "
+                f"{test['properties']})\n",
             )
         self.project.write("CTestTestfile.cmake", "\n".join(lines))
         return {"command": "ctest"}
@@ -107,7 +106,6 @@ class Ctest(Framework):
 
 
 class ListedCommand(Framework):
-
     def lay_out(self):
         return {"command": f"{SCRIPT} listed", "list": f"{SCRIPT} list"}
 

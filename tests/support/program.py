@@ -80,7 +80,12 @@ class Run:
     def attempts(self, name):
         """As (attempt, outcome, cause, previous cause), for the test whose id ends in `name`."""
         return [
-            (event["attempt"], event["outcome"], event["failureCause"], event["previousAttemptCause"])
+            (
+                event["attempt"],
+                event["outcome"],
+                event["failureCause"],
+                event["previousAttemptCause"],
+            )
             for event in self.events
             if event["test"].endswith(name)
         ]

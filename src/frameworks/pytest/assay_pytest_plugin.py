@@ -142,10 +142,14 @@ class Driver:
                 str(mark.args[0] if mark.args else mark.kwargs.get("name", "default"))
                 for mark in item.iter_markers("xdist_group")
             ]
-            self._channel.send("unit", flush=False, id=item.nodeid, file=files[item.path], bonds=bonds)
+            self._channel.send(
+                "unit", flush=False, id=item.nodeid, file=files[item.path], bonds=bonds
+            )
         for report in self._skipped_files:
             self._channel.send("unit", flush=False, id=report.nodeid or ".", file="", bonds=[])
-        options = [word for word in self._config.invocation_params.args if word not in self._config.args]
+        options = [
+            word for word in self._config.invocation_params.args if word not in self._config.args
+        ]
         self._channel.send("listed", maxFailures=self._max_failures, options=options)
 
     def _fill_hand(self) -> bool:
@@ -194,7 +198,9 @@ def fold(reports: list[pytest.TestReport]) -> dict[str, Any]:
         where = "" if failures[0].when == "call" else f"in {failures[0].when}: "
         texts = [failure.longreprtext for failure in failures]
         texts += [f"--- {title} ---\n{text}" for title, text in reports[-1].sections]
-        result.update(outcome="failed", message=clip(where + message), output=clip("\n".join(texts)))
+        result.update(
+            outcome="failed", message=clip(where + message), output=clip("\n".join(texts))
+        )
     elif skips:
         result.update(outcome="skipped", message=skip_reason(skips[0]))
     elif any(report.when == "call" and report.passed for report in own):
@@ -225,7 +231,10 @@ def claim_settings() -> dict[str, Any] | None:
     text = os.environ.pop("ASSAY_PYTEST", None)
     if text is None:
         return None
-    ours = {"PYTHONPATH": (os.pathsep, str(Path(__file__).parent)), "PYTEST_PLUGINS": (",", __name__)}
+    ours = {
+        "PYTHONPATH": (os.pathsep, str(Path(__file__).parent)),
+        "PYTEST_PLUGINS": (",", __name__),
+    }
     for name, (separator, added) in ours.items():
         others = [entry for entry in os.environ.pop(name, added).split(separator) if entry != added]
         if others:
