@@ -115,3 +115,30 @@ def test_a_command_that_is_not_there_is_the_environments_fault(project):
 
 def test_a_list_without_end_is_refused(project):
     assert "2,000,000 tests" in run(project, "true", list="yes").expect("incomplete").errors
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict", "counts"),
+    [
+        (report(passing("a")), "passed", {"passed": 1}),
+        (report(passing("db")), "passed", {"passed": 1, "flaky": 1}),
+        (f"{report(failing('db'))}; {INFRASTRUCTURE}", "failed", {"failed": 1}),
+        (INFRASTRUCTURE, "failed", {"failed": 1}),
+    ],
+)
+def test_a_failure_beside_the_infrastructure_file_counts_unless_there_is_no_such_test(
+    project, second, verdict, counts
+):
+    first = f"{report(failing('db'))}; {INFRASTRUCTURE}; exit 1"
+    run(project, ONCE.format(first, second)).expect(verdict, **counts)
+
+
+def test_a_flake_does_not_explain_a_death_by_signal(project):
+    command = ONCE.format(f"{report(failing('a'))}; exit 139", report(passing("a")))
+    assert "139" in run(project, command).expect("failed", passed=1, flaky=1).errors
+
+
+def test_a_failure_that_only_ran_along_with_a_retry_is_noted(project):
+    command = ONCE.format(report(failing("a"), passing("b")), report(passing("a"), failing("b")))
+    result = run(project, command).expect("passed", passed=2, flaky=1)
+    assert result.record["notes"][0].startswith("b was settled, then failed")

@@ -57,6 +57,48 @@ def test_a_filter_has_no_wildcard_for_a_name_that_holds_one(gtest):
     assert sorted(gtest.ran()) == ["a*b", "a*b", "a12b", "axb"]
 
 
+def test_a_crash_in_a_suites_tear_down_is_no_flake_of_its_last_test(gtest, project):
+    project.write("crash-in-tear-down", "")
+    run = gtest.given(case("a"), case("b"), shards=1).run().expect("failed", passed=2)
+    assert "SIGABRT" in run.errors
+
+
+def test_a_flake_does_not_hide_a_failure_in_a_later_repeat(gtest):
+    tests = [case("flake", "fail", "pass"), case("wears-out", "pass", "fail")]
+    run = gtest.given(*tests, command=f"{gtest.command} --gtest_repeat=2", shards=1).run()
+    assert run.code == 1
+    assert "wears-out passed, then failed" in run.errors
+
+
+def test_a_flake_does_not_hide_a_leak(project):
+    project.write(
+        "leak.cc",
+        """#include <gtest/gtest.h>
+        TEST(A, Leaks) { for (int i = 0; i < 9; ++i) new int[9]; }
+        TEST(B, Flake) { EXPECT_NE(system("mkdir once"), 0); }""",
+    )
+    assert project.shell("g++ -fsanitize=address leak.cc -lgtest_main -lgtest").returncode == 0
+    done = project.assay("run", "--shards", "1", "--split-by", "test", "--", "./a.out")
+    assert (done.returncode, "SUITE ERROR" in done.stdout, "leaked" in done.stdout) == (
+        1,
+        True,
+        True,
+    )
+
+
+def test_a_wrapper_around_two_programs_is_refused(gtest, project):
+    gtest.given(case("a", "fail"), case("b"), command="./both", framework="gtest")
+    calls = [f'GTEST_FILTER={name} {gtest.command} "$@"' for name in ("*.a", "*.b")]
+    project.write("both", "\n".join(["#!/bin/sh", *calls]))
+    assert "more than one GoogleTest program" in gtest.run().expect("incomplete").errors
+
+
+def test_ctest_is_recognised_whatever_its_arguments(ctest):
+    ctest.given(case("pytest"), case("other", "fail"), command="ctest -R pytest -j")
+    ctest.run().expect("passed", passed=1)
+    assert ctest.ran() == ["pytest"]
+
+
 def fixture_tests(*set_up_actions):
     return [
         case("clean", properties="FIXTURES_CLEANUP db"),

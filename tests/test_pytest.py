@@ -5,6 +5,13 @@ import textwrap
 import pytest
 from support.program import python_of
 
+FLAKE = """
+    def test_flake():
+        first = not os.path.exists("seen")
+        open("seen", "w").close()
+        assert not first
+    """
+
 
 @pytest.fixture(params=["pytest7", "pytest8", "pytest9"])
 def pytest_run(request, project):
@@ -92,14 +99,7 @@ def test_addopts_and_k_and_n_are_respected(pytest_run, project):
 
 
 def test_x_stops_only_at_a_failure_that_stands(pytest_run):
-    body = """
-        def test_flake():
-            first = not os.path.exists("seen")
-            open("seen", "w").close()
-            assert not first
-        def test_bad(): assert False
-        def test_never(): pass
-        """
+    body = textwrap.dedent(FLAKE) + "def test_bad(): assert False\ndef test_never(): pass"
     pytest_run("-x", test_a=body).expect("failed", passed=1, flaky=1, failed=1, missing=1)
 
 
@@ -176,7 +176,8 @@ def test_a_forked_child_reports_nothing(pytest_run):
 
 def test_a_hang_shows_where_it_was(project):
     project.write("test_a.py", "import time\ndef test_a():\n  time.sleep(600)")
-    project.run("--test-timeout", "1s", "--retries", "0", "--", "pytest").expect("failed", failed=1)
+    project.suite(command="pytest && true", testTimeout="1s", retries=0)
+    project.run().expect("failed", failed=1)
     assert "line 3 in test_a" in project.assay("runs", "logs", "--test", "test_a.py::test_a").stdout
 
 
@@ -199,3 +200,69 @@ def test_subtests_fold_and_a_plugins_rerun_is_a_flake(project):
     )
     run = project.run("--", python_of("pytest9"), "-m", "pytest")
     run.expect("failed", passed=2, flaky=1, failed=1)
+
+
+def test_an_id_means_the_same_parameters_in_every_process(pytest_run):
+    body = """
+        @pytest.mark.parametrize("x", [[letter] for letter in set("abcdefghijklmnopqrstuvwxyz")])
+        def test_x(x): assert x != ["a"]
+        """
+    pytest_run(test_a=body).expect("failed", passed=25, failed=1)
+
+
+def test_a_session_fixtures_teardown_is_not_cleared_by_retrying_the_last_test(pytest_run):
+    conftest = """
+        @pytest.fixture(scope="session", autouse=True)
+        def open_files():
+            files = []
+            yield files
+            assert not files
+        """
+    leak = "def test_leak(open_files): open_files.append(1)"
+    run = pytest_run(shards=1, conftest=conftest, test_a=leak, test_b="def test_last(): pass")
+    assert (run.code, run.errors) == (1, "the teardown of the shared fixture open_files failed")
+
+
+def test_a_flake_does_not_explain_a_hooks_verdict(pytest_run):
+    conftest = (
+        "def pytest_sessionfinish(session):\n  if 'LEAK' in os.environ: session.exitstatus = 1"
+    )
+    leak = "def test_leak(): os.environ['LEAK'] = '1'"
+    run = pytest_run(shards=1, conftest=conftest, test_a=leak, test_b=FLAKE)
+    assert "pytest_sessionfinish" in run.expect("failed", passed=2, flaky=1).errors
+
+
+def test_a_failure_is_on_the_record_before_the_next_test_can_kill_the_runner(project):
+    killer = (
+        "    def test_killer():\n        if os.system('mkdir once') == 0: os.kill(os.getppid(), 9)"
+    )
+    project.write("test_a.py", "import os\n" + textwrap.dedent(FLAKE.rstrip() + "\n" + killer))
+    project.run("--retries", "0", "--", "pytest").expect("failed", passed=1, failed=1)
+
+
+def test_a_wrapper_that_hides_the_plugin_is_told_so(project):
+    project.write("wrapper", "#!/bin/sh\nexport PYTHONPATH=src\nexec pytest")
+    run = project.run("--framework", "pytest", "--", "./wrapper").expect("incomplete")
+    assert "may only add to PYTHONPATH" in run.errors
+
+
+def test_tests_that_depend_across_files_stay_together(project):
+    mark = "import pytest\n@pytest.mark.dependency({}, scope='session')\n"
+    project.write("test_a.py", mark.format("name='a'") + "def test_a(): pass")
+    project.write("test_b.py", mark.format("depends=['a']") + "def test_b(): assert False")
+    run = project.run("--shards", "2", "--", python_of("pytest9"), "-m", "pytest")
+    run.expect("failed", passed=1, failed=1)
+
+
+def test_a_plugin_that_hides_its_rerun_still_makes_a_flake(project):
+    project.write("test_a.py", "import os, flaky\n@flaky.flaky" + textwrap.dedent(FLAKE))
+    run = project.run("--", python_of("pytest8"), "-m", "pytest")
+    run.expect("passed", passed=1, flaky=1)
+
+
+@pytest.mark.slow
+def test_a_hang_at_exit_is_ended(project):
+    body = "import threading, time\ndef test_a(): threading.Thread(target=time.sleep, args=[600]).start()"
+    project.write("test_a.py", body)
+    run = project.run("--test-timeout", "1s", "--", "pytest").expect("failed", passed=1)
+    assert "timed out" in run.errors

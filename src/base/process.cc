@@ -91,7 +91,7 @@ std::optional<Path> FindProgram(const std::string& name, const Environment& envi
   const auto search = environment.find("PATH");
   const std::string folders = search == environment.end() ? "/usr/bin:/bin" : search->second;
   for (const std::string_view entry : Split(folders, ':')) {
-    const Path candidate = folder / entry / name;
+    Path candidate = folder / entry / name;
     std::error_code ignored;
     if (is_regular_file(candidate, ignored) && access(candidate.c_str(), X_OK) == 0) {
       return candidate;
@@ -133,10 +133,15 @@ Result<pid_t> Spawn(const ProcessSpec& spec) {
 }
 
 std::string ExitStatus::Describe() const {
-  if (signal == 0) return Format("exited with code {}", code);
-  const char* name = sigabbrev_np(signal);
-  return name == nullptr ? Format("was killed by signal {}", signal)
-                         : Format("was killed by SIG{}", name);
+  constexpr int kShellSignalBase = 128;
+  const char* name = signal != 0 || code > kShellSignalBase
+                         ? sigabbrev_np(signal != 0 ? signal : code - kShellSignalBase)
+                         : nullptr;
+  if (name == nullptr)
+    return signal == 0 ? Format("exited with code {}", code)
+                       : Format("was killed by signal {}", signal);
+  return signal == 0 ? Format("exited with code {} (a shell's sign of SIG{})", code, name)
+                     : Format("was killed by SIG{}", name);
 }
 
 std::map<pid_t, ExitStatus> ReapChildren() {

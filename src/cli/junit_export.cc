@@ -24,7 +24,7 @@ Result<std::vector<Detail>> DetailsOf(const TestRecord& test, const Run& run, St
     std::string_view element = details.empty() ? "failure" : "rerunFailure";
     if (status == Status::kPassed) element = "flakyFailure";
     details.push_back({.element = element,
-                       .type = Name(*attempt->cause),
+                       .type = Name(attempt->cause.value_or(Cause::kTest)),
                        .message = attempt->message,
                        .text = ASSAY_TRY(store.GetOutput(run.id, attempt->sequence))});
   }

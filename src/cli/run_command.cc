@@ -12,8 +12,9 @@ namespace {
 
 // The same command gets the same name, and so finds its timings again.
 std::string NameFor(const Command& command) {
-  if (NamesProgram(command, {"pytest"})) return "pytest";
-  if (NamesProgram(command, {"ctest"})) return "ctest";
+  // A GoogleTest program or a script has a name of its own.
+  const std::string_view framework = Recognise(command, CurrentEnvironment()).name;
+  if (framework != "gtest" && framework != "command") return std::string(framework);
   const std::vector<std::string> words = command.RoughWords();
   const auto script = std::ranges::find_if(words, [](const std::string& word) {
     std::error_code ignored;

@@ -90,8 +90,7 @@ class Summary {
     if (test.attempts.back()->outcome == Outcome::kSkipped) {
       console_.Line("  a skip after an attempt that failed or was cut short proves nothing");
     }
-    if (shown != nullptr)
-      console_.Line("  reproduce: " + PrintableLine(InItsPlace(shown->reproduce)));
+    if (shown != nullptr) console_.Line("  reproduce: " + Printable(InItsPlace(shown->reproduce)));
   }
 
   // With the folder and the variables that the suite gave it.

@@ -54,6 +54,9 @@ TEST(SuiteFile, SavedOnWindowsItIsTheSame) {
   const auto encoded = [](const std::string& text) {
     return Encode(Claim{.suite = Parse(text).value().at(0)});
   };
+  std::string old_mac(kFull);
+  std::ranges::replace(old_mac, '\n', '\r');
+  EXPECT_EQ(encoded(old_mac), encoded(windows));
   EXPECT_EQ(encoded(windows), encoded(std::string(kFull)));
 }
 

@@ -62,6 +62,8 @@ std::string SyntaxHint(const std::string& text, int line) {
     if (lines[index].substr(0, lines[index].find_first_not_of(" \t")).contains('\t')) {
       return "indent with spaces, not tabs";
     }
+    if (lines[index].contains("\u00a0")) return "it has a no-break space; type an ordinary one";
+    if (lines[index].starts_with("```")) return "remove the ``` lines around it";
   }
   return "check the indentation, and put quotes around a value that holds ': ' or starts with a "
          "symbol";
@@ -73,7 +75,9 @@ std::unexpected<Error> Entry::Refuse(std::string_view message) const {
   return Invalid("{}: {}{}{}", line, Clip(key, 120), key.empty() ? "" : ": ", message);
 }
 
-Result<Entry> Load(const std::string& text) try {
+Result<Entry> Load(std::string text) try {
+  // YAML allows a lone CR between lines, and yaml-cpp does not.
+  if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   ASSAY_TRY(RefuseTags(text));
   std::vector<YAML::Node> documents;
   std::ranges::copy_if(YAML::LoadAll(text), std::back_inserter(documents),

@@ -28,7 +28,7 @@ struct Entry {
 };
 
 // The text must hold one document.
-Result<Entry> Load(const std::string& text);
+Result<Entry> Load(std::string text);
 
 // A mapping's entries, with `<<` merged in. Refuses a repeated key, which yaml-cpp accepts, and,
 // when `known` is given, any other key. `example` shows the accepted form.

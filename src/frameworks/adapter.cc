@@ -11,10 +11,15 @@ std::string TooManyTestsMessage() {
                 Grouped(kMaxTests), kMaxTestIdBytes >> 20U, kMaxListingBytes >> 20U);
 }
 
-bool NamesProgram(const Command& command, std::initializer_list<std::string_view> programs) {
-  return std::ranges::any_of(command.RoughWords(), [&](const std::string& word) {
-    return std::ranges::count(programs, Path(word).filename().native()) > 0;
-  });
+std::optional<std::size_t> FindWord(const Command& command,
+                                    std::initializer_list<std::string_view> programs) {
+  const std::vector<std::string> words = command.RoughWords();
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const bool is_folder = index > 0 && words[index - 1] == "cd";
+    if (!is_folder && std::ranges::count(programs, Path(words[index]).filename().native()) > 0)
+      return index;
+  }
+  return std::nullopt;
 }
 
 bool HasOption(const Command& command, std::string_view option) {

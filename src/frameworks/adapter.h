@@ -20,8 +20,9 @@ class Adapter {
 
 struct Framework {
   std::string_view name;
-  // Asked in the suite's folder after `setup`, which may have built the program.
-  bool (*recognises)(const Command& command, const Environment& environment);
+  // The first of a command's words that names it. Asked in the suite's folder after `setup`, which
+  // may have built the program.
+  std::optional<std::size_t> (*find_in)(const Command& command, const Environment& environment);
   std::unique_ptr<Adapter> (*make)(Shard& shard);
 };
 
@@ -32,8 +33,9 @@ std::unique_ptr<Adapter> MakeAdapter(Shard& shard) {
 
 std::string TooManyTestsMessage();
 
-// Whether a word of the command is a program with one of these names, in any folder.
-bool NamesProgram(const Command& command, std::initializer_list<std::string_view> programs);
+// The first word of the command that is a program with one of these names, in any folder.
+std::optional<std::size_t> FindWord(const Command& command,
+                                    std::initializer_list<std::string_view> programs);
 bool HasOption(const Command& command, std::string_view option);
 
 }  // namespace assay

@@ -10,7 +10,6 @@
 namespace assay {
 namespace {
 
-// `command` recognises everything, so it comes last.
 std::vector<Framework> Frameworks() { return {Pytest(), Ctest(), Gtest(), AnyCommand()}; }
 
 }  // namespace
@@ -24,13 +23,22 @@ std::vector<std::string> FrameworkNames() {
 
 Result<Framework> ChooseFramework(const Suite& suite, const Environment& environment) {
   if (!suite.list.empty() || suite.report == ReportKind::kNone) return AnyCommand();
+  if (suite.framework.empty()) return Recognise(suite.command, environment);
   for (const Framework& framework : Frameworks()) {
-    if (suite.framework.empty() ? framework.recognises(suite.command, environment)
-                                : suite.framework == framework.name) {
-      return framework;
-    }
+    if (framework.name == suite.framework) return framework;
   }
   return Invalid("this runner does not know the framework '{}'", suite.framework);
+}
+
+Framework Recognise(const Command& command, const Environment& environment) {
+  Framework chosen = AnyCommand();
+  std::size_t earliest = SIZE_MAX;
+  for (const Framework& framework : Frameworks()) {
+    const std::size_t word = framework.find_in(command, environment).value_or(SIZE_MAX);
+    if (word < earliest) chosen = framework;
+    earliest = std::min(earliest, word);
+  }
+  return chosen;
 }
 
 }  // namespace assay

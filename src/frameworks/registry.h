@@ -9,7 +9,9 @@ namespace assay {
 
 std::vector<std::string> FrameworkNames();
 
-// The one that the suite names, or else the first that recognises its command.
+// The one that is named first in the command, or else `command`.
+Framework Recognise(const Command& command, const Environment& environment);
+// The one that the suite asks for, or else the one recognised.
 Result<Framework> ChooseFramework(const Suite& suite, const Environment& environment);
 
 }  // namespace assay

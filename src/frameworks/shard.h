@@ -75,12 +75,15 @@ class Shard {
   virtual void Begin(Position position) = 0;
   // Several units are running, and nothing will show which is at fault.
   virtual void BeginUnwatched(std::size_t units) = 0;
-  // Nothing is running.
+  // No test is running. A hang from here on is a suite error.
   virtual void Idle() = 0;
   // One result of a unit. The runner fills in `unit` and `reproduce`.
   virtual void Observe(Position position, Observation observation) = 0;
   // The unit has no more results.
   virtual void Complete(Position position) = 0;
+
+  // Returns once all that has been reported is durable.
+  virtual void Flush() = 0;
 
   virtual void Note(std::string note) = 0;
   virtual void AddError(SuiteError error) = 0;

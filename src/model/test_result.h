@@ -30,6 +30,8 @@ struct Observation {
   Outcome outcome = Outcome::kFailed;
   Cause cause = Cause::kTest;  // Of a failure.
   bool reran = false;          // The framework itself ran it again after a failure.
+  // From an attempt that the environment ended, whose report may name tests that do not exist.
+  bool unconfirmed = false;
   Duration duration{};
   std::string message;
   std::string output;

@@ -105,8 +105,9 @@ auto Keys(Of<Observation> /*tag*/) {
   using T = Observation;
   return std::tuple(Key{"unit", &T::unit}, Key{"test", &T::test}, Key{"occurrence", &T::occurrence},
                     Key{"outcome", &T::outcome}, Key{"cause", &T::cause}, Key{"reran", &T::reran},
-                    Key{"duration", &T::duration}, Key{"message", &T::message},
-                    Key{"output", &T::output}, Key{"reproduce", &T::reproduce});
+                    Key{"unconfirmed", &T::unconfirmed}, Key{"duration", &T::duration},
+                    Key{"message", &T::message}, Key{"output", &T::output},
+                    Key{"reproduce", &T::reproduce});
 }
 auto Keys(Of<Finish> /*tag*/) {
   return std::tuple(Key{"ending", &Finish::ending}, Key{"message", &Finish::message});
@@ -140,9 +141,9 @@ bool IsBlank(const T& value) {
 template <typename T>
 void Write(const T& value, json::value& out) {
   if constexpr (Record<T>) {
-    json::object& object = out.emplace_object();
+    out.emplace_object();
     const auto write = [&](const auto& key) {
-      if (!IsBlank(value.*key.member)) Write(value.*key.member, object[key.name]);
+      if (!IsBlank(value.*key.member)) Write(value.*key.member, out.get_object()[key.name]);
     };
     std::apply([&](const auto&... keys) { (write(keys), ...); }, Keys(Of<T>()));
   } else if constexpr (NamedEnum<T>) {
@@ -154,8 +155,8 @@ void Write(const T& value, json::value& out) {
   } else if constexpr (std::same_as<T, TimePoint>) {
     out = value.time_since_epoch().count();
   } else if constexpr (std::same_as<T, Variables>) {
-    json::object& object = out.emplace_object();
-    for (const auto& [name, text] : value) object[name] = text;
+    out.emplace_object();
+    for (const auto& [name, text] : value) out.get_object()[name] = text;
   } else if constexpr (std::integral<T> || std::same_as<T, std::string>) {
     out = value;
   } else {

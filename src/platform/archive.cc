@@ -6,6 +6,31 @@
 #include "platform/abandoned_runs.h"
 
 namespace assay {
+namespace {
+
+std::vector<bool> UnitsToRerun(const RunRecord& record, bool failed_only) {
+  const Run& run = record.run;
+  std::vector<bool> wanted;
+  wanted.reserve(record.plan.units.size());
+  for (const PlannedUnit& unit : record.plan.units) wanted.push_back(unit.selected);
+  // Nothing shows which fixed shards of a run that was cut short had reported in full.
+  if (!failed_only || (run.dispatch == Dispatch::kStatic && !run.stopped_because.empty()))
+    return wanted;
+
+  // A unit that has no result stays wanted.
+  const std::vector<TestRecord> tests = TestsOf(record);
+  for (const TestRecord& test : tests) wanted[test.unit] = false;
+  for (const TestRecord& test : tests) {
+    const Status status = test.standing.status();
+    if (status == Status::kFailed || status == Status::kMissing ||
+        (test.standing.flaky() && run.suite.fail_on_flaky)) {
+      wanted[test.unit] = true;
+    }
+  }
+  return wanted;
+}
+
+}  // namespace
 
 Result<std::vector<Run>> ListRuns(DataFolder& data, const RunFilter& filter) {
   std::vector<Run> runs = ASSAY_TRY(data.store->ListRuns(filter));
@@ -61,21 +86,7 @@ Result<Submission> PlanRerun(const RunRecord& record, bool failed_only) {
         run.id, run.errors.empty() ? "never listed its tests" : "has a suite error");
   }
 
-  std::vector<bool> wanted;
-  for (const PlannedUnit& unit : record.plan.units) wanted.push_back(unit.selected);
-  if (failed_only) {
-    // A unit that has no result stays wanted. So do all fixed shards of a run that was cut short.
-    const bool cut_short = run.dispatch == Dispatch::kStatic && !run.stopped_because.empty();
-    const std::vector<TestRecord> tests = TestsOf(record);
-    for (const TestRecord& test : tests) wanted[test.unit] = cut_short;
-    for (const TestRecord& test : tests) {
-      const Status status = test.standing.status();
-      if (status == Status::kFailed || status == Status::kMissing ||
-          (test.standing.flaky() && run.suite.fail_on_flaky)) {
-        wanted[test.unit] = true;
-      }
-    }
-  }
+  const std::vector<bool> wanted = UnitsToRerun(record, failed_only);
   std::set<UnitKey>& selection = submission.selection.emplace();
   for (std::size_t index = 0; index < wanted.size(); ++index) {
     const PlannedUnit& unit = record.plan.units[index];

@@ -196,14 +196,12 @@ void RunState::Ingest(Attempt& attempt, Report& report, Work& work) {
   const int shard = attempt.record.shard;
   for (Observation& observation : report.observations) {
     if (!work.dispatcher.Holds(shard, observation.unit)) continue;
-    auto result = work.ledger.Record(std::move(observation));
-    if (!result) continue;
-    result->shard_attempt = attempt.record.number;
-    result->shard = shard;
-    result->node = attempt.record.node;
-    attempt.time_in_batch_tests += result->duration;
-    changes_.results.push_back(std::move(*result));
-    changed_ = true;
+    attempt.time_in_batch_tests += observation.duration;
+    const bool failed = observation.outcome == Outcome::kFailed;
+    const std::string name = failed ? Clip(observation.test, kMaxMessageBytes) : "";
+    if (!work.ledger.Record(std::move(observation), attempt.record) && failed) {
+      AddNote(Format("{} was settled, then failed while it only ran along with a retry", name));
+    }
   }
   for (const UnitIndex unit : report.accounted) {
     // Only a fixed shard can be accounted for with no result.
@@ -215,6 +213,14 @@ void RunState::Ingest(Attempt& attempt, Report& report, Work& work) {
   }
   for (const UnitIndex unit : report.crashed) {
     if (unit < work.plan.units.size()) attempt.progressed |= work.dispatcher.NeverReplay(unit);
+  }
+  CollectResults(work);
+}
+
+void RunState::CollectResults(Work& work) {
+  for (TestResult& result : work.ledger.TakeResults()) {
+    changes_.results.push_back(std::move(result));
+    changed_ = true;
   }
   run_.counts = work.ledger.counts();
 }
@@ -300,6 +306,7 @@ void RunState::TakeBack(const Attempt& attempt, Ending ending, Work& work) {
         {.unit = unit, .shard_attempt = attempt.record.number, .cause = *cause});
   }
   work.dispatcher.Release(shard);
+  CollectResults(work);
 }
 
 void RunState::ReviewShard(const Attempt& attempt, Ending ending) {

@@ -93,6 +93,7 @@ class RunState {
   [[nodiscard]] std::optional<int> ShardToStart() const;
   void Freeze(const Listing& listing, Duration start_up);
   void Ingest(Attempt& attempt, Report& report, Work& work);
+  void CollectResults(Work& work);
   Batch HandOut(Attempt& attempt, Work& work, TimePoint now);
   void Follow(NextStep step, int shard, UnitIndex unit, std::optional<std::uint32_t> limit = {});
   void TakeBack(const Attempt& attempt, Ending ending, Work& work);

@@ -79,7 +79,10 @@ class RandomRun {
       runner.unsent.sequence = runner.sequence + 1;
       EXPECT_FALSE(state_.Apply(runner.attempt, runner.unsent, now_));
     } else if (!runner.listed) {
-      if (Fault()) return End(runner, Ending::kEnvironment);
+      if (Fault()) {
+        End(runner, Ending::kEnvironment);
+        return;
+      }
       Listing listing = listing_;
       if (listing.dispatch != Dispatch::kStatic) dice_.Shuffle(listing.units);
       EXPECT_TRUE(state_.List(runner.attempt, listing, now_).value().accepted);
@@ -119,7 +122,8 @@ class RandomRun {
       constexpr std::array kEndings = {Ending::kDone, Ending::kEnvironment, Ending::kCrashed};
       const Ending ending = kEndings.at(dice_.Below(kEndings.size()));
       if (ending == Ending::kCrashed) runner.unsent.errors.push_back({.message = "crash"});
-      return End(runner, ending);
+      End(runner, ending);
+      return;
     }
     const bool crashes = Fault();
     if (!step.replay) {

@@ -29,16 +29,19 @@ Ledger::Test& Ledger::FindTest(const Observation& observation) {
   return entry->second;
 }
 
-std::optional<TestResult> Ledger::Record(Observation observation) {
+bool Ledger::Record(Observation observation, const ShardAttempt& source) {
   UnitRecord& unit = units_[observation.unit];
   Test& test = FindTest(observation);
   const bool settled = test.standing.attempted() && !test.standing.open();
-  if (settled || test.last_attempt == unit.attempt) return std::nullopt;
+  if (settled || test.last_attempt == unit.attempt) return false;
+  if (const auto held = held_back_.find(observation.unit); held != held_back_.end()) {
+    if (auto earlier = held->second.extract(&test)) Enter(test, std::move(earlier.mapped()));
+  }
 
   const bool failed = observation.outcome == Outcome::kFailed;
   const bool failed_last_time = test.last_cause && test.last_attempt == unit.attempt - 1;
   TestResult result{
-      .sequence = ++sequence_,
+
       .unit = observation.unit,
       .test = observation.test.empty() ? plan_.units[observation.unit].id : observation.test,
       .occurrence = test.occurrence,
@@ -48,11 +51,27 @@ std::optional<TestResult> Ledger::Record(Observation observation) {
       .previous_cause = failed_last_time ? test.last_cause : unit.last_cause,
       .after_interruption = unit.interrupted,
       .reran = observation.reran,
+      .shard_attempt = source.number,
+      .shard = source.shard,
+      .node = source.node,
       .duration = observation.duration,
       .message = std::move(observation.message),
       .output = std::move(observation.output),
       .reproduce = std::move(observation.reproduce)};
 
+  test.last_attempt = unit.attempt;
+  test.last_cause = result.cause;
+  if (failed) unit.failure_in_attempt = result.cause;
+  if (observation.unconfirmed && &test != &unit.own && !test.standing.attempted()) {
+    held_back_[observation.unit].emplace(&test, std::move(result));
+  } else {
+    Enter(test, std::move(result));
+  }
+  return true;
+}
+
+void Ledger::Enter(Test& test, TestResult result) {
+  UnitRecord& unit = units_[result.unit];
   const auto tally = [&](int sign) {
     Count(counts_, test.standing, sign);
     if (test.standing.open()) unit.open_tests += sign;
@@ -63,21 +82,20 @@ std::optional<TestResult> Ledger::Record(Observation observation) {
   test.standing.Add(result);
   tally(1);
 
-  test.last_attempt = unit.attempt;
-  test.last_cause = result.cause;
   unit.has_results = true;
-  if (failed) unit.failure_in_attempt = result.cause;
-  if (!failed) unit.duration += result.duration;
-  return result;
+  if (!result.cause) unit.duration += result.duration;
+  result.sequence = ++sequence_;
+  results_.push_back(std::move(result));
 }
 
 NextStep Ledger::Close(UnitIndex index) {
   UnitRecord& unit = units_[index];
+  held_back_.erase(index);
   if (!std::exchange(unit.accounted, true)) --unaccounted_units_;
   // An attempt that left a failed test out has had its chance as well.
   if (unit.open_tests > 0) ++unit.charged;
   unit.last_cause = unit.failure_in_attempt;
-  return EndAttempt(unit, unit.open_tests > 0);
+  return EndAttempt(index, unit.open_tests > 0);
 }
 
 NextStep Ledger::Interrupt(UnitIndex index, const Interruption& interruption) {
@@ -90,13 +108,17 @@ NextStep Ledger::Interrupt(UnitIndex index, const Interruption& interruption) {
   unit.last_cause = interruption.cause;
   // A unit is not given up for a loss that a neighbour may have caused.
   const bool given_up = lost && interruption.alone && unit.losses > kLossAllowance;
-  return EndAttempt(unit, !given_up && (!unit.accounted || unit.open_tests > 0));
+  return EndAttempt(index, !given_up && (!unit.accounted || unit.open_tests > 0));
 }
 
-NextStep Ledger::EndAttempt(UnitRecord& unit, bool may_run_again) {
+NextStep Ledger::EndAttempt(UnitIndex index, bool may_run_again) {
+  UnitRecord& unit = units_[index];
   ++unit.attempt;
   unit.failure_in_attempt.reset();
   if (may_run_again && unit.charged <= retries_) return NextStep::kRunAgain;
+  if (auto held = held_back_.extract(index)) {
+    for (auto& [test, result] : held.mapped()) Enter(*test, std::move(result));
+  }
   final_failures_ += unit.failed_tests;
   return NextStep::kSettled;
 }

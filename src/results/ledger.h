@@ -32,14 +32,18 @@ class Ledger {
   // `plan` must outlive it.
   Ledger(const Plan& plan, int retries);
 
-  // Nothing when the observation is only context: the test is settled already, or has been
-  // recorded in this attempt.
-  std::optional<TestResult> Record(Observation observation);
+  // False when the observation is only context: the test is settled already, or has been
+  // recorded in this attempt. An unconfirmed one, of a test that is neither listed nor known, is
+  // held back. It counts unless a later attempt accounts for the unit without naming that test.
+  bool Record(Observation observation, const ShardAttempt& source);
   NextStep Close(UnitIndex unit);
   NextStep Interrupt(UnitIndex unit, const Interruption& interruption);
   // Counts shard attempts that failed before they took any work, against a unit that is taken by
   // their successor and has had no attempt of its own.
   void Inherit(UnitIndex unit, const std::vector<Cause>& false_starts);
+
+  // The results that have come to count since the last call.
+  std::vector<TestResult> TakeResults() { return std::exchange(results_, {}); }
 
   [[nodiscard]] const Counts& counts() const { return counts_; }
   [[nodiscard]] std::int64_t unaccounted_units() const { return unaccounted_units_; }
@@ -72,7 +76,8 @@ class Ledger {
   };
 
   Test& FindTest(const Observation& observation);
-  NextStep EndAttempt(UnitRecord& unit, bool may_run_again);
+  void Enter(Test& test, TestResult result);
+  NextStep EndAttempt(UnitIndex index, bool may_run_again);
 
   const Plan& plan_;
   int retries_;
@@ -80,6 +85,8 @@ class Ledger {
   // Tests that came to light by running: by unit, name and occurrence in the unit.
   std::map<std::tuple<UnitIndex, std::string, int>, Test> discovered_;
   std::unordered_map<std::string_view, int> occurrences_;
+  std::map<UnitIndex, std::map<Test*, TestResult>> held_back_;
+  std::vector<TestResult> results_;
   Counts counts_;
   std::int64_t unaccounted_units_ = 0;
   std::int64_t final_failures_ = 0;

@@ -13,7 +13,7 @@ NextStep Play(Ledger& ledger, Attempt attempt) {
   Observation observation{.cause = attempt == kEnvironment ? Cause::kEnvironment : Cause::kTest};
   if (attempt == kPass) observation.outcome = Outcome::kPassed;
   if (attempt == kSkip) observation.outcome = Outcome::kSkipped;
-  ledger.Record(observation);
+  ledger.Record(observation, {});
   return ledger.Close(0);
 }
 
@@ -60,7 +60,8 @@ TEST(Ledger, AFailedSetupCountsAsAnAttemptButCastsNoDoubtOnASkip) {
   const Plan plan{.units = {{.id = "t"}}};
   Ledger ledger(plan, 1);
   ledger.Inherit(0, {Cause::kEnvironment});
-  const TestResult result = ledger.Record({.outcome = Outcome::kSkipped}).value_or(TestResult());
+  ledger.Record({.outcome = Outcome::kSkipped}, {});
+  const TestResult result = ledger.TakeResults().at(0);
   EXPECT_EQ(result.attempt, 2);
   EXPECT_EQ(result.previous_cause, Cause::kEnvironment);
   EXPECT_EQ(ledger.counts(), (Counts{.skipped = 1}));
@@ -69,12 +70,13 @@ TEST(Ledger, AFailedSetupCountsAsAnAttemptButCastsNoDoubtOnASkip) {
 TEST(Ledger, FixedShardsNumberANameThatTheyShareAndKeepWhatIsSettled) {
   const Plan plan{.dispatch = Dispatch::kStatic, .units = {{.id = "0"}, {.id = "1"}}};
   Ledger ledger(plan, 1);
-  ledger.Record({.unit = 0, .test = "same", .outcome = Outcome::kPassed});
-  ledger.Record({.unit = 1, .test = "other", .outcome = Outcome::kPassed});
-  EXPECT_EQ(ledger.Record({.unit = 1, .test = "same"}).value_or(TestResult()).occurrence, 2);
+  ledger.Record({.unit = 0, .test = "same", .outcome = Outcome::kPassed}, {});
+  ledger.Record({.unit = 1, .test = "other", .outcome = Outcome::kPassed}, {});
+  ledger.Record({.unit = 1, .test = "same"}, {});
+  EXPECT_EQ(ledger.TakeResults().at(2).occurrence, 2);
   EXPECT_EQ(ledger.Close(1), NextStep::kRunAgain);
 
-  EXPECT_FALSE(ledger.Record({.unit = 1, .test = "other"}));
+  EXPECT_FALSE(ledger.Record({.unit = 1, .test = "other"}, {}));
   EXPECT_EQ(ledger.Close(1), NextStep::kSettled);
   EXPECT_EQ(ledger.counts(), (Counts{.passed = 2, .failed = 1}));
   EXPECT_EQ(ledger.unaccounted_units(), 1);

@@ -1,5 +1,7 @@
 #include "runner/exit_reading.h"
 
+#include <csignal>
+
 namespace assay {
 namespace {
 
@@ -30,7 +32,7 @@ ExitReading ReadStop(StopReason reason, const ExitFacts& facts, const Suite& sui
       return ChargeRunningTest(Cause::kTest, "timed out: testTimeout is " + limit);
     return ChargeSuite(
         Cause::kTest,
-        Format("the command timed out: testTimeout is {} for each listed test", limit),
+        Format("the command timed out, and nothing shows in which test: testTimeout is {}", limit),
         Ending::kCrashed);
   }
   return {.finish = Finish{.ending = Ending::kLost, .message = "the runner was told to stop"}};
@@ -48,7 +50,10 @@ ExitReading ReadEnvironmentFailure(const std::string& failure, const ExitFacts& 
 bool IsExplained(const ExitFacts& facts, const ExitConventions& conventions) {
   const ExitStatus& status = facts.status;
   if (status.Is(0) || status.Is(conventions.harmless_code.value_or(0))) return true;
-  return facts.failure_reported && status.Is(conventions.failure_code.value_or(status.code));
+  // A shell gives 128 + N for a death by signal N, which no failed test explains.
+  const bool is_ordinary = status.code < 126 || status.code > 128 + SIGSYS;
+  return facts.failure_reported && is_ordinary &&
+         status.Is(conventions.failure_code.value_or(status.code));
 }
 
 }  // namespace

@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::size_t kMaxErrorOutputBytes = 8U << 10U;
 
+// Shared fixtures and the reports written at exit may take longer than any one test.
+constexpr Duration kLeastTimeBetweenTests = 30s;
+
 bool WithinLimits(const Listing& listing) {
   std::size_t bytes = 0;
   for (const Unit& unit : listing.units) {
@@ -102,6 +105,7 @@ Termination ShardSession::Run(const Launch& launch) {
 
 bool ShardSession::Conclude(const ExitConventions& conventions) {
   if (finish_) return false;
+  supervisor_.SetTestDeadline(std::nullopt);
   facts_.test_running = running_.has_value();
   facts_.units_unreported = !owed_.empty();
   ExitReading reading = ReadExit(facts_, conventions, claim_.suite);
@@ -207,7 +211,9 @@ void ShardSession::BeginUnwatched(std::size_t units) {
 void ShardSession::Idle() {
   if (deaf()) return;
   running_.reset();
-  supervisor_.SetTestDeadline(std::nullopt);
+  if (const auto& limit = claim_.suite.test_timeout) {
+    supervisor_.SetTestDeadline(supervisor_.Now() + std::max(*limit, kLeastTimeBetweenTests));
+  }
 }
 
 void ShardSession::Observe(Position position, Observation observation) {

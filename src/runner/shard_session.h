@@ -44,6 +44,7 @@ class ShardSession final : public Shard {
   void Idle() override;
   void Observe(Position position, Observation observation) override;
   void Complete(Position position) override;
+  void Flush() override { uplink_.Sync(); }
   void Note(std::string note) override;
   void AddError(SuiteError error) override;
   void GiveUp(Cause cause, std::string message) override;

@@ -50,9 +50,11 @@ Result<ExitStatus> Supervisor::Run(ProcessSpec spec, const Launch& streams) {
     CheckSignalsAndTime();
     const auto ended = ReapChildren();
     if (const auto status = ended.find(child); status != ended.end()) {
+      // A shell dies at the first signal, and what it started may still have something to say.
+      if (stopped_) EndTree(streams.on_output);
       output_.Drain(streams.on_output);
       data.Drain(streams.on_data);
-      test_deadline_.reset();
+
       return status->second;
     }
     if (stopped_ && Now() >= grace_ends_) KillDescendants();

@@ -76,6 +76,11 @@ void Uplink::Add(const std::function<void(Report&)>& add) {
   if (has_news && !std::exchange(urgent_, true)) wake_.notify_one();
 }
 
+void Uplink::Sync() {
+  const std::scoped_lock lock(connection_);
+  static_cast<void>(Flush());  // A failure has called on_lost_.
+}
+
 Result<Batch> Uplink::AskForWork() {
   const std::scoped_lock lock(connection_);
   Add([](Report& report) { report.wants_work = true; });

@@ -28,6 +28,7 @@ class Uplink {
   // Adds to the next report. What one call adds to `accounted` is never sent ahead of a result.
   void Add(const std::function<void(Report&)>& add);
   // Each returns once all that was added is durable.
+  void Sync();
   Result<Batch> AskForWork();
   Result<> End(Finish finish);
 

@@ -32,6 +32,10 @@ class Scripted : public testing::Test {
     }
   }
 
+  static void TearDownTestSuite() {
+    if (unlink("crash-in-tear-down") == 0) std::abort();
+  }
+
   void TestBody() override {
     const std::string action = Prepare(index_);
     const testing::TestInfo& self = *testing::UnitTest::GetInstance()->current_test_info();

@@ -82,7 +82,7 @@ class ShardedCommand final : public Adapter {
     }
     NamedCases cases;
     for (const ReportedCase& reported : report.cases) cases.emplace_back(reported.Id(), &reported);
-    ObserveCases(shard_, position, cases, report.flaw.has_value());
+    ObserveCases(shard_, position, cases, report);
     if (!report.flaw && !end.premature) shard_.Complete(position);
     shard_.Conclude({.if_unreported = report.flaw.value_or("")});
   }
@@ -100,9 +100,10 @@ std::unique_ptr<Adapter> Make(Shard& shard) {
 }  // namespace
 
 Framework AnyCommand() {
-  return {.name = "command",
-          .recognises = [](const Command&, const Environment&) { return true; },
-          .make = Make};
+  return {
+      .name = "command",
+      .find_in = [](const Command&, const Environment&) { return std::optional<std::size_t>(); },
+      .make = Make};
 }
 
 }  // namespace assay

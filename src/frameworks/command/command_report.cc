@@ -7,7 +7,7 @@
 namespace assay {
 
 CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file) {
-  CommandReport report;
+  CommandReport report{.environment_failed = end.environment_failed};
   if (!Exists(file)) {
     report.flaw =
         "the command wrote no report; it must write JUnit XML to $XML_OUTPUT_FILE, or the suite "
@@ -32,7 +32,8 @@ CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file)
   return report;
 }
 
-void ObserveCases(Shard& shard, Position position, const NamedCases& cases, bool failures_only) {
+void ObserveCases(Shard& shard, Position position, const NamedCases& cases,
+                  const CommandReport& report) {
   // Cases of one name are told apart only by their order, which a retry need not keep. So a retry
   // does not clear one of them while another fails.
   std::map<std::string_view, const ReportedCase*> failed_namesake;
@@ -47,11 +48,12 @@ void ObserveCases(Shard& shard, Position position, const NamedCases& cases, bool
     const ReportedCase& reported =
         namesake == failed_namesake.end() || own->outcome == Outcome::kFailed ? *own
                                                                               : *namesake->second;
-    if (failures_only && reported.outcome != Outcome::kFailed) continue;
+    if (report.flaw && reported.outcome != Outcome::kFailed) continue;
     shard.Observe(position, {.test = name,
                              .occurrence = occurrence,
                              .outcome = reported.outcome,
                              .reran = reported.reran,
+                             .unconfirmed = report.environment_failed,
                              .duration = reported.duration,
                              .message = reported.message,
                              .output = reported.output});

@@ -14,6 +14,7 @@ struct CommandReport {
   std::vector<ReportedCase> cases;
   // Why it cannot account for the tests. Only its failures are believed then.
   std::optional<std::string> flaw;
+  bool environment_failed = false;
 };
 
 // Reads and removes the file, and passes on its suite errors.
@@ -22,7 +23,8 @@ CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file)
 // The cases of one unit, each with the name to record it under.
 using NamedCases = std::vector<std::pair<std::string, const ReportedCase*>>;
 
-void ObserveCases(Shard& shard, Position position, const NamedCases& cases, bool failures_only);
+void ObserveCases(Shard& shard, Position position, const NamedCases& cases,
+                  const CommandReport& report);
 
 // The command as a shell line that can follow variable assignments.
 std::string AsSimpleCommand(const Command& command);

@@ -146,7 +146,7 @@ class ListedCommand final : public Adapter {
       if (!stands_in) FoldSubtest(*parent->second, *subtest);
     }
     for (const auto& [position, cases] : by_unit) {
-      ObserveCases(shard_, position, cases, report.flaw.has_value());
+      ObserveCases(shard_, position, cases, report);
       if (!report.flaw && std::ssize(cases) >= copies_[position]) shard_.Complete(position);
     }
   }

@@ -14,8 +14,12 @@ namespace {
 
 constexpr int kTestsFailed = 8;
 
-// These would hide CTest's own lines, or mix raw test output in among them.
-Command WithoutOutputOptions(Command command) {
+// Some would hide CTest's own lines, or mix raw test output in among them. A bare -j at the end
+// would take the next option for its value.
+Command WithoutClashingOptions(Command command) {
+  RE2::Replace(&command.shell, R"(\s(-j|--parallel)\s*$)", "");
+  if (!command.words.empty() && RE2::FullMatch(command.words.back(), "-j|--parallel"))
+    command.words.pop_back();
   static const RE2 kOption("-Q|--quiet|--output-on-failure|--progress");
   RE2::GlobalReplace(&command.shell, Format(R"(\s(?:{})\b)", kOption.pattern()), "");
   std::erase_if(command.words,
@@ -29,6 +33,14 @@ class CtestAdapter final : public Adapter {
   explicit CtestAdapter(Shard& shard) : shard_(shard) {}
 
   void Drive() override {
+    if (HasOption(command_, "--rerun-failed")) {
+      shard_.GiveUp(
+          Cause::kEnvironment,
+          "--rerun-failed selects other tests after each batch; use `assay runs rerun --failed`");
+      return;
+    }
+    if (HasOption(command_, "--output-junit"))
+      shard_.Note("CTest's --output-junit holds one batch only; use assay's --junit");
     if (!List()) return;
     for (auto tasks = shard_.NextWork(); !tasks.empty(); tasks = shard_.NextWork()) RunBatch(tasks);
   }
@@ -127,20 +139,20 @@ class CtestAdapter final : public Adapter {
   }
 
   Shard& shard_;
-  Command command_ = WithoutOutputOptions(shard_.claim().suite.command);
+  Command command_ = WithoutClashingOptions(shard_.claim().suite.command);
   Listing listing_{.framework = "ctest", .dispatch = Dispatch::kBatch};
   std::map<int, Position> positions_;  // By CTest's test number.
   std::map<Position, int> places_;
 };
 
-bool Recognises(const Command& command, const Environment& /*environment*/) {
-  return NamesProgram(command, {"ctest", "ctest3"});
+std::optional<std::size_t> FindIn(const Command& command, const Environment& /*environment*/) {
+  return FindWord(command, {"ctest", "ctest3"});
 }
 
 }  // namespace
 
 Framework Ctest() {
-  return {.name = "ctest", .recognises = Recognises, .make = MakeAdapter<CtestAdapter>};
+  return {.name = "ctest", .find_in = FindIn, .make = MakeAdapter<CtestAdapter>};
 }
 
 }  // namespace assay

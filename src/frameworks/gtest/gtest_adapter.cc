@@ -31,19 +31,35 @@ bool IsGtestProgram(const Path& path) {
   return found;
 }
 
-bool Recognises(const Command& command, const Environment& environment) {
+std::optional<std::size_t> FindIn(const Command& command, const Environment& environment) {
   std::vector<std::string> words = command.shell.empty() ? command.words : command.RoughWords();
   Path folder = ".";
   for (std::size_t index = 0; index < words.size(); ++index) {
     const std::string& word = words[index];
-    if (word.starts_with("--gtest_")) return true;
+    if (word.starts_with("--gtest_")) return index;
     if (index > 0 && words[index - 1] == "cd") folder /= word;
     const auto program = FindProgram(word, environment, folder);
     std::error_code ignored;
-    if (program && is_regular_file(*program, ignored) && IsGtestProgram(*program)) return true;
+    if (program && is_regular_file(*program, ignored) && IsGtestProgram(*program)) return index;
   }
-  return false;
+  return std::nullopt;
 }
+
+// Counts the tests in what --gtest_list_tests prints. The XML listing has better names, but a
+// second program would overwrite the first one's.
+struct PrintedListing {
+  void Hear(std::string_view line) {
+    if (line.starts_with("  ")) {
+      tests += in_suite ? 1 : 0;
+      return;
+    }
+    const std::string_view heading = line.substr(0, line.find("  # "));
+    in_suite = heading.ends_with('.') && !heading.contains(' ');
+  }
+
+  std::int64_t tests = 0;
+  bool in_suite = false;
+};
 
 class GtestAdapter final : public Adapter {
  public:
@@ -68,9 +84,10 @@ class GtestAdapter final : public Adapter {
 
   bool List() {
     const Path report = shard_.NewFile("listing.xml");
+    PrintedListing printed;
     shard_.Run(
         {.argv = command_.Argv({"--gtest_list_tests", "--gtest_output=xml:" + report.native()}),
-         .on_data = [](std::string_view) {}});
+         .on_data = [&](std::string_view line) { printed.Hear(line); }});
     if (!shard_.Conclude({.failure_code = kTestsFailed})) return false;
 
     const bool runs_disabled =
@@ -78,6 +95,7 @@ class GtestAdapter final : public Adapter {
     std::int64_t disabled = 0;
     std::map<std::string, int> copies;
     const auto read = ReadJunit(report, [&](ReportedCase listed) {
+      --printed.tests;
       if (!runs_disabled && (IsDisabled(listed.suite) || IsDisabled(listed.name))) {
         ++disabled;
         return;
@@ -91,6 +109,12 @@ class GtestAdapter final : public Adapter {
           Cause::kEnvironment,
           "the command did not list its tests; it must end with a GoogleTest program "
           "(1.11 or later), or pass its arguments on to one, and have no unknown --gtest_ flag");
+      return false;
+    }
+    if (printed.tests > 0) {
+      shard_.GiveUp(
+          Cause::kEnvironment,
+          "the command runs more than one GoogleTest program; make each a suite, or use CTest");
       return false;
     }
     // A filter cannot tell tests of one name apart.
@@ -137,6 +161,8 @@ class GtestAdapter final : public Adapter {
                                 "--gtest_brief=0", "--gtest_print_time=1",
                                 Format("--gtest_fail_fast={:d}", shard_.fail_fast())}),
          .on_output = [&](std::string_view line) { transcript.Hear(line); }});
+    // A crash after a test's result is in its suite's tear-down, which a retry need not meet again.
+    transcript.Settle();
     // After a crash there is no report, and the exit speaks for itself.
     if (!end.cut_short) {
       static_cast<void>(ReadJunit(
@@ -153,7 +179,7 @@ class GtestAdapter final : public Adapter {
 }  // namespace
 
 Framework Gtest() {
-  return {.name = "gtest", .recognises = Recognises, .make = MakeAdapter<GtestAdapter>};
+  return {.name = "gtest", .find_in = FindIn, .make = MakeAdapter<GtestAdapter>};
 }
 
 }  // namespace assay

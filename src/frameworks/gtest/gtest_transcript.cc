@@ -54,7 +54,8 @@ bool GtestTranscript::HearResult(std::string_view line, Running& running) const 
   const std::string& name = units_[running.position].id;
   for (const auto& [marker, outcome] : kResultMarkers) {
     const auto rest = After(line, marker);
-    if (!rest || !(rest->starts_with(name + " (") || rest->starts_with(name + ", where ")))
+    if (!rest ||
+        !(*rest == name || rest->starts_with(name + " (") || rest->starts_with(name + ", where ")))
       continue;
     running.output += line.substr(0, line.size() - rest->size() - marker.size());
     running.result = {.outcome = outcome, .duration = TimeAtEnd(*rest)};
@@ -76,11 +77,28 @@ void GtestTranscript::Hear(std::string_view line) {
       running_ = {.position = *position};
       shard_.Begin(*position);
     }
-  } else if (const auto failed = After(line, kFailed); failed && failed->ends_with("TestSuite")) {
-    // "Suite: SetUpTestSuite or TearDownTestSuite", which the XML leaves out.
-    shard_.AddError({.message = Format("{} failed", *failed), .output = between_tests_});
   } else if (is_rule) {
     prints_markers_ = true;
+    shard_.Idle();
+  } else {
+    HearBetweenTests(line);
+  }
+}
+
+// These give the same exit code as a failed test, so a flake beside them would explain them away.
+void GtestTranscript::HearBetweenTests(std::string_view line) {
+  const auto failed = After(line, kFailed);
+  if (failed && failed->ends_with("TestSuite")) {
+    // "Suite: SetUpTestSuite or TearDownTestSuite", which the XML leaves out.
+    shard_.AddError({.message = Format("{} failed", *failed), .output = between_tests_});
+  } else if (failed) {
+    const auto seen = failed_.find(failed->substr(0, failed->find(", where ")));
+    if (seen == failed_.end() || std::exchange(seen->second, true)) return;
+    shard_.AddError({.message = Format("{} passed, then failed under --gtest_repeat", seen->first),
+                     .output = between_tests_});
+  } else if (line.starts_with("SUMMARY: ") && line.contains("Sanitizer: ") &&
+             !line.contains("UndefinedBehavior")) {
+    shard_.AddError({.message = std::string(line), .output = between_tests_});
   } else if (!line.empty() && !line.starts_with('[')) {
     AppendClipped(between_tests_, Format("{}\n", line), kMaxMessageBytes);
   }

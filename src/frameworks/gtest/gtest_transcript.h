@@ -20,6 +20,7 @@ class GtestTranscript {
   GtestTranscript(Shard& shard, std::span<const Unit> units, std::span<const Task> tasks);
 
   void Hear(std::string_view line);
+  void Settle();
   void Reconcile(ReportedCase reported);
 
  private:
@@ -31,7 +32,7 @@ class GtestTranscript {
 
   std::optional<Position> TakeWaiting(std::string_view name);
   bool HearResult(std::string_view line, Running& running) const;
-  void Settle();
+  void HearBetweenTests(std::string_view line);
   void Report(Position position, Observation result);
 
   Shard& shard_;

@@ -10,10 +10,10 @@ import faulthandler
 import json
 import os
 import signal
+import traceback
 from collections import deque
 from os import getpid
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 import pytest
@@ -47,8 +47,8 @@ class Channel:
         if flush:
             self._events.flush()
 
-    def ask_for_work(self) -> dict[str, Any]:
-        self.send("ask")
+    def call(self, event: str) -> dict[str, Any]:
+        self.send(event)
         if not self._bell.read(1):
             os._exit(3)  # The runner has died.
         self._reply.seek(0)
@@ -90,6 +90,8 @@ class Driver:
         self._more_work = True
         self._fail_fast = False
         self._reports: list[pytest.TestReport] = []
+        self._calls = 0
+        self._call_raised = False
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.skipped:
@@ -104,6 +106,15 @@ class Driver:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
 
+    # Some rerun plugins report only the last try, so the calls are counted too.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        self._calls += 1
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+        self._call_raised |= call.excinfo is not None
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._items = list(session.items)
@@ -115,8 +126,11 @@ class Driver:
             if self._channel.forked:
                 os._exit(1)  # A test's child has returned into pytest.
             self._channel.send("result", position=position, **result)
-            if self._fail_fast and not replay and result["outcome"] == "failed":
-                break
+            if result["outcome"] == "failed" and not replay:
+                # A lost pass is only run again, but a lost failure could turn into a pass.
+                self._channel.call("flush")
+                if self._fail_fast:
+                    break
             if session.shouldfail:
                 raise session.Failed(session.shouldfail)
             if session.shouldstop:
@@ -134,14 +148,22 @@ class Driver:
     def _list(self) -> None:
         here = self._config.invocation_params.dir
         files: dict[Path, str] = {}
+        # pytest-dependency skips a test whose prerequisite has not run in the same process.
+        depends_across_files = any(
+            mark.kwargs.get("scope") in ("session", "package")
+            for item in self._items
+            for mark in item.iter_markers("dependency")
+        )
         for item in self._items:
             if item.path not in files:
                 inside = here in item.path.parents
                 files[item.path] = str(item.path.relative_to(here) if inside else item.path)
             bonds = [
-                str(mark.args[0] if mark.args else mark.kwargs.get("name", "default"))
+                f"group {mark.args[0] if mark.args else mark.kwargs.get('name', 'default')}"
                 for mark in item.iter_markers("xdist_group")
             ]
+            if item.get_closest_marker("dependency"):
+                bonds.append("dependency" if depends_across_files else files[item.path])
             self._channel.send(
                 "unit", flush=False, id=item.nodeid, file=files[item.path], bonds=bonds
             )
@@ -155,7 +177,7 @@ class Driver:
     def _fill_hand(self) -> bool:
         if not self._more_work or self._channel.forked:
             return False
-        reply = self._channel.ask_for_work()
+        reply = self._channel.call("ask")
         self._fail_fast = reply["failFast"]
         self._more_work = bool(reply["tasks"])
         for position, replay in reply["tasks"]:
@@ -169,10 +191,10 @@ class Driver:
             skipped = self._skipped_files[position - len(self._items)]
             return {"outcome": "skipped", "message": skip_reason(skipped)}
         item = self._items[position]
-        self._reports = []
+        self._reports, self._calls, self._call_raised = [], 0, False
         following = self.upcoming(may_ask=False) or NextItem(self, item)
         self._config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-        return fold(self._reports)
+        return fold(self._reports, called_again=self._calls > 1 and self._call_raised)
 
 
 def clip(text: str) -> str:
@@ -186,7 +208,7 @@ def skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:
     return clip(str(report.longrepr[-1])) if isinstance(report.longrepr, tuple) else ""
 
 
-def fold(reports: list[pytest.TestReport]) -> dict[str, Any]:
+def fold(reports: list[pytest.TestReport], *, called_again: bool) -> dict[str, Any]:
     """One result from a test's phases, subtests and any reruns that a plugin made."""
     own = [report for report in reports if not hasattr(report, "context")]
     result: dict[str, Any] = {"seconds": sum(report.duration for report in own)}
@@ -204,7 +226,7 @@ def fold(reports: list[pytest.TestReport]) -> dict[str, Any]:
     elif skips:
         result.update(outcome="skipped", message=skip_reason(skips[0]))
     elif any(report.when == "call" and report.passed for report in own):
-        reran = any(not (report.passed or report.skipped) for report in own)
+        reran = called_again or any(not (report.passed or report.skipped) for report in own)
         result.update(outcome="passed", reran=reran)
     elif own:
         result.update(outcome="skipped", message="pytest did not call the test")
@@ -213,21 +235,82 @@ def fold(reports: list[pytest.TestReport]) -> dict[str, Any]:
     return result
 
 
-def take_over_from_xdist(config: pytest.Config, channel: Channel, shard: int) -> None:
+class UntouchedStatus(int):
+    """An exit status that no hook has set."""
+
+
+class SessionWatch:
+    """Makes suite errors of failures that the last test would take the blame for.
+
+    The retry of that test would not meet them again, and so would clear them.
+    """
+
+    def __init__(self, channel: Channel, *, splits_files: bool) -> None:
+        self._channel = channel
+        self._shared = {"session", "package"} | ({"module", "class"} if splits_files else set())
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+        errors = [call.excinfo.value] if call.excinfo and call.when != "call" else []
+        while errors:
+            error = errors.pop()
+            errors += getattr(error, "exceptions", ())
+            for frame, _ in traceback.walk_tb(error.__traceback__):
+                fixture = frame.f_locals.get("self") if frame.f_code.co_name == "finish" else None
+                if getattr(fixture, "scope", None) in self._shared:
+                    name = getattr(fixture, "argname", "")
+                    lines = traceback.format_exception(type(error), error, error.__traceback__)
+                    message = f"the teardown of the shared fixture {name} failed"
+                    self._channel.send("error", message=message, output=clip("".join(lines)))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Iterator[None]:
+        original = session.exitstatus
+        if original != pytest.ExitCode.TESTS_FAILED:
+            yield
+            return
+        session.exitstatus = untouched = UntouchedStatus(original)
+        yield
+        if session.exitstatus is untouched:
+            session.exitstatus = original
+        elif session.exitstatus == original:
+            self._channel.send("error", message="a pytest_sessionfinish hook failed the session")
+
+
+class AsXdistWorker:
+    """Fixtures written for xdist keep databases and ports apart by the worker's name."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._input = {
+            "workerid": f"gw{settings['shard']}",
+            "workercount": settings["shards"],
+            "testrunuid": settings["runId"],
+        }
+        os.environ["PYTEST_XDIST_WORKER"] = self._input["workerid"]
+
+    # Only while a test runs: other plugins leave their reports and checks to a controller if they
+    # take this process for a worker.
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+        vars(item.config)["workerinput"] = self._input
+        yield
+        del vars(item.config)["workerinput"]
+
+
+def take_over_from_xdist(config: pytest.Config, channel: Channel, settings: dict[str, Any]) -> None:
     option = config.option
-    if not getattr(option, "numprocesses", None) and not getattr(option, "tx", None):
-        return
-    option.numprocesses, option.dist, option.distload, option.tx = 0, "no", False, []
-    # Suites written for xdist keep their workers apart by this name.
-    os.environ["PYTEST_XDIST_WORKER"] = name = f"gw{shard}"
-    fixtures = ModuleType("assay_worker_id")
-    vars(fixtures)["worker_id"] = pytest.fixture(scope="session", name="worker_id")(lambda: name)
-    config.pluginmanager.register(fixtures)
-    channel.send("note", text="shards take the place of pytest-xdist's workers, so -n is ignored")
+    has_workers = getattr(option, "numprocesses", None) or getattr(option, "tx", None)
+    if has_workers:
+        option.numprocesses, option.dist, option.distload, option.tx = 0, "no", False, []
+        channel.send("note", text="shards replace pytest-xdist's workers, so -n is ignored")
+        # Suites take this folder's parent to be new in each run.
+        option.basetemp = option.basetemp or os.environ["TEST_TMPDIR"]
+    if has_workers or config.pluginmanager.has_plugin("django"):
+        config.pluginmanager.register(AsXdistWorker(settings))
 
 
 def claim_settings() -> dict[str, Any] | None:
-    """Puts the environment back as the user had it, so that a pytest inside a test is left alone."""
+    """Puts the environment back as it was, so that a pytest inside a test is left alone."""
     text = os.environ.pop("ASSAY_PYTEST", None)
     if text is None:
         return None
@@ -241,7 +324,10 @@ def claim_settings() -> dict[str, Any] | None:
             os.environ[name] = separator.join(others)
     # Shows where a test hung. This is before pytest captures standard error.
     faulthandler.register(signal.SIGTERM, file=os.dup(2), chain=True)
-    return cast("dict[str, Any]", json.loads(text))
+    settings: dict[str, Any] = json.loads(text)
+    if settings["ourHashSeed"]:
+        os.environ.pop("PYTHONHASHSEED", None)
+    return settings
 
 
 UNCLAIMED = [claim_settings()]
@@ -251,22 +337,23 @@ UNCLAIMED = [claim_settings()]
 def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
     settings = UNCLAIMED.pop() if UNCLAIMED else None
     if settings is not None:
-        attach(config, Channel(settings), settings["shard"])
+        attach(config, Channel(settings), settings)
     yield
 
 
-def attach(config: pytest.Config, channel: Channel, shard: int) -> None:
+def attach(config: pytest.Config, channel: Channel, settings: dict[str, Any]) -> None:
     option = config.option
     if option.collectonly:
         channel.send("refuse", text="the command has --collect-only, so it would run no test")
         return
-    take_over_from_xdist(config, channel, shard)
+    take_over_from_xdist(config, channel, settings)
     if getattr(option, "xmlpath", None):
         channel.send("note", text="pytest's --junitxml holds one shard only; use assay's --junit")
     if option.basetemp:
         # pytest empties this folder when it starts, under the other shards' feet.
         Path(option.basetemp).mkdir(parents=True, exist_ok=True)
-        option.basetemp = str(Path(option.basetemp, f"shard-{shard}"))
+        option.basetemp = str(Path(option.basetemp, f"shard-{settings['shard']}"))
     # A failure may yet pass on its retry, so the platform decides when to stop.
     max_failures, option.maxfail = option.maxfail or 0, 0
+    config.pluginmanager.register(SessionWatch(channel, splits_files=settings["splitsFiles"]))
     config.pluginmanager.register(Driver(channel, config, max_failures))

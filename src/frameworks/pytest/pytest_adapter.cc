@@ -42,6 +42,14 @@ Command KeepingOnPath(Command command, const Path& folder) {
   return command;
 }
 
+// Parameters drawn from a set are numbered in an order that depends on this seed, so every process
+// of a run needs the same one, or an id would mean another test in each. Empty if the user has one.
+std::string HashSeedFor(const Shard& shard) {
+  const auto users = shard.environment().find("PYTHONHASHSEED");
+  if (users != shard.environment().end() && ParseInteger(users->second)) return "";
+  return std::to_string(1 + (std::hash<std::string>()(shard.claim().run_id) % 99'999));
+}
+
 // One process collects once, then pulls work through the plugin. The plugin writes events to one
 // named pipe. A reply can be larger than a pipe holds, so it goes in a file, and a byte on a second
 // pipe says that it is there.
@@ -54,15 +62,21 @@ class PytestAdapter final : public Adapter {
       shard_.GiveUp(Cause::kPlatform, ready.error().message);
       return;
     }
+    bool plugin_not_found = false;
     const Termination end =
         shard_.Run({.argv = KeepingOnPath(shard_.claim().suite.command, folder_).Argv(),
                     .variables = Variables(),
+                    .on_output =
+                        [&](std::string_view line) {
+                          plugin_not_found |=
+                              line.contains(Format("No module named '{}'", kPluginName));
+                        },
                     .on_data = [this](std::string_view line) { Hear(line); },
                     .channel = folder_ / "events"});
-    if (!listed_ && end.Clean()) {
+    if (!listed_ && (end.Clean() || plugin_not_found)) {
       shard_.GiveUp(Cause::kEnvironment,
                     "the command ended before pytest listed any tests; if it wraps pytest, it must "
-                    "pass on PYTHONPATH, PYTEST_PLUGINS and ASSAY_PYTEST");
+                    "pass on PYTEST_PLUGINS and ASSAY_PYTEST, and may only add to PYTHONPATH");
     }
     shard_.Conclude({.failure_code = kTestsFailed,
                      .harmless_code = listed_ ? std::optional(kNoTestsCollected) : std::nullopt});
@@ -77,7 +91,12 @@ class PytestAdapter final : public Adapter {
     std::string launcher = "pytest";
     RE2::PartialMatch(shard_.claim().suite.command.Text(),
                       R"((?s)^(.*?(?:^|[\s/])py\.?test(?:-3)?)(?:\s|$))", &launcher);
-    return launcher + " " + ShellJoin(words);
+    const bool compound = launcher.find_first_of(";&|\n") != std::string::npos;
+    const std::string seed = hash_seed_.empty()
+                                 ? ""
+                                 : Format("{}PYTHONHASHSEED={}{} ", compound ? "export " : "",
+                                          hash_seed_, compound ? ";" : "");
+    return Format("{}{} {}", seed, launcher, ShellJoin(words));
   }
 
  private:
@@ -101,10 +120,16 @@ class PytestAdapter final : public Adapter {
     const json::object settings = {{"events", (folder_ / "events").native()},
                                    {"bell", (folder_ / "bell").native()},
                                    {"reply", (folder_ / "reply").native()},
-                                   {"shard", shard_.claim().shard}};
-    return {{"ASSAY_PYTEST", json::serialize(settings)},
-            {"PYTHONPATH", before_users("PYTHONPATH", folder_.native(), ':')},
-            {"PYTEST_PLUGINS", before_users("PYTEST_PLUGINS", kPluginName, ',')}};
+                                   {"runId", shard_.claim().run_id},
+                                   {"shard", shard_.claim().shard},
+                                   {"shards", shard_.claim().shards},
+                                   {"splitsFiles", shard_.claim().suite.split_by == SplitBy::kTest},
+                                   {"ourHashSeed", !hash_seed_.empty()}};
+    Environment variables = {{"ASSAY_PYTEST", json::serialize(settings)},
+                             {"PYTHONPATH", before_users("PYTHONPATH", folder_.native(), ':')},
+                             {"PYTEST_PLUGINS", before_users("PYTEST_PLUGINS", kPluginName, ',')}};
+    if (!hash_seed_.empty()) variables["PYTHONHASHSEED"] = hash_seed_;
+    return variables;
   }
 
   void Hear(std::string_view line) try {
@@ -117,6 +142,9 @@ class PytestAdapter final : public Adapter {
       OnResult(event);
     } else if (kind == "ask") {
       Answer();
+    } else if (kind == "flush") {
+      shard_.Flush();
+      Reply({});
     } else if (kind == "error") {
       shard_.AddError({.message = Text(event, "message"), .output = Text(event, "output")});
     } else if (kind == "note") {
@@ -169,7 +197,10 @@ class PytestAdapter final : public Adapter {
     json::array tasks;
     for (const Task& task : shard_.NextWork())
       tasks.push_back(json::array{task.position, task.replay});
-    const json::object reply = {{"tasks", std::move(tasks)}, {"failFast", shard_.fail_fast()}};
+    Reply({{"tasks", std::move(tasks)}, {"failFast", shard_.fail_fast()}});
+  }
+
+  void Reply(const json::object& reply) {
     Result<> sent = WriteFile(folder_ / "reply", json::serialize(reply));
     if (sent) sent = WriteAll(bell_, "!", folder_ / "bell");
     if (!sent) shard_.GiveUp(Cause::kPlatform, sent.error().message);
@@ -177,20 +208,21 @@ class PytestAdapter final : public Adapter {
 
   Shard& shard_;
   Path folder_ = shard_.NewFile("pytest");
+  std::string hash_seed_ = HashSeedFor(shard_);
   Descriptor bell_;
   Listing listing_{.framework = "pytest", .dispatch = Dispatch::kPull};
   bool listed_ = false;
   std::vector<std::string> options_;
 };
 
-bool Recognises(const Command& command, const Environment& /*environment*/) {
-  return NamesProgram(command, {"pytest", "py.test", "pytest-3", "-mpytest"});
+std::optional<std::size_t> FindIn(const Command& command, const Environment& /*environment*/) {
+  return FindWord(command, {"pytest", "py.test", "pytest-3", "-mpytest"});
 }
 
 }  // namespace
 
 Framework Pytest() {
-  return {.name = "pytest", .recognises = Recognises, .make = MakeAdapter<PytestAdapter>};
+  return {.name = "pytest", .find_in = FindIn, .make = MakeAdapter<PytestAdapter>};
 }
 
 }  // namespace assay
