@@ -103,11 +103,16 @@ def bench_sharding(folder: Path) -> None:
     print(f"  mean {statistics.mean(ratios.values()):.3f}, worst {max(ratios.values()):.3f}")
 
 
+def bench_admission(folder: Path) -> None:
+    subprocess.run([ROOT / "build" / "bench" / "admission-bench"], cwd=folder, check=True)
+
+
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "pytest": bench_pytest,
     "overhead": bench_overhead,
     "scale": bench_scale,
     "sharding": bench_sharding,
+    "admission": bench_admission,
 }
 
 

@@ -26,6 +26,10 @@ if(NOT ASSAY_SANITIZE)
   target_link_options(assay-runner PRIVATE -static-pie)
 endif()
 
+add_executable(admission-bench ${PROJECT_SOURCE_DIR}/bench/admission_bench.cc)
+target_link_libraries(admission-bench assay_control)
+set_target_properties(admission-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
 find_package(GTest)
 if(GTest_FOUND)
   include(GoogleTest)

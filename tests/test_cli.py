@@ -146,7 +146,7 @@ def test_bad_usage_is_refused_before_anything_runs(project, arguments, message):
     assert not (project.folder / ".assay").exists()
 
 
-@pytest.mark.parametrize("command", ["", "run", "plan", "runs", "runs rerun"])
+@pytest.mark.parametrize("command", ["", "run", "plan", "runs", "runs rerun", "whatif"])
 def test_help_has_examples(project, command):
     done = project.assay(*command.split(), "--help")
     assert (done.returncode, "Example" in done.stdout) == (0, True)

@@ -56,6 +56,21 @@ def test_tests_run_in_the_suites_folder_with_the_users_environment(project):
     assert (project.folder / "sub" / ".assay").is_dir()
 
 
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("./crash 'two words'", "was killed by SIGSEGV"),
+        ("A=1 ./crash", "exited with code 139 (a shell's sign of SIGSEGV)"),
+        ("! true", "exited with code 1"),
+        ("true && exit 7", "exited with code 7"),
+    ],
+)
+def test_a_shell_line_ends_as_it_would_if_typed(project, command, said):
+    project.write("crash", "#!/bin/sh\nkill -SEGV $$")
+    project.suite(command=command, report="none", retries=0)
+    assert project.run().events[0]["message"] == f"the command {said}"
+
+
 def test_a_setup_that_fails_once_is_an_attempt_but_no_flake(project):
     tests = [case("a"), case("b", "skip")]
     run = Pytest(project).given(*tests, setup="! mkdir once", shards=1).run()

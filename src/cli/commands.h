@@ -7,6 +7,8 @@ namespace assay {
 Result<ExitCode> RunCommand(const Options& options);
 Result<ExitCode> PlanCommand(const Options& options);
 
+Result<ExitCode> WhatIfAdmissionCommand(const Options& options);
+
 Result<ExitCode> ListCommand(const Options& options);
 Result<ExitCode> ShowCommand(const Options& options);
 Result<ExitCode> EventsCommand(const Options& options);

@@ -35,6 +35,7 @@ class Grammar {
     AddRun();
     AddRuns();
     AddPlan();
+    AddWhatIf();
   }
 
   Result<> Parse(std::vector<std::string> arguments) try {
@@ -176,6 +177,19 @@ class Grammar {
     plan->add_option("--actual", options_.actual_file,
                      "Play out these tests and true times instead")
         ->type_name("CSV");
+  }
+
+  void AddWhatIf() {
+    const std::string example = "Example:\n  assay whatif admission release-morning.yaml";
+    CLI::App& whatif = *app_.add_subcommand("whatif", "Try a decision, with no stored state");
+    whatif.footer(example);
+    AddCommand(whatif, "admission",
+               "Say whether a workload would start under quotas, and whom it would preempt",
+               example, WhatIfAdmissionCommand)
+        ->add_option("file", options_.case_file,
+                     "Queues, running workloads and a pending one, in YAML or JSON")
+        ->type_name("FILE")
+        ->required();
   }
 
   Invocation& invocation_;

@@ -39,6 +39,9 @@ struct Options {
   std::string durations_file;
   std::string actual_file;
   int shards = 0;
+
+  // whatif
+  std::string case_file;
 };
 
 using CommandFunction = Result<ExitCode> (*)(const Options&);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/embedded_run.h"
+#include "formats/choices.h"
 #include "formats/suite_file.h"
 #include "formats/suite_settings.h"
 #include "frameworks/registry.h"
@@ -69,7 +70,7 @@ Result<std::vector<Suite>> SuitesFromFile(const Options& options, const Path& fi
 
 Result<ExitCode> RunCommand(const Options& options) {
   const Workspace workspace = ASSAY_TRY(Workspace::Locate(options));
-  const auto urgency = Choose(options.urgency, AllNames<Urgency>());
+  const auto urgency = ParseChoice<Urgency>(options.urgency);
   if (!urgency) return Invalid("--urgency: {}", urgency.error().message);
   if (!CheckSuiteName(options.tenant))
     return Invalid("--tenant: a name is made of letters, digits and dashes");
@@ -83,7 +84,7 @@ Result<ExitCode> RunCommand(const Options& options) {
     submissions.push_back({.suite = std::move(suite),
                            .folder = workspace.folder,
                            .tenant = options.tenant,
-                           .urgency = FromName<Urgency>(*urgency).value_or(Urgency::kPremerge)});
+                           .urgency = *urgency});
   }
   return RunEmbedded(workspace, std::move(submissions), options);
 }

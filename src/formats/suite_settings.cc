@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <functional>
 
 #include "base/text.h"
+#include "formats/choices.h"
 
 namespace assay {
 namespace {
@@ -25,18 +25,6 @@ Result<int> ParseRetries(std::string_view value) {
   }
   if (!number || *number < 0) return Invalid("'{}' is neither 0 nor 1", value);
   return static_cast<int>(*number);
-}
-
-Result<bool> ParseFlag(std::string_view value) {
-  const std::string word = Lowercase(value);
-  if (word == "true" || word == "yes" || word == "on") return true;
-  if (word == "false" || word == "no" || word == "off") return false;
-  return Invalid("'{}' is neither true nor false", value);
-}
-
-template <NamedEnum E>
-Result<E> ParseChoice(std::string_view value) {
-  return FromName<E>(ASSAY_TRY(Choose(value, AllNames<E>()))).value_or(E{});
 }
 
 Result<Command> ParseShellLine(std::string_view value) {
@@ -74,14 +62,6 @@ constexpr auto kSettings = std::to_array<Setting>({
 });
 
 }  // namespace
-
-Result<std::string> Choose(std::string_view value, std::span<const std::string> choices) {
-  const auto found = std::ranges::find(choices, Lowercase(value), Lowercase);
-  if (found != choices.end()) return *found;
-  const auto nearest = Nearest(value, choices);
-  return Invalid("'{}' is not one of {}{}", value, Join(choices, ", "),
-                 nearest ? Format("; did you mean {}?", *nearest) : "");
-}
 
 std::vector<std::string> ScalarSuiteKeys() {
   std::vector<std::string> keys(kSettings.size());

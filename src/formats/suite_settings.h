@@ -20,7 +20,4 @@ Result<> CheckSuiteName(std::string_view name);
 // The rules that involve more than one key.
 Result<> CheckSuite(const Suite& suite);
 
-// Matches a choice in any letter case.
-Result<std::string> Choose(std::string_view value, std::span<const std::string> choices);
-
 }  // namespace assay

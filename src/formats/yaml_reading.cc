@@ -136,4 +136,26 @@ Result<std::vector<std::string>> Scalars(const Entry& entry) {
   return values;
 }
 
+Result<std::vector<Entry>> Items(const Entry& entry) {
+  if (!entry.value.IsSequence()) return entry.Refuse("expected a list");
+  std::vector<Entry> items;
+  for (const YAML::Node& item : entry.value)
+    items.push_back({entry.key, item.Mark().line + 1, item});
+  return items;
+}
+
+Result<Record> Record::Read(const Entry& entry, const std::vector<std::string>& known) {
+  return Record(entry, ASSAY_TRY(Mapping(entry, Format("{{{}: ...}}", known.front()), known)));
+}
+
+const Entry* Record::Find(std::string_view key) const {
+  const auto found = std::ranges::find(members_, key, &Entry::key);
+  return found == members_.end() || found->value.IsNull() ? nullptr : &*found;
+}
+
+Result<Entry> Record::Require(std::string_view key) const {
+  if (const Entry* found = Find(key)) return *found;
+  return whole_.Refuse(Format("it needs `{}`", key));
+}
+
 }  // namespace assay::yaml

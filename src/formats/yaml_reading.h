@@ -34,8 +34,25 @@ Result<Entry> Load(std::string text);
 // when `known` is given, any other key. `example` shows the accepted form.
 Result<std::vector<Entry>> Mapping(const Entry& entry, std::string_view example,
                                    std::span<const std::string> known = {});
+Result<std::vector<Entry>> Items(const Entry& entry);
 Result<std::string> Scalar(const Entry& entry);
 // A list of scalars, or one scalar.
 Result<std::vector<std::string>> Scalars(const Entry& entry);
+
+// A mapping with fixed keys. One whose value is null counts as absent.
+class Record {
+ public:
+  static Result<Record> Read(const Entry& entry, const std::vector<std::string>& known);
+
+  [[nodiscard]] const Entry* Find(std::string_view key) const;
+  [[nodiscard]] Result<Entry> Require(std::string_view key) const;
+
+ private:
+  Record(const Entry& whole, std::vector<Entry> members)
+      : whole_{whole.key, whole.line, {}}, members_(std::move(members)) {}
+
+  Entry whole_;
+  std::vector<Entry> members_;
+};
 
 }  // namespace assay::yaml

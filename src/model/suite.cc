@@ -6,9 +6,30 @@
 
 namespace assay {
 
+namespace {
+
+// Such a line can take the shell's place, so that a signal that ends it is seen as a signal.
+bool IsOneProgram(std::string_view line) {
+  constexpr std::string_view kShellsOwn =
+      " ! . : alias cd command eval exec exit export read return set shift source trap type ulimit "
+      "umask unset wait ";
+  const std::string_view first = line.substr(0, line.find_first_of(" \t"));
+  return line.find_first_of(";&|(){}\n") == std::string_view::npos &&
+         first.find_first_of("=<>#") == std::string_view::npos &&
+         !kShellsOwn.contains(Format(" {} ", first));
+}
+
+}  // namespace
+
 std::vector<std::string> Command::Argv(const std::vector<std::string>& extra) const {
   std::vector<std::string> argv = words;
-  if (!shell.empty()) argv = {"/bin/sh", "-c", extra.empty() ? shell : Text() + " \"$@\"", "sh"};
+  if (!shell.empty()) {
+    const std::string line = Text();
+    argv = {
+        "/bin/sh", "-c",
+        Format("{}{}{}", IsOneProgram(line) ? "exec " : "", line, extra.empty() ? "" : " \"$@\""),
+        "sh"};
+  }
   argv.insert(argv.end(), extra.begin(), extra.end());
   return argv;
 }

@@ -1,0 +1,22 @@
+#include "formats/choices.h"
+
+#include "base/text.h"
+
+namespace assay {
+
+Result<std::string> Choose(std::string_view value, std::span<const std::string> choices) {
+  const auto found = std::ranges::find(choices, Lowercase(value), Lowercase);
+  if (found != choices.end()) return *found;
+  const auto nearest = Nearest(value, choices);
+  return Invalid("'{}' is not one of {}{}", value, Join(choices, ", "),
+                 nearest ? Format("; did you mean {}?", *nearest) : "");
+}
+
+Result<bool> ParseFlag(std::string_view value) {
+  const std::string word = Lowercase(value);
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "no" || word == "off") return false;
+  return Invalid("'{}' is neither true nor false", value);
+}
+
+}  // namespace assay
