@@ -262,7 +262,7 @@ def test_a_plugin_that_hides_its_rerun_still_makes_a_flake(project):
 
 @pytest.mark.slow
 def test_a_hang_at_exit_is_ended(project):
-    body = "import threading, time\ndef test_a(): threading.Thread(target=time.sleep, args=[600]).start()"
+    body = "import threading\ndef test_a(): threading.Timer(600, print).start()"
     project.write("test_a.py", body)
     run = project.run("--test-timeout", "1s", "--", "pytest").expect("failed", passed=1)
     assert "timed out" in run.errors

@@ -14,6 +14,8 @@ constexpr std::size_t kChunkBytes = 64U << 10U;
 }
 
 Descriptor::~Descriptor() {
+  // The analyser does not follow std::expected's union.
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult)
   if (number_ >= 0) close(number_);
 }
 

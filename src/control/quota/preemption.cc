@@ -118,11 +118,12 @@ class Search {
   std::vector<Victim> Finish() {
     const bool fits = Fits();
     std::vector<Victim> needed;
-    for (auto victim = victims_.rbegin(); victim != victims_.rend(); ++victim) {
-      usage_.Add(victim->demand->queue, Held(victim->demand));
+    std::ranges::reverse(victims_);
+    for (const Victim& victim : victims_) {
+      usage_.Add(victim.demand->queue, Held(victim.demand));
       if (!fits || Fits()) continue;
-      usage_.Remove(victim->demand->queue, Held(victim->demand));
-      needed.push_back(*victim);
+      usage_.Remove(victim.demand->queue, Held(victim.demand));
+      needed.push_back(victim);
     }
     for (const Victim& victim : needed) usage_.Add(victim.demand->queue, Held(victim.demand));
     victims_.clear();
