@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kShownInFull = 20;
 constexpr std::size_t kShownByName = 100;
+constexpr std::size_t kCutOffShown = 10;
 constexpr std::size_t kMessageLines = 12;
 
 std::string FirstLines(std::string_view text) {
@@ -55,8 +56,14 @@ class Summary {
   void PrintTests(const std::vector<TestRecord>& tests, std::string_view heading, Style style,
                   bool (*wanted)(const Standing&)) const {
     std::size_t count = 0;
+    std::size_t shown = 0;
     for (const TestRecord& test : tests) {
-      if (!wanted(test.standing) || ++count > kShownByName) continue;
+      if (!wanted(test.standing)) continue;
+      ++count;
+      // Those that a stop cut off are many, and all alike.
+      const bool cut_off = test.attempts.empty() && test.why_missing == run_.stopped_because;
+      if (shown >= (cut_off ? kCutOffShown : kShownByName)) continue;
+      ++shown;
       const std::string title =
           Format("{} {}", console_.Paint(style, heading), TestLabel(test.test, test.occurrence));
       if (test.attempts.empty()) {
@@ -64,11 +71,11 @@ class Summary {
         continue;
       }
       console_.Line(title);
-      if (count <= kShownInFull) PrintAttempts(test);
+      if (shown <= kShownInFull) PrintAttempts(test);
     }
-    if (count > kShownByName) {
+    if (count > shown) {
       console_.Line(Format("... and {} more: assay runs show {} --tests",
-                           Grouped(static_cast<std::int64_t>(count - kShownByName)), run_.id));
+                           Grouped(static_cast<std::int64_t>(count - shown)), run_.id));
     }
     if (count > 0) console_.Line();
   }
