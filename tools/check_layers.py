@@ -6,7 +6,7 @@ from pathlib import Path
 
 LAYERS = [
     ["base"],
-    ["model"],
+    ["model", "net"],
     ["control", "results", "formats"],
     ["execution", "store", "frameworks"],
     ["platform"],

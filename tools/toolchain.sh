@@ -8,8 +8,13 @@ BUILD_PACKAGES=(
   g++ cmake ninja-build ccache mold
   libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libcli11-dev libcsv-dev libexpat1-dev
   libfmt-dev libre2-dev libsqlite3-dev libyaml-cpp-dev zlib1g-dev libgtest-dev libgmock-dev
+  libarchive-dev libcctz-dev libcurl4-openssl-dev libpq-dev libprotozero-dev libspdlog-dev
+  libssl-dev libzstd-dev prometheus-cpp-dev tzdata
 )
-TEST_PACKAGES=(time python3-pytest python3-pytest-xdist python3-venv ca-certificates)
+TEST_PACKAGES=(
+  time python3-pytest python3-pytest-xdist python3-venv ca-certificates
+  bubblewrap git openssl postgresql prometheus
+)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv ca-certificates)
 
 need_debian() {

@@ -10,10 +10,14 @@
 namespace assay {
 
 enum class ErrorCode : std::uint8_t {
-  kInvalid,      // The input is at fault; sending it again will not help.
-  kNotFound,     // The named thing does not exist.
-  kLeaseLost,    // The caller no longer owns its shard attempt.
-  kUnavailable,  // The machine is at fault: a full disk, a closed socket.
+  kInvalid,        // The input is at fault; sending it again will not help.
+  kNotFound,       // The named thing does not exist.
+  kLeaseLost,      // The caller no longer owns its shard attempt.
+  kUnavailable,    // The machine is at fault: a full disk, a closed socket.
+  kUnknownCaller,  // No token, or one that is not in force.
+  kForbidden,      // The caller is known, and may not.
+  kConflict,       // It contradicts what is stored.
+  kTooMany,        // Over a limit of rate or number; it may work later.
 };
 
 struct Error {

@@ -23,7 +23,8 @@ std::string StatusLine(const RunState& state, TimePoint now, std::size_t bar_wid
   std::string line = run.id + " ";
   if (bar_width > 0) line += Format("[{:=<{}}{:{}}] ", "", filled, "", bar_width - filled);
   line += Format("{}/{} in {}", Grouped(progress.units_done), Grouped(run.planned_units), elapsed);
-  if (progress.remaining) line += Format(", about {} left", FormatDuration(*progress.remaining));
+  if (progress.expected_end && *progress.expected_end > now)
+    line += Format(", about {} left", FormatDuration(*progress.expected_end - now));
   if (run.counts.failed > 0) line += Format(", {} failing", Grouped(run.counts.failed));
   return line + ", " + Plural(progress.live_shards, "shard");
 }

@@ -18,6 +18,11 @@ inline constexpr std::size_t kMaxMessageBytes = 4U << 10U;
 inline constexpr std::size_t kMaxTestOutputBytes = 64U << 10U;
 inline constexpr std::size_t kMaxShardLogBytes = 10U << 20U;
 
+inline constexpr std::int64_t kMaxUploadBytes = 2LL << 30U;  // A bundle, a cache or an artifact.
+inline constexpr std::int64_t kMaxUnpackedBytes = 20LL << 30U;
+inline constexpr std::int64_t kMaxBundleFiles = 1'000'000;
+inline constexpr std::int64_t kMaxArtifacts = 1000;  // Of one shard attempt.
+
 inline constexpr Duration kDefaultTimeout = std::chrono::hours(24);
 inline constexpr Duration kGracePeriod = 5s;
 inline constexpr Duration kLeaseLength = 20s;

@@ -8,13 +8,20 @@
 
 #include "model/run.h"
 
-// What a runner and the platform say to each other. Every call is a POST with the lease's token,
-// and is safe to repeat. Readers ignore keys that they do not know.
+// What a runner and the platform say to each other. Every call carries the lease's token, and is
+// safe to repeat. Readers ignore keys that they do not know.
 namespace assay {
 
 inline constexpr std::string_view kClaimRoute = "/v1/runner/claim";      // -> Claim
 inline constexpr std::string_view kListingRoute = "/v1/runner/listing";  // Listing -> ListingReply
 inline constexpr std::string_view kReportRoute = "/v1/runner/report";    // Report -> Batch
+
+inline constexpr std::string_view kCommitRoute = "/v1/runner/commit";  // Pin -> Pin
+
+// The bodies of these are files.
+inline constexpr std::string_view kSourceRoute = "/v1/runner/source";  // GET
+inline constexpr std::string_view kCacheRoute = "/v1/runner/cache";    // GET and PUT, ?key=SHA256
+inline constexpr std::string_view kArtifactRoute = "/v1/runner/artifact";  // PUT, ?name=PATH
 
 inline constexpr const char* kRunnerUrlVariable = "ASSAY_RUNNER_URL";
 inline constexpr const char* kRunnerTokenVariable = "ASSAY_RUNNER_TOKEN";
@@ -27,6 +34,15 @@ struct Claim {
   int shards = 1;
   Duration time_left{};
   Duration lease_length = kLeaseLength;
+  // Without one the tests run where the runner was started. An empty one is an empty folder.
+  std::optional<Source> source;
+  std::map<std::string, std::string> variables;  // The target environment's. They win over `env`.
+  std::map<std::string, std::string> secrets;    // Variables too, and masked in all that is sent.
+};
+
+// A branch can move while shards start, so each says where it saw it and is told the first answer.
+struct Pin {
+  std::string commit;
 };
 
 struct ListingReply {
@@ -45,6 +61,7 @@ struct Step {
 struct Batch {
   std::vector<Step> steps;
   bool repeated = false;  // Some of it has been handed out before.
+  bool stop = false;      // The runner is to act as on SIGTERM. Any reply may say so.
 };
 
 // Why a runner stops, which decides what becomes of the units that it still holds.

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include "model/source.h"
 #include "model/suite.h"
 #include "model/test_result.h"
 
@@ -47,19 +49,47 @@ struct Workload {
   Duration start_up{};
 };
 
+// The W3C trace that a run's spans belong to. Each id is in hex.
+struct TraceContext {
+  std::string trace_id;
+  std::string parent_span;  // The caller's, if it sent one.
+  std::string span;
+  bool sampled = false;
+};
+
+struct Progress {
+  std::int64_t units_done = 0;
+  int live_shards = 0;
+  std::optional<TimePoint> expected_end;
+};
+
 struct Run {
+  std::int64_t number = 0;  // Its place among all runs. The store sets it on reading.
   std::string id;
   std::string tenant = "default";
   std::string cluster = "local";
   Urgency urgency = Urgency::kPremerge;
   Suite suite;
+  bool on_server = false;  // Otherwise the command that submitted it runs it, in `folder`.
   std::string folder;
+  Source source;
+  Origin origin;
+  std::string environment;
+  std::map<std::string, std::string> labels;
+  bool trusted = false;  // It gets secrets, and writes the caches that every branch reads.
+  std::string submitted_by;
+  std::string schedule;
+  TraceContext trace;
   std::string rerun_of;
   bool partial = false;
 
   TimePoint submitted;
+  std::optional<TimePoint> admitted;  // For the first time.
+  std::optional<TimePoint> first_result;
   std::optional<TimePoint> ended;
   std::string waiting_for;  // Why a shard cannot start now.
+  int position = 0;         // From 1 in its tenant's queue, while it has no shard.
+  Progress progress;
   std::string stopped_because;
 
   int shards = 1;
@@ -89,6 +119,7 @@ struct ShardAttempt {
   std::optional<TimePoint> listed;
   std::optional<TimePoint> ended;
   std::optional<Cause> cause;  // Set when it ended badly.
+  bool preempted = false;
   std::string message;
 };
 
@@ -98,6 +129,12 @@ struct Timing {
   std::vector<Duration> samples;
 };
 
+struct LogChunk {
+  int shard_attempt = 0;
+  std::int64_t offset = 0;  // In bytes. An attempt's chunks follow one another with no gap.
+  std::string text;
+};
+
 // What one step of a run adds to the record. It is stored whole or not at all.
 struct RunChanges {
   const Plan* plan = nullptr;  // Set in the step that froze it.
@@ -105,6 +142,8 @@ struct RunChanges {
   std::vector<TestResult> results;
   std::vector<Setback> setbacks;
   std::vector<Timing> timings;
+  std::vector<LogChunk> logs;
+  std::string journal;  // What a successor needs in order to take this step again.
 };
 
 }  // namespace assay

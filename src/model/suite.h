@@ -39,11 +39,19 @@ constexpr auto NamesOf(ReportKind /*tag*/) {
   return std::to_array<std::string_view>({"junit", "none"});
 }
 
+// Folders that are kept between runs for as long as some files, such as lock files, stay the same.
+struct Cache {
+  std::vector<std::string> paths;
+  std::vector<std::string> key_files;  // Globs.
+};
+
+// Paths and globs are relative to the suite file's folder.
 struct Suite {
   std::string name;
   Command command;
   std::string framework;      // Empty: recognised from the command.
   std::optional<int> shards;  // Empty: auto.
+  int min_shards = 1;         // It does not start with fewer.
   SplitBy split_by = SplitBy::kFile;
   Resources resources;
   Duration timeout = kDefaultTimeout;
@@ -57,6 +65,12 @@ struct Suite {
   bool fail_fast = false;
   std::vector<std::string> environment_patterns;
   std::string image;
+  std::vector<std::string> secrets;  // Each becomes a variable of the same name.
+  std::vector<std::string> locks;
+  std::vector<std::string> artifacts;
+  std::vector<Cache> caches;
+  std::vector<std::string> include;  // Globs that go into the bundle even if git ignores them.
+  std::string source_root;           // The folder to bundle, if it is above the suite file's.
 };
 
 // What to say when the suite's `timeout` runs out.

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "model/protocol.h"
+#include "model/schedule.h"
 
 namespace assay {
 namespace {
@@ -28,17 +29,73 @@ auto Keys(Of<Resources> /*tag*/) {
   return std::tuple(Key{"milliCpu", &Resources::milli_cpu},
                     Key{"memoryBytes", &Resources::memory_bytes});
 }
+auto Keys(Of<Cache> /*tag*/) {
+  return std::tuple(Key{"paths", &Cache::paths}, Key{"keyFiles", &Cache::key_files});
+}
+
 auto Keys(Of<Suite> /*tag*/) {
   using T = Suite;
-  return std::tuple(Key{"name", &T::name}, Key{"command", &T::command},
-                    Key{"framework", &T::framework}, Key{"shards", &T::shards},
-                    Key{"splitBy", &T::split_by}, Key{"resources", &T::resources},
-                    Key{"timeout", &T::timeout}, Key{"testTimeout", &T::test_timeout},
-                    Key{"setup", &T::setup}, Key{"env", &T::env}, Key{"list", &T::list},
-                    Key{"report", &T::report}, Key{"retries", &T::retries},
-                    Key{"failOnFlaky", &T::fail_on_flaky}, Key{"failFast", &T::fail_fast},
-                    Key{"environmentPatterns", &T::environment_patterns}, Key{"image", &T::image});
+  return std::tuple(
+      Key{"name", &T::name}, Key{"command", &T::command}, Key{"framework", &T::framework},
+      Key{"shards", &T::shards}, Key{"minShards", &T::min_shards}, Key{"splitBy", &T::split_by},
+      Key{"resources", &T::resources}, Key{"timeout", &T::timeout},
+      Key{"testTimeout", &T::test_timeout}, Key{"setup", &T::setup}, Key{"env", &T::env},
+      Key{"list", &T::list}, Key{"report", &T::report}, Key{"retries", &T::retries},
+      Key{"failOnFlaky", &T::fail_on_flaky}, Key{"failFast", &T::fail_fast},
+      Key{"environmentPatterns", &T::environment_patterns}, Key{"image", &T::image},
+      Key{"secrets", &T::secrets}, Key{"locks", &T::locks}, Key{"artifacts", &T::artifacts},
+      Key{"cache", &T::caches}, Key{"include", &T::include}, Key{"sourceRoot", &T::source_root});
 }
+
+auto Keys(Of<Source> /*tag*/) {
+  using T = Source;
+  return std::tuple(Key{"bundle", &T::bundle}, Key{"gitUrl", &T::git_url},
+                    Key{"gitRef", &T::git_ref}, Key{"folder", &T::folder});
+}
+
+auto Keys(Of<Origin> /*tag*/) {
+  using T = Origin;
+  return std::tuple(Key{"repository", &T::repository}, Key{"commit", &T::commit},
+                    Key{"branch", &T::branch}, Key{"pullRequest", &T::pull_request});
+}
+
+auto Keys(Of<TraceContext> /*tag*/) {
+  using T = TraceContext;
+  return std::tuple(Key{"traceId", &T::trace_id}, Key{"parentSpan", &T::parent_span},
+                    Key{"span", &T::span}, Key{"sampled", &T::sampled});
+}
+
+auto Keys(Of<Progress> /*tag*/) {
+  using T = Progress;
+  return std::tuple(Key{"unitsDone", &T::units_done}, Key{"liveShards", &T::live_shards},
+                    Key{"expectedEnd", &T::expected_end});
+}
+
+auto Keys(Of<UnitKey> /*tag*/) {
+  return std::tuple(Key{"id", &UnitKey::id}, Key{"occurrence", &UnitKey::occurrence});
+}
+
+auto Keys(Of<Submission> /*tag*/) {
+  using T = Submission;
+  return std::tuple(Key{"suite", &T::suite}, Key{"folder", &T::folder}, Key{"source", &T::source},
+                    Key{"origin", &T::origin}, Key{"tenant", &T::tenant},
+                    Key{"urgency", &T::urgency}, Key{"environment", &T::environment},
+                    Key{"labels", &T::labels}, Key{"rerunOf", &T::rerun_of},
+                    Key{"selection", &T::selection}, Key{"schedule", &T::schedule},
+                    Key{"untrusted", &T::untrusted});
+}
+
+auto Keys(Of<Schedule> /*tag*/) {
+  using T = Schedule;
+  return std::tuple(Key{"name", &T::name}, Key{"cron", &T::cron}, Key{"timeZone", &T::time_zone},
+                    Key{"overlap", &T::overlap}, Key{"submission", &T::submission},
+                    Key{"nextDue", &T::next_due}, Key{"lastRun", &T::last_run},
+                    Key{"missed", &T::missed}, Key{"lastMissed", &T::last_missed},
+                    Key{"missedBecause", &T::missed_because});
+}
+
+auto Keys(Of<Pin> /*tag*/) { return std::tuple(Key{"commit", &Pin::commit}); }
+
 auto Keys(Of<Counts> /*tag*/) {
   using T = Counts;
   return std::tuple(Key{"passed", &T::passed}, Key{"failed", &T::failed},
@@ -57,30 +114,36 @@ auto Keys(Of<Workload> /*tag*/) {
 }
 auto Keys(Of<Run> /*tag*/) {
   using T = Run;
-  return std::tuple(Key{"id", &T::id}, Key{"tenant", &T::tenant}, Key{"cluster", &T::cluster},
-                    Key{"urgency", &T::urgency}, Key{"suite", &T::suite}, Key{"folder", &T::folder},
-                    Key{"rerunOf", &T::rerun_of}, Key{"partial", &T::partial},
-                    Key{"submitted", &T::submitted}, Key{"ended", &T::ended},
-                    Key{"waitingFor", &T::waiting_for}, Key{"stoppedBecause", &T::stopped_because},
-                    Key{"shards", &T::shards}, Key{"framework", &T::framework},
-                    Key{"dispatch", &T::dispatch}, Key{"plannedUnits", &T::planned_units},
-                    Key{"guessedUnits", &T::guessed_units}, Key{"measured", &T::measured},
-                    Key{"verdict", &T::verdict}, Key{"counts", &T::counts},
-                    Key{"errors", &T::errors}, Key{"notes", &T::notes});
+  return std::tuple(
+      Key{"id", &T::id}, Key{"tenant", &T::tenant}, Key{"cluster", &T::cluster},
+      Key{"urgency", &T::urgency}, Key{"suite", &T::suite}, Key{"folder", &T::folder},
+      Key{"rerunOf", &T::rerun_of}, Key{"partial", &T::partial}, Key{"submitted", &T::submitted},
+      Key{"ended", &T::ended}, Key{"waitingFor", &T::waiting_for},
+      Key{"stoppedBecause", &T::stopped_because}, Key{"shards", &T::shards},
+      Key{"framework", &T::framework}, Key{"dispatch", &T::dispatch},
+      Key{"plannedUnits", &T::planned_units}, Key{"guessedUnits", &T::guessed_units},
+      Key{"measured", &T::measured}, Key{"verdict", &T::verdict}, Key{"counts", &T::counts},
+      Key{"errors", &T::errors}, Key{"notes", &T::notes}, Key{"onServer", &T::on_server},
+      Key{"source", &T::source}, Key{"origin", &T::origin}, Key{"environment", &T::environment},
+      Key{"labels", &T::labels}, Key{"trusted", &T::trusted}, Key{"submittedBy", &T::submitted_by},
+      Key{"schedule", &T::schedule}, Key{"trace", &T::trace}, Key{"admitted", &T::admitted},
+      Key{"firstResult", &T::first_result}, Key{"position", &T::position},
+      Key{"progress", &T::progress});
 }
 auto Keys(Of<ShardAttempt> /*tag*/) {
   using T = ShardAttempt;
-  return std::tuple(Key{"number", &T::number}, Key{"shard", &T::shard},
-                    Key{"shardTry", &T::shard_try}, Key{"node", &T::node},
-                    Key{"reserved", &T::reserved}, Key{"started", &T::started},
-                    Key{"setup", &T::setup}, Key{"listed", &T::listed}, Key{"ended", &T::ended},
-                    Key{"cause", &T::cause}, Key{"message", &T::message});
+  return std::tuple(
+      Key{"number", &T::number}, Key{"shard", &T::shard}, Key{"shardTry", &T::shard_try},
+      Key{"node", &T::node}, Key{"reserved", &T::reserved}, Key{"started", &T::started},
+      Key{"setup", &T::setup}, Key{"listed", &T::listed}, Key{"ended", &T::ended},
+      Key{"cause", &T::cause}, Key{"preempted", &T::preempted}, Key{"message", &T::message});
 }
 auto Keys(Of<Claim> /*tag*/) {
   using T = Claim;
   return std::tuple(Key{"runId", &T::run_id}, Key{"suite", &T::suite}, Key{"shard", &T::shard},
                     Key{"shards", &T::shards}, Key{"timeLeft", &T::time_left},
-                    Key{"leaseLength", &T::lease_length});
+                    Key{"leaseLength", &T::lease_length}, Key{"source", &T::source},
+                    Key{"variables", &T::variables}, Key{"secrets", &T::secrets});
 }
 auto Keys(Of<Unit> /*tag*/) {
   return std::tuple(Key{"id", &Unit::id}, Key{"file", &Unit::file}, Key{"bonds", &Unit::bonds},
@@ -99,7 +162,8 @@ auto Keys(Of<Step> /*tag*/) {
   return std::tuple(Key{"unit", &Step::unit}, Key{"replay", &Step::replay});
 }
 auto Keys(Of<Batch> /*tag*/) {
-  return std::tuple(Key{"steps", &Batch::steps}, Key{"repeated", &Batch::repeated});
+  return std::tuple(Key{"steps", &Batch::steps}, Key{"repeated", &Batch::repeated},
+                    Key{"stop", &Batch::stop});
 }
 auto Keys(Of<Observation> /*tag*/) {
   using T = Observation;
@@ -232,5 +296,8 @@ ASSAY_ON_THE_WIRE(Listing);
 ASSAY_ON_THE_WIRE(ListingReply);
 ASSAY_ON_THE_WIRE(Report);
 ASSAY_ON_THE_WIRE(Batch);
+ASSAY_ON_THE_WIRE(Pin);
+ASSAY_ON_THE_WIRE(Submission);
+ASSAY_ON_THE_WIRE(Schedule);
 
 }  // namespace assay

@@ -87,10 +87,10 @@ Result<Submission> PlanRerun(const RunRecord& record, bool failed_only) {
   }
 
   const std::vector<bool> wanted = UnitsToRerun(record, failed_only);
-  std::set<UnitKey>& selection = submission.selection.emplace();
+  std::vector<UnitKey>& selection = submission.selection.emplace();
   for (std::size_t index = 0; index < wanted.size(); ++index) {
     const PlannedUnit& unit = record.plan.units[index];
-    if (wanted[index]) selection.insert({.id = unit.id, .occurrence = unit.occurrence});
+    if (wanted[index]) selection.push_back({.id = unit.id, .occurrence = unit.occurrence});
   }
   if (selection.empty() || (failed_only && run.verdict == Verdict::kPassed)) {
     return Invalid("run {} has no failed or missing test to run again", run.id);

@@ -7,19 +7,11 @@
 #include <string>
 
 #include "execution/executor.h"
+#include "model/submission.h"
 #include "platform/run_state.h"
 #include "store/data_folder.h"
 
 namespace assay {
-
-struct Submission {
-  Suite suite;
-  std::string folder;
-  std::string tenant = "default";
-  Urgency urgency = Urgency::kPremerge;
-  std::string rerun_of;
-  std::optional<std::set<UnitKey>> selection;
-};
 
 // Told of each step of a run once it is durable.
 using RunObserver = std::function<void(const Run&, const RunChanges&)>;

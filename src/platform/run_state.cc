@@ -42,10 +42,10 @@ Progress RunState::GetProgress(TimePoint now) const {
   progress.units_done = run_.planned_units - work_->ledger.unaccounted_units();
   const Duration left = estimate_total_ - estimate_done_;
   if (estimate_done_ * 10 > estimate_total_) {
-    progress.remaining =
-        FromSeconds(Seconds(now - frozen_at_) * Seconds(left) / Seconds(estimate_done_));
+    progress.expected_end =
+        now + FromSeconds(Seconds(now - frozen_at_) * Seconds(left) / Seconds(estimate_done_));
   } else if (run_.guessed_units < run_.planned_units) {
-    progress.remaining = left / std::max(progress.live_shards, 1);
+    progress.expected_end = now + left / std::max(progress.live_shards, 1);
   }
   return progress;
 }
@@ -131,7 +131,7 @@ Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoin
 void RunState::Freeze(const Listing& listing, Duration start_up) {
   Plan plan = MakePlan(listing, run_.suite.split_by, history_);
   if (selection_) {
-    const std::vector<std::string> absent = Narrow(plan, std::move(*selection_));
+    const std::vector<std::string> absent = Narrow(plan, {selection_->begin(), selection_->end()});
     if (!absent.empty()) {
       AddError({.cause = Cause::kEnvironment,
                 .message = Clip("tests to run again are no longer listed: " + NameSome(absent),

@@ -16,14 +16,8 @@ namespace assay {
 struct RunInputs {
   Run run;
   History history;
-  std::optional<std::set<UnitKey>> selection;  // For a partial run.
-  int most_shards = 1;                         // For `shards: auto`.
-};
-
-struct Progress {
-  std::int64_t units_done = 0;
-  int live_shards = 0;
-  std::optional<Duration> remaining;  // Unknown until some work is done.
+  std::optional<std::vector<UnitKey>> selection;  // For a partial run.
+  int most_shards = 1;                            // For `shards: auto`.
 };
 
 // One run from submission to verdict, as a state machine with no I/O and no clock. It joins the
@@ -105,7 +99,7 @@ class RunState {
 
   Run run_;
   History history_;
-  std::optional<std::set<UnitKey>> selection_;
+  std::optional<std::vector<UnitKey>> selection_;
   int most_shards_;
   std::unique_ptr<Work> work_;  // Null until the tests are listed.
   std::vector<Attempt> attempts_;

@@ -24,7 +24,7 @@ unsigned StatusOf(ErrorCode code) {
       return 404;
     case ErrorCode::kLeaseLost:
       return 410;
-    case ErrorCode::kUnavailable:
+    default:
       break;
   }
   return 503;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace assay {
+
+// Runs tasks in the order given, on up to `threads` threads that start as they are needed.
+// Safe to call from any thread. At the end it waits for the running tasks and drops the others.
+class Workers {
+ public:
+  explicit Workers(std::size_t threads) : most_threads_(threads) {}
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers();
+
+  void Post(std::function<void()> task);
+  // How many tasks have not started.
+  [[nodiscard]] std::size_t backlog() const;
+
+ private:
+  void Work();
+
+  const std::size_t most_threads_;
+  mutable std::mutex mutex_;  // Guards all below.
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> tasks_;
+  std::size_t idle_ = 0;
+  bool closing_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace assay

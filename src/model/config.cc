@@ -1,0 +1,24 @@
+#include "model/config.h"
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+template <typename T>
+const T* Named(const std::vector<T>& items, std::string_view name) {
+  const auto found = std::ranges::find(items, name, &T::name);
+  return found == items.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+const Cluster* Config::FindCluster(std::string_view name) const { return Named(clusters, name); }
+
+const Tenant* Config::FindTenant(std::string_view name) const { return Named(tenants, name); }
+
+const TargetEnvironment* Config::FindEnvironment(std::string_view name) const {
+  return Named(environments, name);
+}
+
+}  // namespace assay

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/quantity.h"
+#include "model/quota.h"
+
+// What an operator sets in platform.yaml, with every default filled in.
+namespace assay {
+
+// Indexes into Amounts.
+inline constexpr std::size_t kCpu = 0;
+inline constexpr std::size_t kMemory = 1;
+
+struct Cluster {
+  std::string name;
+  Resources capacity;
+  std::map<std::string, std::string> labels;
+};
+
+struct Tenant {
+  std::string name;
+  std::string home_cluster;
+  std::map<std::string, TeamQueue> queues;  // One on each cluster, by the cluster's name.
+  Resources default_resources;
+  Resources max_resources;
+  int max_shards = 1;
+  std::vector<std::string> trusted_branches;  // Patterns, where * is any text.
+};
+
+struct SecretReference {
+  std::string name;
+  std::string file;  // Empty: the tenant's stored secret of that name.
+};
+
+struct TargetEnvironment {
+  std::string name;
+  std::map<std::string, std::string> variables;
+  std::vector<SecretReference> secrets;
+  std::vector<std::string> destinations;
+  std::vector<std::string> locks;
+  std::optional<std::vector<std::string>> tenants;  // All, when empty.
+};
+
+struct SandboxSettings {
+  bool enabled = true;
+  bool network = true;
+  std::vector<std::string> paths;   // Visible and read-only, beyond the system's.
+  std::vector<std::string> hidden;  // The server's own files, even if a visible folder holds them.
+  std::map<std::string, std::string> variables;
+};
+
+struct OutgoingSettings {
+  std::string ca_file;  // Trusted beside the system's.
+  std::string proxy;    // Empty: as the usual variables say.
+  std::string no_proxy;
+};
+
+struct S3Settings {
+  std::string endpoint;  // Empty: Amazon's, for the region.
+  std::string bucket;
+  std::string prefix;
+  std::string region = "us-east-1";
+};
+
+struct Retention {
+  Duration max_age = std::chrono::days(90);
+  std::optional<std::int64_t> max_bytes;
+  Duration cache_age = std::chrono::days(7);  // Since it was last used.
+};
+
+struct ServiceLimits {
+  int requests_per_second = 200;  // For each token, which may save up ten seconds' worth.
+  int streams = 10'000;
+  int streams_per_tenant = 2500;
+  int unfinished_runs = 10'000;  // For each tenant.
+  Duration queue_timeout = std::chrono::hours(24);
+};
+
+struct Config {
+  std::vector<Cluster> clusters;
+  std::vector<Tenant> tenants;
+  std::vector<TargetEnvironment> environments;
+  bool fair_sharing = false;
+  SandboxSettings sandbox;
+  Retention retention;
+  ServiceLimits limits;
+  OutgoingSettings outgoing;
+  std::string certificate_file;
+  std::string certificate_key_file;
+  std::string secrets_key_file;
+  std::string blob_folder;
+  std::optional<S3Settings> s3;
+  std::string otlp_endpoint;
+  bool metrics_need_token = false;
+  std::string runner_url;
+  std::string runner_image;
+
+  // Null when there is none of that name.
+  [[nodiscard]] const Cluster* FindCluster(std::string_view name) const;
+  [[nodiscard]] const Tenant* FindTenant(std::string_view name) const;
+  [[nodiscard]] const TargetEnvironment* FindEnvironment(std::string_view name) const;
+};
+
+}  // namespace assay

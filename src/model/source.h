@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace assay {
+
+// Where a server's shards get the code: from a bundle, from git, or from nowhere.
+struct Source {
+  std::string bundle;  // "sha256:HEX" of the uploaded archive.
+  std::string git_url;
+  std::string git_ref;  // A whole commit id, or else a branch or tag.
+  std::string folder;   // Where in it the commands run.
+};
+
+// What the submitter says that the code is.
+struct Origin {
+  std::string repository;
+  std::string commit;
+  std::string branch;
+  std::int64_t pull_request = 0;  // Zero when it is none.
+};
+
+}  // namespace assay

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/run.h"
+
+namespace assay {
+
+// A request for a run. Two that encode alike are the same request.
+struct Submission {
+  Suite suite;
+  std::string folder;  // Without a server. With one, `source`.
+  Source source;
+  Origin origin;
+  std::string tenant = "default";
+  Urgency urgency = Urgency::kPremerge;
+  std::string environment;
+  std::map<std::string, std::string> labels;
+  std::string rerun_of;
+  std::optional<std::vector<UnitKey>> selection;  // For a partial run.
+  std::string schedule;
+  bool untrusted = false;  // Whatever its branch.
+};
+
+}  // namespace assay
