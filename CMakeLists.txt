@@ -14,7 +14,9 @@ option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitize
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 # g++ 12 raises these falsely inside the standard library.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-stringop-overread;-Wno-stringop-overflow>")
+# Lets ccache see through a precompiled header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 # A wrong index must stop the program, not change a verdict.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-Wl,--gc-sections)
@@ -27,12 +29,19 @@ endif()
 set(ZLIB_USE_STATIC_LIBS ON)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+find_package(CURL 7.87 REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
+find_package(PostgreSQL 14 REQUIRED)
+find_package(prometheus-cpp REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(YAML_LIBRARY libyaml-cpp.a REQUIRED)
+find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(CSV_LIBRARY libcsv.a REQUIRED)
 find_library(EXPAT_LIBRARY libexpat.a REQUIRED)
+find_library(ARCHIVE_LIBRARY libarchive.a REQUIRED)
+find_library(ZSTD_LIBRARY libzstd.a REQUIRED)
 find_library(RE2_LIBRARY libre2.a REQUIRED)
 
 include(cmake/Modules.cmake)

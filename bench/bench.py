@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from ingest import bench_ingest
 from workloads import NETWORKX, instant_suite, sharding_ratios
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -113,6 +114,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "scale": bench_scale,
     "sharding": bench_sharding,
     "admission": bench_admission,
+    "ingest": bench_ingest,
 }
 
 

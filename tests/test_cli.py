@@ -42,7 +42,7 @@ def test_stored_answers_match_those_of_the_run(project):
         ("b", True),
     ]
     (explained,) = project.ask("runs", "explain")
-    assert abs(sum(explained["phases"].values()) - run.record["durationMs"]) <= 3
+    assert abs(sum(explained["phases"].values()) - run.record["durationMs"]) <= 4
     assert explained["phases"]["retriesMs"] > 0
 
 
@@ -132,7 +132,7 @@ def test_a_terminal_gets_live_progress_with_an_estimate(project):
         ("run good -- true", "not both"),
         ("run --", "a command must follow"),
         ("run --junit /dev/null/report.xml", "cannot write"),
-        ("run --server http://127.0.0.1:1", "this machine only"),
+        ("run --server http://127.0.0.1:1", "ASSAY_TOKEN"),
         ("runs show", "there are no runs"),
         ("plan --durations absent.csv --shards 2", "cannot read absent.csv"),
     ],

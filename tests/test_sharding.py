@@ -6,7 +6,7 @@ import json
 from collections import Counter
 
 import pytest
-from support.frameworks import ListedCommand, Pytest, case
+from support.frameworks import Gtest, ListedCommand, Pytest, case
 from support.program import json_lines, shared, wait_until
 from workloads import instant_suite, sharding_ratios
 
@@ -63,7 +63,7 @@ def test_real_suites_planned_from_old_recordings_end_near_the_lower_bound(projec
     assert sorted(test for shard in plan["shards"] for test in shard["tests"]) == tests
 
 
-@pytest.mark.parametrize("kind", [Pytest, ListedCommand])
+@pytest.mark.parametrize("kind", [Pytest, Gtest])
 def test_shards_end_level_when_the_recorded_timings_are_wrong(project, kind):
     slow_once = [case(f"was-slow{n}", "sleep 0.5", "pass") for n in range(2)]
     slow_now = [case(f"now-slow{n}", "pass", "sleep 0.5") for n in range(8)]

@@ -1,4 +1,7 @@
-"""Checks that a folder in src/ includes only itself and folders on lower lines."""
+"""Checks that a folder in src/ includes only itself and folders on lower lines.
+
+A unit test may use any, so that it can state its case as a user would write it.
+"""
 
 import re
 import sys
@@ -19,6 +22,8 @@ LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in fo
 def main() -> int:
     faults = 0
     for source in sorted([*Path("src").rglob("*.cc"), *Path("src").rglob("*.h")]):
+        if source.name.endswith("_test.cc"):
+            continue
         own = source.parts[1]
         for used in re.findall(r'^#include "(\w+)/', source.read_text(), re.MULTILINE):
             if used != own and LEVELS[used] >= LEVELS[own]:

@@ -1,5 +1,7 @@
 """Runs clang-tidy on each file that has not already passed as it is now.
 
+Most of its time goes to the libraries' headers, so neighbouring files are checked as one.
+
 usage: tidy.py BUILD_FOLDER CACHE_FOLDER
 """
 
@@ -7,13 +9,19 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parents[1]
+FILES_AT_ONCE = 12
+
+Flags = tuple[str, ...]
 
 
 def with_headers(source: Path, found: set[Path]) -> set[Path]:
@@ -24,33 +32,66 @@ def with_headers(source: Path, found: set[Path]) -> set[Path]:
     return found
 
 
-def fingerprint(source: Path, command: str, version: str) -> str:
+def fingerprint(source: Path, flags: Flags, version: str) -> str:
     """The same in every clone, so the checkout's own path is left out."""
     inputs = [ROOT / ".clang-tidy", *sorted(with_headers(source, set()))]
-    texts = [version, command.replace(str(ROOT), ""), *(path.read_text() for path in inputs)]
+    texts = [version, " ".join(flags).replace(str(ROOT), ""), *(p.read_text() for p in inputs)]
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
+
+
+def flags_of(command: str) -> Flags:
+    """Without the precompiled header, which is g++'s."""
+    kept = re.sub(r" (-include|-o|-c) \S+| -fpch-preprocess| -Winvalid-pch", "", command)
+    return tuple(shlex.split(kept)[1:])
+
+
+def tidy(sources: list[Path], flags: Flags, *options: str) -> subprocess.CompletedProcess[str]:
+    with tempfile.NamedTemporaryFile("w", suffix=".cc") as joined:
+        joined.writelines(f'#include "{source}"  // NOLINT\n' for source in sources[:-1])
+        joined.flush()
+        command = [TIDY, "--quiet", *options, str(sources[-1]), "--", *flags]
+        command += ["-include", joined.name]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def clean_ones(sources: list[Path], flags: Flags) -> list[Path]:
+    # Two files may have private things of one name, and then cannot be joined.
+    if len(sources) > 1 and tidy(sources, flags, "--checks=-*,misc-static-assert").returncode:
+        return clean_ones(sources[::2], flags) + clean_ones(sources[1::2], flags)
+    done = tidy(sources, flags)
+    if done.returncode == 0:
+        return sources
+    print(done.stdout or done.stderr, flush=True)
+    return []
 
 
 def main(build: Path, cache: Path) -> int:
     cache.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output([TIDY, "--version"], text=True).splitlines()[0]
+    marks: dict[Path, Path] = {}
+    due: dict[Flags, list[Path]] = defaultdict(list)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source, flags = Path(entry["file"]), flags_of(entry["command"])
+        if not source.is_relative_to(build.resolve()):
+            marks[source] = cache / fingerprint(source, flags, version)
+            if not marks[source].exists():
+                due[flags].append(source)
 
-    def passes(entry: dict[str, str]) -> bool:
-        passed = cache / fingerprint(Path(entry["file"]), entry["command"], version)
-        if not passed.exists():
-            command = [TIDY, "-p", str(build), "--quiet", entry["file"]]
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
-            if done.returncode != 0:
-                print(done.stdout or done.stderr, flush=True)
-                return False
-            passed.touch()
-        return True
+    def check(sources: list[Path], flags: Flags) -> None:
+        for source in clean_ones(sources, flags):
+            marks[source].touch()
 
-    entries = json.loads((build / "compile_commands.json").read_text())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = list(pool.map(passes, entries))
-    print(f"clang-tidy: {sum(outcomes)} of {len(outcomes)} files are clean")
-    return int(not all(outcomes))
+        checks = [
+            pool.submit(check, sources[start : start + FILES_AT_ONCE], flags)
+            for flags, sources in due.items()
+            for start in range(0, len(sources), FILES_AT_ONCE)
+        ]
+    for finished in checks:
+        finished.result()
+    clean = sum(mark.exists() for mark in marks.values())
+    print(f"clang-tidy: {clean} of {len(marks)} files are clean")
+    return int(clean < len(marks))
 
 
 if __name__ == "__main__":

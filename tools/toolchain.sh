@@ -3,12 +3,13 @@
 
 export ASSAY_CACHE=${ASSAY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/assay}
 export CCACHE_DIR=${CCACHE_DIR:-$ASSAY_CACHE/ccache} CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache mold
   libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libcli11-dev libcsv-dev libexpat1-dev
   libfmt-dev libre2-dev libsqlite3-dev libyaml-cpp-dev zlib1g-dev libgtest-dev libgmock-dev
-  libarchive-dev libcctz-dev libcurl4-openssl-dev libpq-dev libprotozero-dev libspdlog-dev
+  libarchive-dev libcctz-dev libcurl4-openssl-dev libpq-dev libprotozero-dev
   libssl-dev libzstd-dev prometheus-cpp-dev tzdata
 )
 TEST_PACKAGES=(
@@ -43,6 +44,18 @@ need_python() {
   /usr/bin/python3 -m venv --clear "$folder" &&
     "$folder/bin/pip" install --quiet --requirement "$wanted" &&
     cp "$wanted" "$folder/installed.txt"
+}
+
+# need_conda NAME installs a package from conda-forge. It fails where there is no micromamba.
+need_conda() {
+  local folder=$ASSAY_CACHE/conda/$1
+  [[ -f $folder/installed.txt ]] && return
+  type -p micromamba >/dev/null || return
+  echo "dev: installing $1 from conda-forge" >&2
+  rm -rf "$folder"
+  micromamba create --yes --quiet --root-prefix "$ASSAY_CACHE/micromamba" --prefix "$folder" \
+    --override-channels --channel conda-forge "$1" >/dev/null &&
+    touch "$folder/installed.txt"
 }
 
 # configure FOLDER [CMAKE_OPTION...]

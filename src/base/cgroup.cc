@@ -50,9 +50,9 @@ void RemoveAbandonedGroups(const Path& parent) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with(kPrefix) && !Exists("/proc/" + name.substr(kPrefix.size()))) {
-      rmdir(entry.path().c_str());
-    }
+    if (!name.starts_with(kPrefix)) continue;
+    const std::string creator = name.substr(kPrefix.size());
+    if (!Exists("/proc/" + creator.substr(0, creator.find('-')))) rmdir(entry.path().c_str());
   }
 }
 
@@ -78,7 +78,8 @@ std::optional<std::int64_t> CgroupMilliCpu() {
   return quota * 1000 / period;
 }
 
-Result<std::unique_ptr<MemoryLimit>> MemoryLimit::Create(std::int64_t bytes) {
+Result<std::unique_ptr<MemoryLimit>> MemoryLimit::Create(std::int64_t bytes,
+                                                         std::string_view label) {
   const Cgroup own = OwnCgroup("memory");
   // In version 2 a group that has processes cannot limit its children, so ours goes beside it.
   const bool nests =
@@ -88,7 +89,7 @@ Result<std::unique_ptr<MemoryLimit>> MemoryLimit::Create(std::int64_t bytes) {
     return Fail(ErrorCode::kUnavailable, "no memory cgroup is delegated to this process");
   }
   RemoveAbandonedGroups(parent);
-  const Path folder = parent / Format("{}{}", kPrefix, getpid());
+  const Path folder = parent / Format("{}{}-{}", kPrefix, getpid(), label);
   if (mkdir(folder.c_str(), 0755) != 0) return SystemError("create a cgroup in " + parent.string());
 
   std::unique_ptr<MemoryLimit> limit(new MemoryLimit(folder));
@@ -102,10 +103,10 @@ Result<std::unique_ptr<MemoryLimit>> MemoryLimit::Create(std::int64_t bytes) {
 
 MemoryLimit::~MemoryLimit() { rmdir(folder_.c_str()); }
 
-std::int64_t MemoryLimit::Kills() const {
+std::int64_t CountMemoryKills(const Path& events) {
   constexpr std::string_view kCounter = "oom_kill ";
-  const std::string events = ReadSetting(events_);
-  for (const std::string_view line : Split(events, '\n')) {
+  const std::string counters = ReadSetting(events);
+  for (const std::string_view line : Split(counters, '\n')) {
     if (line.starts_with(kCounter)) return ParseInteger(line.substr(kCounter.size())).value_or(0);
   }
   return 0;

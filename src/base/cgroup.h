@@ -12,19 +12,26 @@ namespace assay {
 std::optional<std::int64_t> CgroupMemoryBytes();
 std::optional<std::int64_t> CgroupMilliCpu();
 
-// A control group, of version 1 or 2, that caps the memory of the processes that join it.
+// Tells a process that it has been started under a MemoryLimit, and where that limit's events are.
+inline constexpr const char* kMemoryEventsVariable = "ASSAY_RUNNER_MEMORY_EVENTS";
+
+// How many processes the kernel has killed for going over the limit.
+std::int64_t CountMemoryKills(const Path& events);
+
+// A control group, of version 1 or 2, that caps the memory of the processes that join it. One that
+// still has members outlives this object.
 class MemoryLimit {
  public:
-  // The error says why this machine does not allow it.
-  static Result<std::unique_ptr<MemoryLimit>> Create(std::int64_t bytes);
+  // The error says why this machine does not allow it. `label` tells apart one process's groups.
+  static Result<std::unique_ptr<MemoryLimit>> Create(std::int64_t bytes, std::string_view label);
   MemoryLimit(const MemoryLimit&) = delete;
   MemoryLimit& operator=(const MemoryLimit&) = delete;
   ~MemoryLimit();
 
   // For ProcessSpec::cgroup_fd.
   [[nodiscard]] int members_fd() const { return members_.get(); }
-  // How many processes the kernel has killed for going over the limit.
-  [[nodiscard]] std::int64_t Kills() const;
+  // A file in the group's folder.
+  [[nodiscard]] const Path& events() const { return events_; }
 
  private:
   explicit MemoryLimit(Path folder) : folder_(std::move(folder)) {}

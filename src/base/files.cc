@@ -1,8 +1,10 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -76,9 +78,24 @@ Result<> MakeFolder(const Path& path) {
 
 bool Exists(const Path& path) { return access(path.c_str(), F_OK) == 0; }
 
+bool IsInside(const Path& path, const Path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
+         folder.end();
+}
+
 void RemoveTree(const Path& path) {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (!error || !is_directory(fs::symlink_status(path, error))) return;
+  // Go's module cache, for one, is made of folders that even their owner may not write.
+  chmod(path.c_str(), S_IRWXU);
+  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code gone;
+    if (is_directory(entry->symlink_status(gone))) chmod(entry->path().c_str(), S_IRWXU);
+  }
+  fs::remove_all(path, error);
 }
 
 Result<OutputFile> OutputFile::Create(const Path& path) {

@@ -42,7 +42,9 @@ Result<> ReadChunks(const Path& path, const std::function<Result<>(std::string_v
 Result<std::string> ReadFile(const Path& path, std::size_t limit);
 Result<> MakeFolder(const Path& path);
 bool Exists(const Path& path);
-// Best effort: for scratch folders.
+// Whether `path` is `folder` or lies in it, going by the names alone.
+bool IsInside(const Path& path, const Path& folder);
+// Best effort: for scratch folders. Read-only folders go too.
 void RemoveTree(const Path& path);
 
 // A file that is written in many small pieces. The first error is kept for Flush.

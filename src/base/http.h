@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 namespace assay {
@@ -15,12 +14,6 @@ struct HttpRequest {
 struct HttpResponse {
   unsigned status = 200;
   std::string body;  // JSON; application/problem+json from status 400 on.
-};
-
-struct HttpService {
-  // Asked before the body is read, so that a stranger cannot make the server hold one.
-  std::function<std::size_t(const HttpRequest&)> body_limit;
-  std::function<HttpResponse(const HttpRequest&)> handle;
 };
 
 }  // namespace assay

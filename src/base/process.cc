@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,6 +33,10 @@ bool PrepareChild(const ProcessSpec& spec, pid_t parent) {
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
   prctl(PR_SET_PDEATHSIG, spec.signal_when_orphaned);
+  if (spec.expendable) {
+    const int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    [[maybe_unused]] const ssize_t written = write(score, "1000", 4);
+  }
   const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
   const auto redirect = [null](int from, int to) { return dup2(from < 0 ? null : from, to) >= 0; };
   const bool ready = getppid() == parent && setsid() >= 0 && chdir(spec.folder.c_str()) == 0 &&
@@ -44,21 +49,17 @@ bool PrepareChild(const ProcessSpec& spec, pid_t parent) {
 
 std::multimap<pid_t, pid_t> LiveProcessesByParent() {
   std::multimap<pid_t, pid_t> children;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    const auto pid = ParseInteger(entry.path().filename().string());
-    if (!pid) continue;
-    const auto stat = ReadFile(entry.path() / "stat", 4096);
-    if (!stat) continue;
-    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
-    const auto fields = Split(std::string_view(*stat).substr(stat->rfind(')') + 1), ' ');
-    constexpr std::size_t kState = 1;
-    constexpr std::size_t kParent = 2;
-    constexpr std::size_t kThreads = 18;
-    if (fields.size() <= kThreads || (fields[kState] == "Z" && fields[kThreads] == "1")) continue;
-    children.emplace(ParseInteger(fields[kParent]).value_or(0), *pid);
-  }
+  for (const ProcessFacts& process : LiveProcesses()) children.emplace(process.parent, process.pid);
   return children;
+}
+
+ExitStatus Decode(int status) {
+  return WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
+                             : ExitStatus{.code = WEXITSTATUS(status)};
+}
+
+Result<std::string> ReadBack(const Descriptor& file) {
+  return ReadFile(Format("/proc/self/fd/{}", file.get()), 1U << 30U);
 }
 
 bool HasChildren() {
@@ -144,13 +145,60 @@ std::string ExitStatus::Describe() const {
                      : Format("was killed by SIG{}", name);
 }
 
+Result<Transcript> RunToEnd(ProcessSpec spec) {
+  const Descriptor output(memfd_create("output", MFD_CLOEXEC));
+  const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
+  if (output.get() < 0 || errors.get() < 0) return SystemError("start " + spec.argv.front());
+  spec.stdout_fd = output.get();
+  spec.stderr_fd = errors.get();
+  const pid_t child = ASSAY_TRY(Spawn(spec));
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
+    return SystemError("wait for " + spec.argv.front());
+  }
+  Transcript transcript{.status = Decode(status)};
+  transcript.output = ASSAY_TRY(ReadBack(output));
+  transcript.errors = ASSAY_TRY(ReadBack(errors));
+  return transcript;
+}
+
+std::optional<ProcessFacts> InspectProcess(pid_t pid) {
+  const auto stat = ReadFile(Format("/proc/{}/stat", pid), 4096);
+  if (!stat) return std::nullopt;
+  // "PID (NAME) STATE PARENT ...", where the name may hold anything.
+  const auto fields = Split(std::string_view(*stat).substr(stat->rfind(')') + 1), ' ');
+  constexpr std::size_t kState = 1;
+  constexpr std::size_t kParent = 2;
+  constexpr std::size_t kThreads = 18;
+  constexpr std::size_t kStarted = 20;
+  if (fields.size() <= kStarted) return std::nullopt;
+  return ProcessFacts{.pid = pid,
+                      .parent = static_cast<pid_t>(ParseInteger(fields[kParent]).value_or(0)),
+                      .started = ParseInteger(fields[kStarted]).value_or(0),
+                      .ended = fields[kState] == "Z" && fields[kThreads] == "1"};
+}
+
+std::vector<ProcessFacts> LiveProcesses() {
+  std::vector<ProcessFacts> live;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const auto pid = ParseInteger(entry.path().filename().string());
+    const auto process = pid ? InspectProcess(static_cast<pid_t>(*pid)) : std::nullopt;
+    if (process && !process->ended) live.push_back(*process);
+  }
+  return live;
+}
+
+std::optional<ExitStatus> ReapChild(pid_t pid) {
+  int status = 0;
+  if (waitpid(pid, &status, WNOHANG) != pid) return std::nullopt;
+  return Decode(status);
+}
+
 std::map<pid_t, ExitStatus> ReapChildren() {
   std::map<pid_t, ExitStatus> ended;
   int status = 0;
-  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-    ended[pid] = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
-                                     : ExitStatus{.code = WEXITSTATUS(status)};
-  }
+  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) ended[pid] = Decode(status);
   return ended;
 }
 

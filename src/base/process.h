@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,6 +28,7 @@ struct ProcessSpec {
   int stderr_fd = -1;
   int cgroup_fd = -1;  // A cgroup.procs to join.
   int signal_when_orphaned = 0;
+  bool expendable = false;  // When memory runs out, the kernel kills it before its parent.
 };
 
 // Starts a process in a session of its own, with no input and with default signal handling.
@@ -45,6 +47,25 @@ struct ExitStatus {
   [[nodiscard]] std::string Describe() const;
 };
 
+struct Transcript {
+  ExitStatus status;
+  std::string output;
+  std::string errors;
+};
+// For a short command. It waits without limit.
+Result<Transcript> RunToEnd(ProcessSpec spec);
+
+struct ProcessFacts {
+  pid_t pid = 0;
+  pid_t parent = 0;
+  std::int64_t started = 0;  // In ticks since boot. It tells apart two processes with one id.
+  bool ended = false;        // It waits to be collected.
+};
+std::optional<ProcessFacts> InspectProcess(pid_t pid);
+std::vector<ProcessFacts> LiveProcesses();
+
+// Empty unless it is a child, and has ended.
+std::optional<ExitStatus> ReapChild(pid_t pid);
 // Collects every child that has ended, without waiting.
 std::map<pid_t, ExitStatus> ReapChildren();
 

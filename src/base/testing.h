@@ -25,6 +25,15 @@ class TemporaryFolder {
 
   [[nodiscard]] const Path& path() const { return path_; }
 
+  // Makes the folders on the way too.
+  void Write(const std::string& name, std::string_view content = "") const {
+    std::filesystem::create_directories((path_ / name).parent_path());
+    WriteFile(path_ / name, content).value();
+  }
+  [[nodiscard]] std::string Read(const std::string& name) const {
+    return ReadFile(path_ / name, 1U << 24U).value_or("(no file)");
+  }
+
  private:
   Path path_ = Path(testing::TempDir()) / ("assay-test-" + RandomHex(6));
 };
@@ -36,6 +45,12 @@ class Dice {
 
   int Below(std::size_t bound) { return static_cast<int>(engine_() % bound); }
   bool Percent(int chance) { return Below(100) < chance; }
+
+  std::string Letters(std::string_view alphabet, std::size_t count) {
+    std::string text;
+    while (text.size() < count) text += alphabet[Below(alphabet.size())];
+    return text;
+  }
 
   template <typename T>
   void Shuffle(std::vector<T>& items) {

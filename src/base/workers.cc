@@ -2,13 +2,14 @@
 
 namespace assay {
 
-Workers::~Workers() {
+void Workers::Close() {
   {
     const std::scoped_lock lock(mutex_);
     closing_ = true;
   }
   wake_.notify_all();
   for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
 }
 
 void Workers::Post(std::function<void()> task) {

@@ -10,15 +10,17 @@
 namespace assay {
 
 // Runs tasks in the order given, on up to `threads` threads that start as they are needed.
-// Safe to call from any thread. At the end it waits for the running tasks and drops the others.
+// Safe to call from any thread.
 class Workers {
  public:
   explicit Workers(std::size_t threads) : most_threads_(threads) {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
-  ~Workers();
+  ~Workers() { Close(); }
 
   void Post(std::function<void()> task);
+  // Waits for the running tasks, and drops the others and any that come later.
+  void Close();
   // How many tasks have not started.
   [[nodiscard]] std::size_t backlog() const;
 

@@ -2,31 +2,25 @@
 
 #include <csignal>
 
-#include "base/event_loop.h"
+#include "cli/backends/folder_backend.h"
+#include "cli/interrupts.h"
 #include "cli/run_reporter.h"
 #include "execution/local/local_executor.h"
-#include "formats/suite_settings.h"
-#include "frameworks/registry.h"
+#include "execution/local/machine.h"
+#include "net/http_server.h"
+#include "platform/command_host.h"
 #include "server/runner_routes.h"
 
 namespace assay {
 namespace {
 
-Result<> ApplyOverrides(Suite& suite, const Options& options) {
-  for (const auto& [key, value] : options.overrides) {
-    const Result<> set = SetSuiteKey(suite, key, value, FrameworkNames());
-    if (!set) return Invalid("{}: {}", FlagFor(key), set.error().message);
+Result<> RefuseWhatNeedsAServer(const Options& options) {
+  for (const auto& [flag, given] : {std::pair("--detach", options.detach),
+                                    {"--git", !options.git_url.empty()},
+                                    {"--idempotency-key", !options.idempotency_key.empty()}}) {
+    if (given) return Invalid("{} needs a server; set ASSAY_SERVER and ASSAY_TOKEN", flag);
   }
-  return CheckSuite(suite);
-}
-
-std::vector<int> CancellingSignals() {
-  std::vector<int> signals = {SIGINT, SIGTERM};
-  // Under nohup a hang-up is to be ignored.
-  struct sigaction hang_up{};
-  if (sigaction(SIGHUP, nullptr, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
-    signals.push_back(SIGHUP);
-  return signals;
+  return {};
 }
 
 Result<> DriveToTheEnd(EventLoop& loop, Platform& platform, LocalExecutor& executor,
@@ -60,24 +54,40 @@ Result<> DriveToTheEnd(EventLoop& loop, Platform& platform, LocalExecutor& execu
 
 Result<ExitCode> RunEmbedded(const Workspace& workspace, std::vector<Submission> submissions,
                              const Options& options) {
-  for (Submission& submission : submissions) ASSAY_TRY(ApplyOverrides(submission.suite, options));
-  const Path runner = ASSAY_TRY(LocalExecutor::FindRunner());
+  ASSAY_TRY(RefuseWhatNeedsAServer(options));
+  const Path runner = ASSAY_TRY(FindRunner());
   // First, so that no earlier report is left to be taken for this run's.
   RunReporter::Files files = ASSAY_TRY(RunReporter::CreateFiles(options));
-  DataFolder data = ASSAY_TRY(workspace.OpenData());
-
   const SystemClock clock;
-  RunReporter reporter(data, clock, std::move(files), options.json);
-  EventLoop loop;
-  LocalExecutor executor(runner, ASSAY_TRY(loop.ListenOnLoopback()));
-  Platform platform(data, executor, clock, [&](const Run& run, const RunChanges& changes) {
-    reporter.Observe(run, changes);
-  });
-  loop.Serve(RunnerRoutes(platform));
+  for (Submission& submission : submissions) {
+    if (submission.tenant.empty()) submission.tenant = "default";
+  }
+  const auto config = std::make_shared<const Config>(
+      CommandHost::Configure(submissions.front().tenant, MachineCapacity()));
+  for (const Submission& submission : submissions)
+    ASSAY_TRY(CommandHost::Check(*config, submission, clock.Now()));
 
-  for (const Submission& submission : submissions) ASSAY_TRY(platform.Check(submission));
-  for (Submission& submission : submissions) ASSAY_TRY(platform.Submit(std::move(submission)));
-  if (const Result<> driven = DriveToTheEnd(loop, platform, executor, reporter); !driven) {
+  FolderBackend backend(ASSAY_TRY(OpenData(workspace)));
+  DataFolder& data = backend.data();
+  RunReporter reporter(backend, std::move(files), options.json);
+  EventLoop loop;
+  Storage storage(ASSAY_TRY(DataFolder::Prepare(workspace.data)), *data.blobs,
+                  ASSAY_TRY(DataFolder::PrepareSpool(workspace.data)));
+  std::weak_ptr<Platform> current;
+  RunnerRoutes routes(loop, storage, [&current] { return current.lock(); });
+  const auto listener = ASSAY_TRY(HttpServer::OnPort(loop, "127.0.0.1:0", routes.Handler()));
+  LocalExecutor executor(runner, listener->url());
+  CommandHost host(data);
+  const auto observe = [&](const Run& run, const RunChanges& changes) {
+    reporter.Observe(run, changes);
+  };
+  const auto platform = std::make_shared<Platform>(
+      Platform::Parts{*data.store, host, executor, clock, observe}, config);
+  current = platform;
+
+  for (Submission& submission : submissions)
+    ASSAY_TRY(host.Submit(*config, std::move(submission), clock.Now()));
+  if (const Result<> driven = DriveToTheEnd(loop, *platform, executor, reporter); !driven) {
     return Fail(ErrorCode::kUnavailable,
                 "{}\nResults cannot be recorded, so the run is incomplete.",
                 driven.error().message);

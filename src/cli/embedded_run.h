@@ -1,12 +1,13 @@
 #pragma once
 
+#include "cli/exit_code.h"
 #include "cli/workspace.h"
-#include "platform/platform.h"
+#include "model/submission.h"
 
 namespace assay {
 
-// Applies the command line's settings, starts the platform in this process, and stays until every
-// run has ended and been reported. Returns the worst result.
+// Starts the platform in this process, and stays until every run has ended and been reported. The
+// submissions are one tenant's. Returns the worst result.
 Result<ExitCode> RunEmbedded(const Workspace& workspace, std::vector<Submission> submissions,
                              const Options& options);
 

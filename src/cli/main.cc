@@ -2,14 +2,24 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "cli/console.h"
-#include "cli/options.h"
+#include "cli/commands/commands.h"
+#include "cli/views/console.h"
 
 namespace assay {
 namespace {
 
+Commands AllCommands() {
+  Commands all;
+  for (const auto some :
+       {RunCommands, RunsCommands, QueueCommands, PlanCommands, WhatIfCommands, ServeCommands,
+        ScheduleCommands, SecretCommands, TokenCommands, BackupCommands}) {
+    std::ranges::move(some(), std::back_inserter(all));
+  }
+  return all;
+}
+
 Result<ExitCode> Perform(std::vector<std::string> arguments) try {
-  const Invocation invocation = ASSAY_TRY(ParseCommandLine(std::move(arguments)));
+  const Invocation invocation = ASSAY_TRY(ParseCommandLine(AllCommands(), std::move(arguments)));
   if (invocation.command == nullptr) return ExitCode::kDone;
   const ExitCode code = ASSAY_TRY(invocation.command(invocation.options));
   // A reader that has seen enough, such as `head`, is no failure.

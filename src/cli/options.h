@@ -1,12 +1,10 @@
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "cli/exit_code.h"
 
 namespace assay {
 
@@ -15,45 +13,62 @@ struct Options {
   bool json = false;
   std::string server;
   std::string suite_file;
+  std::string tenant;
+  std::string name;
+  std::string file;
 
-  // run, and runs rerun
+  // What to run
   std::vector<std::string> suites;
   std::optional<std::vector<std::string>> command;  // After "--".
-  std::string name;
+  std::string suite_name;
   std::map<std::string, std::string> overrides;  // By the suite file's key.
-  std::string urgency = "premerge";
-  std::string tenant = "default";
+  std::string urgency;
+  std::string environment;
+  std::string repository;
+  std::string commit;
+  std::string branch;
+  std::optional<std::int64_t> pull_request;
+  std::vector<std::string> labels;
+  std::string git_url;
+  std::string idempotency_key;
+  bool detach = false;
   std::string events_file;
   std::string junit_file;
 
   // runs
   std::string run;
   std::string suite;
-  std::int64_t limit = 0;
+  std::string verdict;
+  bool unfinished = false;
+  std::optional<std::int64_t> limit;
   bool all_tests = false;
-  std::optional<int> shard;
+  std::optional<std::int64_t> shard;
   std::string test;
+  bool follow = false;
   bool failed_only = false;
+  std::string save_to;
 
   // plan
-  std::string durations_file;
   std::string actual_file;
-  int shards = 0;
+  std::optional<std::int64_t> shards;
 
-  // whatif
-  std::string case_file;
+  // serve, backup, restore and migrate
+  std::string config_file;
+  std::string listen = "127.0.0.1:8080";
+  std::string database;
+  std::string data;
+  bool no_sandbox = false;
+  bool check = false;
+
+  // tokens
+  std::string role;
+  std::string expires;
+  bool untrusted = false;
+
+  // schedules
+  std::string cron;
+  std::string time_zone;
+  std::string overlap;
 };
-
-using CommandFunction = Result<ExitCode> (*)(const Options&);
-
-struct Invocation {
-  CommandFunction command = nullptr;  // Null when help or the version has been printed.
-  Options options;
-};
-
-Result<Invocation> ParseCommandLine(std::vector<std::string> arguments);
-
-// "testTimeout" is set by "--test-timeout".
-std::string FlagFor(std::string_view suite_key);
 
 }  // namespace assay

@@ -1,9 +1,8 @@
 #include "cli/run_reporter.h"
 
-#include "cli/junit_export.h"
-#include "cli/summary.h"
+#include "cli/views/junit_export.h"
+#include "cli/views/summary.h"
 #include "formats/run_json.h"
-#include "platform/archive.h"
 
 namespace assay {
 namespace {
@@ -26,8 +25,8 @@ Result<RunReporter::Files> RunReporter::CreateFiles(const Options& options) {
   return files;
 }
 
-RunReporter::RunReporter(DataFolder& data, const Clock& clock, Files files, bool json)
-    : data_(data), clock_(clock), files_(std::move(files)), json_(json) {
+RunReporter::RunReporter(Backend& backend, Files files, bool json)
+    : backend_(backend), files_(std::move(files)), json_(json) {
   if (files_.junit)
     junit_.emplace([&file = *files_.junit](std::string_view text) { file.Write(text); });
 }
@@ -43,17 +42,17 @@ void RunReporter::Observe(const Run& run, const RunChanges& changes) {
   if (run.verdict) ended_.push_back(run.id);
 }
 
-Result<> RunReporter::Update(const std::vector<const RunState*>& live) {
+Result<> RunReporter::Update(const std::vector<const Run*>& live) {
   if (files_.events) ASSAY_TRY(files_.events->Flush());
-  for (const std::string& run_id : std::exchange(ended_, {})) ASSAY_TRY(ReportEnded(run_id));
+  for (; !ended_.empty(); ended_.erase(ended_.begin())) ASSAY_TRY(ReportEnded(ended_.front()));
   progress_.Update(live, clock_.Now());
   return {};
 }
 
 Result<> RunReporter::ReportEnded(const std::string& run_id) {
-  const RunRecord record = ASSAY_TRY(LoadRecord(data_, run_id));
+  const RunRecord record = ASSAY_TRY(backend_.WholeRecord(run_id));
   worst_ = Worse(worst_, ExitCodeOf(record.run.verdict.value_or(Verdict::kIncomplete)));
-  if (junit_) ASSAY_TRY(ExportJunit(record, *data_.store, *junit_));
+  if (junit_) ASSAY_TRY(ExportJunit(record, backend_, *junit_));
   progress_.Clear();
   PrintSummary(json_ ? Console::Err() : Console::Out(), record, clock_.Now());
   if (json_) Console::Out().Line(RunJson(record.run));

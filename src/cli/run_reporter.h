@@ -3,10 +3,11 @@
 #include <optional>
 #include <vector>
 
+#include "cli/backends/backend.h"
+#include "cli/exit_code.h"
 #include "cli/options.h"
-#include "cli/progress_view.h"
+#include "cli/views/progress_view.h"
 #include "formats/junit_writer.h"
-#include "store/data_folder.h"
 
 namespace assay {
 
@@ -20,21 +21,21 @@ class RunReporter {
   };
   static Result<Files> CreateFiles(const Options& options);
 
-  RunReporter(DataFolder& data, const Clock& clock, Files files, bool json);
+  RunReporter(Backend& backend, Files files, bool json);
   RunReporter(const RunReporter&) = delete;
   RunReporter& operator=(const RunReporter&) = delete;
   ~RunReporter() = default;
 
   void Observe(const Run& run, const RunChanges& changes);
-  Result<> Update(const std::vector<const RunState*>& live);
+  Result<> Update(const std::vector<const Run*>& live);
   void Say(std::string_view text) { progress_.Say(text); }
   Result<ExitCode> Finish();
 
  private:
   Result<> ReportEnded(const std::string& run_id);
 
-  DataFolder& data_;
-  const Clock& clock_;
+  Backend& backend_;
+  SystemClock clock_;
   Files files_;
   std::optional<JunitWriter> junit_;
   bool json_;

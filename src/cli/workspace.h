@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "cli/options.h"
-#include "store/data_folder.h"
 
 namespace assay {
 
@@ -11,9 +10,9 @@ struct Workspace {
   Path suite_file;
   Path folder;  // Absolute: the suite file's, where tests run.
   Path data;
+  std::string server;  // With one, `data` is not used.
 
-  static Result<Workspace> Locate(const Options& options);
-  [[nodiscard]] Result<DataFolder> OpenData() const;
+  static Workspace Locate(const Options& options);
 };
 
 }  // namespace assay

@@ -11,18 +11,6 @@ Resources ShardRequest(const Resources& declared) {
           .memory_bytes = declared.memory_bytes};
 }
 
-Result<> CheckFeasible(const Resources& request, const Resources& capacity) {
-  if (request.milli_cpu > capacity.milli_cpu) {
-    return Invalid("a shard asks for {} CPU and this machine has {}; lower resources.cpu",
-                   FormatCpu(request.milli_cpu), FormatCpu(capacity.milli_cpu));
-  }
-  if (request.memory_bytes > capacity.memory_bytes) {
-    return Invalid("a shard asks for {} of memory and this machine has {}; lower resources.memory",
-                   FormatMemory(request.memory_bytes), FormatMemory(capacity.memory_bytes));
-  }
-  return {};
-}
-
 std::optional<std::string> ReasonToWait(const Resources& request, const Resources& used,
                                         const Resources& capacity) {
   if (used.milli_cpu + request.milli_cpu > capacity.milli_cpu) {

@@ -12,9 +12,6 @@ namespace assay {
 // `--shards 8` on a small laptop means eight, and a thousand do not start at once.
 Resources ShardRequest(const Resources& declared);
 
-// Refuses a request that the machine could not meet even when idle.
-Result<> CheckFeasible(const Resources& request, const Resources& capacity);
-
 // Why a shard cannot start now, or nothing if it can.
 std::optional<std::string> ReasonToWait(const Resources& request, const Resources& used,
                                         const Resources& capacity);

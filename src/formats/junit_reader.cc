@@ -116,7 +116,8 @@ class JunitParser {
                                          .classname = std::string(attributes["classname"]),
                                          .name = std::string(attributes["name"]),
                                          .file = std::string(attributes["file"]),
-                                         .duration = ParseTime(attributes["time"])});
+                                         .duration = ParseTime(attributes["time"]),
+                                         .timed = !attributes["time"].empty()});
     const std::string status = Lowercase(attributes["status"]);
     if (IsOneOf(status, {"fail", "failed", "failure", "error", "errored"})) {
       opened.outcome = Outcome::kFailed;

@@ -17,6 +17,7 @@ struct ReportedCase {
   Outcome outcome = Outcome::kPassed;
   bool reran = false;
   Duration duration{};
+  bool timed = false;
   std::string message;
   std::string output;  // Of a failure only.
 

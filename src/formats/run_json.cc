@@ -3,6 +3,8 @@
 #include <boost/json/serialize.hpp>
 
 #include "base/text.h"
+#include "formats/json.h"
+#include "formats/submission_json.h"
 
 namespace assay {
 namespace {
@@ -14,7 +16,17 @@ json::value NameOrNull(const std::optional<E>& value) {
   return value ? json::value(Name(*value)) : json::value();
 }
 
+std::string_view StateOf(const Run& run) {
+  if (run.verdict) return "ended";
+  return run.progress.live_shards > 0 ? "running" : "waiting";
+}
+
 }  // namespace
+
+std::string WaitingFor(const Run& run) {
+  return run.waiting_for.empty() && !run.admitted && !run.verdict ? "the next admission pass"
+                                                                  : run.waiting_for;
+}
 
 Counts CountsSoFar(const Run& run) {
   Counts counts = run.counts;
@@ -22,7 +34,7 @@ Counts CountsSoFar(const Run& run) {
   return counts;
 }
 
-std::string RunJson(const Run& run) {
+json::object RunObject(const Run& run) {
   json::array errors;
   for (const SuiteError& error : run.errors) {
     errors.push_back(
@@ -33,6 +45,7 @@ std::string RunJson(const Run& run) {
                          {"suite", run.suite.name},
                          {"tenant", run.tenant},
                          {"cluster", run.cluster},
+                         {"state", StateOf(run)},
                          {"verdict", NameOrNull(run.verdict)},
                          {"suiteErrors", std::move(errors)},
                          {"counts",
@@ -54,16 +67,42 @@ std::string RunJson(const Run& run) {
     object["framework"] = run.framework;
     object["plan"] = {{"units", run.planned_units}, {"guessedDurations", run.guessed_units}};
   }
-  if (!run.waiting_for.empty()) object["waitingFor"] = run.waiting_for;
+  DescribeOrigin(run.origin, object);
+  SetIfAny(object, "environment", run.environment);
+  SetIfAny(object, "schedule", run.schedule);
+  SetIfAny(object, "submittedBy", run.submitted_by);
+  SetIfAny(object, "traceId", run.trace.trace_id);
+  SetIfAny(object, "waitingFor", WaitingFor(run));
+  if (!run.labels.empty()) object["labels"] = ObjectOf(run.labels);
+  if (run.on_server) {
+    object["source"] = SourceObject(run.source);
+    object["trusted"] = run.trusted;
+  }
+  if (run.position > 0) object["position"] = run.position;
+  if (run.admitted) object["admittedAt"] = FormatTime(*run.admitted);
+  if (!run.verdict) object["runningShards"] = run.progress.live_shards;
   if (!run.stopped_because.empty()) object["stoppedBecause"] = run.stopped_because;
   if (run.ended) {
     object["endedAt"] = FormatTime(*run.ended);
     object["durationMs"] = Milliseconds(*run.ended - run.submitted);
   }
-  return ValidUtf8(json::serialize(object));
+  return object;
 }
 
-std::string ResultEventJson(const std::string& run_id, const TestResult& result) {
+json::object AttemptObject(const ShardAttempt& attempt) {
+  json::object object = {{"number", attempt.number},
+                         {"shardIndex", attempt.shard},
+                         {"try", attempt.shard_try},
+                         {"node", attempt.node},
+                         {"startedAt", FormatTime(attempt.started)},
+                         {"failureCause", NameOrNull(attempt.cause)},
+                         {"preempted", attempt.preempted},
+                         {"message", attempt.message}};
+  if (attempt.ended) object["endedAt"] = FormatTime(*attempt.ended);
+  return object;
+}
+
+json::object ResultEventObject(const std::string& run_id, const TestResult& result) {
   json::object object = {{"runId", run_id},
                          {"shardIndex", result.shard},
                          {"attempt", result.attempt},
@@ -72,11 +111,18 @@ std::string ResultEventJson(const std::string& run_id, const TestResult& result)
                          {"failureCause", NameOrNull(result.cause)},
                          {"previousAttemptCause", NameOrNull(result.previous_cause)},
                          {"node", result.node},
-                         {"durationMs", Milliseconds(result.duration)}};
+                         {"durationMs", Milliseconds(result.duration)},
+                         {"sequence", result.sequence}};
   if (result.occurrence > 1) object["occurrence"] = result.occurrence;
   if (result.reran) object["reranByFramework"] = true;
   if (!result.message.empty()) object["message"] = result.message;
-  return ValidUtf8(json::serialize(object));
+  return object;
+}
+
+std::string RunJson(const Run& run) { return JsonText(RunObject(run)); }
+
+std::string ResultEventJson(const std::string& run_id, const TestResult& result) {
+  return JsonText(ResultEventObject(run_id, result));
 }
 
 }  // namespace assay

@@ -16,6 +16,12 @@ Result<std::optional<int>> ParseShards(std::string_view value) {
   return Invalid("'{}' is neither auto nor a whole number from 1 to {}", value, kMaxShards);
 }
 
+Result<int> ParseMinShards(std::string_view value) {
+  const auto number = ParseInteger(value);
+  if (number && *number >= 1 && *number <= kMaxShards) return static_cast<int>(*number);
+  return Invalid("'{}' is not a whole number from 1 to {}", value, kMaxShards);
+}
+
 Result<int> ParseRetries(std::string_view value) {
   const auto number = ParseInteger(value);
   if (number > 1) {
@@ -49,6 +55,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"command", Set<&Suite::command, ParseShellLine>},
     {"framework", Set<&Suite::framework, ParseText>},
     {"shards", Set<&Suite::shards, ParseShards>},
+    {"minShards", Set<&Suite::min_shards, ParseMinShards>},
     {"splitBy", Set<&Suite::split_by, ParseChoice<SplitBy>>},
     {"timeout", Set<&Suite::timeout, ParseDuration>},
     {"testTimeout", Set<&Suite::test_timeout, ParseDuration>},
@@ -98,6 +105,8 @@ Result<> CheckSuiteName(std::string_view name) {
 Result<> CheckSuite(const Suite& suite) {
   if (suite.command.empty())
     return Invalid("it has no command; add one, such as `command: pytest`");
+  if (suite.shards && suite.min_shards > *suite.shards)
+    return Invalid("minShards may not be above shards");
   const bool one_test = suite.report == ReportKind::kNone;
   if ((one_test || !suite.list.empty()) && !suite.framework.empty() &&
       suite.framework != "command") {

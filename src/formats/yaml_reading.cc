@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include <cmath>
 #include "base/text.h"
 
 namespace assay::yaml {
@@ -72,7 +73,8 @@ std::string SyntaxHint(const std::string& text, int line) {
 }  // namespace
 
 std::unexpected<Error> Entry::Refuse(std::string_view message) const {
-  return Invalid("{}: {}{}{}", line, Clip(key, 120), key.empty() ? "" : ": ", message);
+  return Invalid("{}{}{}{}", line > 0 ? Format("{}: ", line) : "", Clip(key, 120),
+                 key.empty() ? "" : ": ", message);
 }
 
 Result<Entry> Load(std::string text) try {
@@ -142,6 +144,40 @@ Result<std::vector<Entry>> Items(const Entry& entry) {
   for (const YAML::Node& item : entry.value)
     items.push_back({entry.key, item.Mark().line + 1, item});
   return items;
+}
+
+Result<double> Number(const Entry& entry, double least, double most) {
+  const std::string text = ASSAY_TRY(Scalar(entry));
+  const std::optional<double> number = ParseNumber(text);
+  if (number && *number >= least && *number <= most) return *number;
+  return entry.Refuse(Format("'{}' is not a number from {:.0f} to {:.0f}", text, least, most));
+}
+
+Result<int> Integer(const Entry& entry, int least, int most) {
+  const double number = ASSAY_TRY(Number(entry, least, most));
+  if (number != std::floor(number)) return entry.Refuse("expected a whole number");
+  return static_cast<int>(number);
+}
+
+Result<bool> Flag(const Entry& entry) { return Parsed<ParseFlag>(entry); }
+
+Result<std::string> Name(const Entry& entry) {
+  static const RE2 kName("[a-z0-9]([-.a-z0-9]{0,61}[a-z0-9])?");
+  std::string name = ASSAY_TRY(Scalar(entry));
+  if (RE2::FullMatch(name, kName)) return name;
+  return entry.Refuse(Format(
+      "'{}' is not a name of up to 63 lower-case letters and digits, with - or . between", name));
+}
+
+Result<std::map<std::string, std::string>> Variables(const Entry& entry) {
+  std::map<std::string, std::string> variables;
+  const auto members = ASSAY_TRY(Mapping(entry, "{TZ: UTC}"));
+  for (const Entry& member : members) {
+    if (member.key.empty() || member.key.contains('='))
+      return member.Refuse("a variable is written NAME: value");
+    variables[member.key] = ASSAY_TRY(Scalar(member));
+  }
+  return variables;
 }
 
 Result<Record> Record::Read(const Entry& entry, const std::vector<std::string>& known) {

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "base/result.h"
+#include "formats/choices.h"
 
 // Strict reading of YAML. Each error's message starts with the line number.
 namespace assay::yaml {
@@ -17,7 +19,7 @@ struct Entry {
   int line = 1;
   YAML::Node value;
 
-  // "LINE: KEY: message"
+  // "LINE: KEY: message", with no line for a value that came from no file.
   [[nodiscard]] std::unexpected<Error> Refuse(std::string_view message) const;
 
   template <typename T>
@@ -39,6 +41,25 @@ Result<std::string> Scalar(const Entry& entry);
 // A list of scalars, or one scalar.
 Result<std::vector<std::string>> Scalars(const Entry& entry);
 
+Result<double> Number(const Entry& entry, double least, double most);
+Result<int> Integer(const Entry& entry, int least, int most);
+Result<bool> Flag(const Entry& entry);
+// As Kubernetes allows, which leaves little room for a slip to make a second name for one thing.
+Result<std::string> Name(const Entry& entry);
+// A mapping of scalars, whose keys could name variables.
+Result<std::map<std::string, std::string>> Variables(const Entry& entry);
+
+// A scalar, through a function of its text.
+template <auto Parse>
+auto Parsed(const Entry& entry) -> decltype(Parse(std::string_view())) {
+  return entry.Locate(Parse(ASSAY_TRY(Scalar(entry))));
+}
+
+template <NamedEnum E>
+Result<E> Choice(const Entry& entry) {
+  return Parsed<ParseChoice<E>>(entry);
+}
+
 // A mapping with fixed keys. One whose value is null counts as absent.
 class Record {
  public:
@@ -46,6 +67,13 @@ class Record {
 
   [[nodiscard]] const Entry* Find(std::string_view key) const;
   [[nodiscard]] Result<Entry> Require(std::string_view key) const;
+
+  // Leaves `target` as it is when the key is absent.
+  template <typename T, typename Reader>
+  Result<> Set(std::string_view key, T& target, Reader read) const {
+    if (const Entry* entry = Find(key)) target = ASSAY_TRY(read(*entry));
+    return {};
+  }
 
  private:
   Record(const Entry& whole, std::vector<Entry> members)

@@ -10,7 +10,8 @@ namespace assay {
 inline constexpr std::size_t kMaxTests = 2'000'000;
 inline constexpr std::size_t kMaxTestIdBytes = 1U << 20U;
 inline constexpr std::size_t kMaxListingBytes = 256U << 20U;
-inline constexpr std::size_t kMaxRunnerRequestBytes = 4 * kMaxListingBytes;
+inline constexpr std::int64_t kMaxListingRequestBytes = 4 * kMaxListingBytes;
+inline constexpr std::int64_t kMaxReportBytes = 64U << 20U;
 inline constexpr int kMaxShards = 1000;
 inline constexpr std::size_t kMaxSuiteErrors = 100;
 
@@ -18,6 +19,7 @@ inline constexpr std::size_t kMaxMessageBytes = 4U << 10U;
 inline constexpr std::size_t kMaxTestOutputBytes = 64U << 10U;
 inline constexpr std::size_t kMaxShardLogBytes = 10U << 20U;
 
+inline constexpr std::int64_t kMaxRequestBytes = 1U << 20U;  // A user's JSON.
 inline constexpr std::int64_t kMaxUploadBytes = 2LL << 30U;  // A bundle, a cache or an artifact.
 inline constexpr std::int64_t kMaxUnpackedBytes = 20LL << 30U;
 inline constexpr std::int64_t kMaxBundleFiles = 1'000'000;

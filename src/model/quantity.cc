@@ -56,9 +56,7 @@ std::optional<double> ValueOf(const Term& term, std::span<const Scale> scales) {
   return *number * scale->factor;
 }
 
-}  // namespace
-
-Result<Duration> ParseDuration(std::string_view text) {
+Result<Duration> ParseUpTo(std::string_view text, int days) {
   const std::string lower = Lowercase(Trim(text));
   double seconds = 0;
   for (std::string_view rest = lower; !rest.empty();) {
@@ -69,11 +67,17 @@ Result<Duration> ParseDuration(std::string_view text) {
     }
     seconds += *value;
   }
-  if (seconds < 1e-3 || seconds > 30 * 86400) {
-    return Invalid("'{}' is not a duration between 1ms and 30d", text);
+  if (seconds < 1e-3 || seconds > days * 86400.0) {
+    return Invalid("'{}' is not a duration between 1ms and {}d", text, days);
   }
-  return FromSeconds(seconds);
+  return Duration(std::llround(seconds * 1e6));
 }
+
+}  // namespace
+
+Result<Duration> ParseDuration(std::string_view text) { return ParseUpTo(text, 30); }
+
+Result<Duration> ParseAge(std::string_view text) { return ParseUpTo(text, 36500); }
 
 Result<std::int64_t> ParseMilliCpu(std::string_view text) {
   std::string_view rest = Trim(text);

@@ -17,8 +17,9 @@ struct Resources {
   bool operator==(const Resources&) const = default;
 };
 
-// Each error gives the accepted forms. All three accept only amounts above zero.
+// Each error gives the accepted forms. All accept only amounts above zero.
 Result<Duration> ParseDuration(std::string_view text);         // 90s, 30m, 1h30m, 14d
+Result<Duration> ParseAge(std::string_view text);              // The same, up to decades.
 Result<std::int64_t> ParseMilliCpu(std::string_view text);     // 2, 0.5, 500m
 Result<std::int64_t> ParseMemoryBytes(std::string_view text);  // 512Mi, 4Gi, 1G
 

@@ -28,9 +28,10 @@ constexpr auto NamesOf(WithinQueue /*tag*/) {
   return std::to_array<std::string_view>({"Never", "LowerPriority", "LowerOrNewerEqualPriority"});
 }
 
-enum class Reclaim : std::uint8_t { kNever, kLowerPriority, kAny };
+// Kueue has no kLowerOrEqualPriority. docs/quotas.md says why it is the default here.
+enum class Reclaim : std::uint8_t { kNever, kLowerPriority, kLowerOrEqualPriority, kAny };
 constexpr auto NamesOf(Reclaim /*tag*/) {
-  return std::to_array<std::string_view>({"Never", "LowerPriority", "Any"});
+  return std::to_array<std::string_view>({"Never", "LowerPriority", "LowerOrEqualPriority", "Any"});
 }
 
 // Whom a waiting workload of this queue may evict.

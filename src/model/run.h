@@ -143,7 +143,18 @@ struct RunChanges {
   std::vector<Setback> setbacks;
   std::vector<Timing> timings;
   std::vector<LogChunk> logs;
-  std::string journal;  // What a successor needs in order to take this step again.
+  std::string journal;    // What a successor needs in order to take this step again.
+  bool admitted = false;  // These two are set in the step in which it first happened.
+  bool first_result = false;
+};
+
+// All that is stored about a run, except its logs and the output of its tests.
+struct RunRecord {
+  Run run;
+  Plan plan;
+  std::vector<ShardAttempt> attempts;  // By number, from 1.
+  std::vector<TestResult> results;
+  std::vector<Setback> setbacks;
 };
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace assay {
 
@@ -12,6 +13,11 @@ struct Source {
   std::string git_ref;  // A whole commit id, or else a branch or tag.
   std::string folder;   // Where in it the commands run.
 };
+
+inline bool IsCommitId(std::string_view text) {
+  return (text.size() == 40 || text.size() == 64) &&
+         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
 
 // What the submitter says that the code is.
 struct Origin {

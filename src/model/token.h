@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include <array>
 #include "base/clock.h"
 #include "base/enum_names.h"
 

@@ -5,6 +5,8 @@
 #include <boost/json/serialize.hpp>
 #include <stdexcept>
 
+#include <algorithm>
+#include "model/journal.h"
 #include "model/protocol.h"
 #include "model/schedule.h"
 
@@ -185,6 +187,56 @@ auto Keys(Of<Report> /*tag*/) {
                     Key{"finish", &T::finish});
 }
 
+auto Keys(Of<PlannedUnit> /*tag*/) {
+  using T = PlannedUnit;
+  return std::tuple(Key{"id", &T::id}, Key{"file", &T::file}, Key{"occurrence", &T::occurrence},
+                    Key{"group", &T::group}, Key{"estimate", &T::estimate},
+                    Key{"guessed", &T::guessed}, Key{"exclusive", &T::exclusive},
+                    Key{"selected", &T::selected});
+}
+
+auto Keys(Of<Plan> /*tag*/) {
+  return std::tuple(Key{"dispatch", &Plan::dispatch}, Key{"units", &Plan::units});
+}
+
+auto Keys(Of<TestResult> /*tag*/) {
+  using T = TestResult;
+  return std::tuple(
+      Key{"sequence", &T::sequence}, Key{"unit", &T::unit}, Key{"test", &T::test},
+      Key{"occurrence", &T::occurrence}, Key{"attempt", &T::attempt}, Key{"outcome", &T::outcome},
+      Key{"cause", &T::cause}, Key{"previousCause", &T::previous_cause},
+      Key{"afterInterruption", &T::after_interruption}, Key{"reran", &T::reran},
+      Key{"shardAttempt", &T::shard_attempt}, Key{"shard", &T::shard}, Key{"node", &T::node},
+      Key{"duration", &T::duration}, Key{"message", &T::message}, Key{"reproduce", &T::reproduce});
+}
+
+auto Keys(Of<Setback> /*tag*/) {
+  using T = Setback;
+  return std::tuple(Key{"unit", &T::unit}, Key{"shardAttempt", &T::shard_attempt},
+                    Key{"cause", &T::cause});
+}
+
+auto Keys(Of<RunRecord> /*tag*/) {
+  using T = RunRecord;
+  return std::tuple(Key{"run", &T::run}, Key{"plan", &T::plan}, Key{"attempts", &T::attempts},
+                    Key{"results", &T::results}, Key{"setbacks", &T::setbacks});
+}
+
+auto Keys(Of<RunInputs> /*tag*/) {
+  using T = RunInputs;
+  return std::tuple(Key{"run", &T::run}, Key{"selection", &T::selection},
+                    Key{"mostShards", &T::most_shards});
+}
+
+auto Keys(Of<JournalEntry> /*tag*/) {
+  using T = JournalEntry;
+  return std::tuple(Key{"event", &T::event}, Key{"time", &T::time}, Key{"attempt", &T::attempt},
+                    Key{"text", &T::text}, Key{"node", &T::node}, Key{"listing", &T::listing},
+                    Key{"absent", &T::absent}, Key{"report", &T::report},
+                    Key{"logBytes", &T::log_bytes}, Key{"handed", &T::handed},
+                    Key{"ending", &T::ending});
+}
+
 template <typename T>
 concept Record = requires { Keys(Of<T>()); };
 template <typename T>
@@ -193,11 +245,11 @@ using Variables = std::map<std::string, std::string>;
 
 // What every version reads back from an absent key.
 template <typename T>
-bool IsBlank(const T& value) {
+bool GoesWithoutSaying(const T& value, const T& fresh) {
   if constexpr (std::ranges::range<T>)
     return value.empty();
   else if constexpr (Optional<T> || std::same_as<T, bool>)
-    return !value;
+    return !value && !fresh;
   else
     return false;
 }
@@ -205,9 +257,12 @@ bool IsBlank(const T& value) {
 template <typename T>
 void Write(const T& value, json::value& out) {
   if constexpr (Record<T>) {
+    static const T kFresh{};
     out.emplace_object();
     const auto write = [&](const auto& key) {
-      if (!IsBlank(value.*key.member)) Write(value.*key.member, out.get_object()[key.name]);
+      if (!GoesWithoutSaying(value.*key.member, kFresh.*key.member)) {
+        Write(value.*key.member, out.get_object()[key.name]);
+      }
     };
     std::apply([&](const auto&... keys) { (write(keys), ...); }, Keys(Of<T>()));
   } else if constexpr (NamedEnum<T>) {
@@ -246,7 +301,9 @@ void Read(const json::value& in, T& value) {
   } else if constexpr (Optional<T>) {
     Read(in, value.emplace());
   } else if constexpr (std::same_as<T, Duration>) {
-    value = Duration(in.as_int64());
+    // Bounded, so that no sum of a run's durations overflows.
+    constexpr Duration kLongest = std::chrono::days(40);
+    value = std::clamp(Duration(in.as_int64()), -kLongest, kLongest);
   } else if constexpr (std::same_as<T, TimePoint>) {
     value = TimePoint(Duration(in.as_int64()));
   } else if constexpr (std::same_as<T, Variables>) {
@@ -297,6 +354,9 @@ ASSAY_ON_THE_WIRE(ListingReply);
 ASSAY_ON_THE_WIRE(Report);
 ASSAY_ON_THE_WIRE(Batch);
 ASSAY_ON_THE_WIRE(Pin);
+ASSAY_ON_THE_WIRE(RunRecord);
+ASSAY_ON_THE_WIRE(RunInputs);
+ASSAY_ON_THE_WIRE(JournalEntry);
 ASSAY_ON_THE_WIRE(Submission);
 ASSAY_ON_THE_WIRE(Schedule);
 

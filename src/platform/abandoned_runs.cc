@@ -8,7 +8,8 @@ namespace {
 constexpr std::string_view kOwnerDied = "the assay process that ran it ended before the run did";
 
 // It is read again, since the owner may have finished it just before letting go.
-Result<Run> Abandon(Store& store, const std::string& run_id, std::vector<ShardAttempt>& attempts) {
+Result<Run> CutShort(Store& store, const std::string& run_id, std::string_view why,
+                     std::vector<ShardAttempt>& attempts) {
   Run run = ASSAY_TRY(store.GetRun(run_id));
   if (run.verdict) return run;
   attempts = ASSAY_TRY(store.GetAttempts(run_id));
@@ -21,34 +22,40 @@ Result<Run> Abandon(Store& store, const std::string& run_id, std::vector<ShardAt
     if (attempt.ended) continue;
     attempt.ended = last_seen;
     attempt.cause = Cause::kPlatform;
-    attempt.message = kOwnerDied;
+    attempt.message = why;
   }
   run.ended = last_seen;
   run.verdict = Verdict::kIncomplete;
   run.waiting_for.clear();
-  run.stopped_because = kOwnerDied;
+  run.position = 0;
+  run.progress = {.units_done = run.progress.units_done};
+  run.stopped_because = why;
   return run;
 }
 
 }  // namespace
 
+Result<> Abandon(Store& store, const std::string& run_id, std::string_view why) {
+  RunChanges changes;
+  const Run run = ASSAY_TRY(CutShort(store, run_id, why, changes.attempts));
+  const Result<> stored = store.Commit(run, changes);
+  // kInvalid: it has ended meanwhile.
+  return stored || stored.error().code == ErrorCode::kInvalid ? Result<>() : stored;
+}
+
 Result<Run> AsItStands(DataFolder& data, Run stored) {
-  if (stored.verdict || data.locks.HasOwner(stored.id)) return stored;
+  if (stored.verdict || stored.on_server || data.locks.HasOwner(stored.id)) return stored;
   std::vector<ShardAttempt> unused;
-  return Abandon(*data.store, stored.id, unused);
+  return CutShort(*data.store, stored.id, kOwnerDied, unused);
 }
 
 Result<> EndAbandonedRuns(DataFolder& data) {
-  const auto unfinished = ASSAY_TRY(data.store->ListRuns({.unfinished_only = true}));
-  for (const Run& stored : unfinished) {
-    if (data.locks.HasOwner(stored.id) || !ASSAY_TRY(data.locks.Acquire(stored.id))) continue;
-    RunChanges changes;
-    const Run run = ASSAY_TRY(Abandon(*data.store, stored.id, changes.attempts));
-    if (run.stopped_because == kOwnerDied) {
-      // kInvalid: another process has just done the same.
-      const Result<> stored_now = data.store->Commit(run, changes);
-      if (!stored_now && stored_now.error().code != ErrorCode::kInvalid) return stored_now;
-    }
+  const auto unfinished = ASSAY_TRY(data.store->Unfinished());
+  for (const RunPulse& stored : unfinished) {
+    if (stored.on_server || data.locks.HasOwner(stored.id) ||
+        !ASSAY_TRY(data.locks.Acquire(stored.id)))
+      continue;
+    ASSAY_TRY(Abandon(*data.store, stored.id, kOwnerDied));
     data.locks.Release(stored.id);
   }
   return {};

@@ -4,7 +4,10 @@
 
 namespace assay {
 
-// A run with no verdict and no living owner is incomplete.
+// Ends a run that nobody can drive, as incomplete.
+Result<> Abandon(Store& store, const std::string& run_id, std::string_view why);
+
+// A command's run with no verdict and no living owner is incomplete. A server's waits for the next.
 
 // The run as it stands, without writing anything: for commands that only read.
 Result<Run> AsItStands(DataFolder& data, Run stored);

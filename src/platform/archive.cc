@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "platform/abandoned_runs.h"
 
 namespace assay {
 namespace {
@@ -32,43 +31,26 @@ std::vector<bool> UnitsToRerun(const RunRecord& record, bool failed_only) {
 
 }  // namespace
 
-Result<std::vector<Run>> ListRuns(DataFolder& data, const RunFilter& filter) {
-  std::vector<Run> runs = ASSAY_TRY(data.store->ListRuns(filter));
-  for (Run& run : runs) run = ASSAY_TRY(AsItStands(data, run));
-  return runs;
-}
-
-Result<Run> FindRun(DataFolder& data, const std::string& reference) {
-  if (auto exact = data.store->GetRun(reference)) return AsItStands(data, std::move(*exact));
-  const std::vector<Run> runs =
-      ASSAY_TRY(ListRuns(data, {.id_prefix = reference, .limit = reference.empty() ? 1 : 5}));
-  if (runs.size() == 1) return runs.front();
-  if (reference.empty()) return Fail(ErrorCode::kNotFound, "there are no runs yet");
-  if (runs.empty()) {
-    return Fail(ErrorCode::kNotFound, "there is no run '{}'; `assay runs list` shows them",
-                reference);
-  }
-  std::vector<std::string> ids(runs.size());
-  std::ranges::transform(runs, ids.begin(), &Run::id);
-  return Invalid("'{}' is the start of several runs, such as {}", reference, Join(ids, ", "));
-}
-
-Result<RunRecord> LoadRecord(DataFolder& data, const std::string& run_id) {
+Result<RunRecord> LoadRecord(Store& store, const std::string& run_id, ResultRange range,
+                             bool with_plan) {
   RunRecord record;
-  Store& store = *data.store;
-  // Asked first: a run that had no owner before the snapshot cannot change after it.
-  const bool had_owner = data.locks.HasOwner(run_id);
   ASSAY_TRY(store.Snapshot([&]() -> Result<> {
     record.run = ASSAY_TRY(store.GetRun(run_id));
-    if (!had_owner) record.run = ASSAY_TRY(AsItStands(data, record.run));
-    record.plan.dispatch = record.run.dispatch;
-    record.plan.units = ASSAY_TRY(store.GetUnits(run_id));
     record.attempts = ASSAY_TRY(store.GetAttempts(run_id));
-    record.results = ASSAY_TRY(store.GetResults(run_id));
+    record.results = ASSAY_TRY(store.GetResults(run_id, range));
+    record.plan.dispatch = record.run.dispatch;
+    if (!with_plan || std::ssize(record.results) == range.limit) return {};
+    record.plan.units = ASSAY_TRY(store.GetUnits(run_id));
     record.setbacks = ASSAY_TRY(store.GetSetbacks(run_id));
     return {};
   }));
   return record;
+}
+
+Result<> CheckMayReshard(const Run& run, const Submission& rerun) {
+  if (!rerun.selection || run.dispatch != Dispatch::kStatic) return {};
+  return Invalid(
+      "shards: the command splits its own tests, so a partial run needs the same number of shards");
 }
 
 Result<Submission> PlanRerun(const RunRecord& record, bool failed_only) {
@@ -76,9 +58,14 @@ Result<Submission> PlanRerun(const RunRecord& record, bool failed_only) {
   if (!run.verdict) return Invalid("run {} has not ended; wait for it or cancel it", run.id);
   Submission submission{.suite = run.suite,
                         .folder = run.folder,
+                        .source = run.source,
+                        .origin = run.origin,
                         .tenant = run.tenant,
                         .urgency = run.urgency,
-                        .rerun_of = run.id};
+                        .environment = run.environment,
+                        .labels = run.labels,
+                        .rerun_of = run.id,
+                        .untrusted = !run.trusted};
   if (!failed_only && !run.partial) return submission;
   if (!run.listed() || (failed_only && !run.errors.empty())) {
     return Invalid(

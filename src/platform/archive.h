@@ -3,21 +3,20 @@
 #include <string>
 #include <vector>
 
-#include "platform/platform.h"
+#include "model/submission.h"
 #include "results/run_record.h"
-#include "store/data_folder.h"
+#include "store/store.h"
 
 // Questions about stored runs. None of them writes.
 namespace assay {
 
-Result<std::vector<Run>> ListRuns(DataFolder& data, const RunFilter& filter);
+// As of one moment. The plan and the setbacks come only `with_plan`, and with the last results.
+Result<RunRecord> LoadRecord(Store& store, const std::string& run_id, ResultRange range = {},
+                             bool with_plan = true);
 
-// `reference` is a run's id, the start of only one, or empty for the newest.
-Result<Run> FindRun(DataFolder& data, const std::string& reference);
-
-Result<RunRecord> LoadRecord(DataFolder& data, const std::string& run_id);
-
-// The same suite in the same folder again, or only its failed and missing tests.
+// The same suite on the same code again, or only its failed and missing tests.
 Result<Submission> PlanRerun(const RunRecord& record, bool failed_only);
+// Whether `rerun` may have another number of shards than `run` had.
+Result<> CheckMayReshard(const Run& run, const Submission& rerun);
 
 }  // namespace assay

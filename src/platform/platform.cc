@@ -2,221 +2,268 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "control/admission.h"
-#include "control/planning.h"
 #include "platform/abandoned_runs.h"
 
 namespace assay {
 namespace {
 
-// A runner gets this long beyond its tests' grace period before it is killed.
-constexpr Duration kTimeToReport = 5s;
+int Staying(const RunState& run) {
+  const auto stays = [](const RunState::LiveAttempt& live) { return !live.record->preempted; };
+  return static_cast<int>(std::ranges::count_if(run.LiveAttempts(), stays));
+}
 
-// Without a record to go by, one shard lists the tests and the plan says how many more to start.
-Result<int> InitialShards(Store& store, const Run& run, int most) {
-  if (run.suite.report == ReportKind::kNone) return 1;
-  if (run.suite.shards) return *run.suite.shards;
-  if (run.partial) return 1;
-  constexpr int kRunsToLookAt = 10;
-  const auto earlier_runs =
-      ASSAY_TRY(store.ListRuns({.suite = run.suite.name, .limit = kRunsToLookAt}));
-  for (const Run& earlier : earlier_runs) {
-    if (earlier.measured && earlier.tenant == run.tenant &&
-        earlier.suite.command == run.suite.command && earlier.suite.list == run.suite.list) {
-      return ChooseShardCount(*earlier.measured, most);
-    }
-  }
-  return 1;
+void Hold(Resources& used, const Resources& more) {
+  used.milli_cpu += more.milli_cpu;
+  used.memory_bytes += more.memory_bytes;
 }
 
 }  // namespace
 
-Platform::Platform(DataFolder& data, Executor& executor, const Clock& clock, RunObserver observer)
-    : data_(data), executor_(executor), clock_(clock), observer_(std::move(observer)) {}
-
-Result<> Platform::Check(const Submission& submission) const {
-  const auto feasible =
-      CheckFeasible(ShardRequest(submission.suite.resources), executor_.Capacity());
-  if (feasible) return {};
-  return Invalid("suite {}: {}", submission.suite.name, feasible.error().message);
-}
-
-Result<std::string> Platform::Submit(Submission submission) {
-  ASSAY_TRY(Check(submission));
-  ASSAY_TRY(EndAbandonedRuns(data_));
-  Run run{.tenant = std::move(submission.tenant),
-          .urgency = submission.urgency,
-          .suite = std::move(submission.suite),
-          .folder = std::move(submission.folder),
-          .rerun_of = std::move(submission.rerun_of),
-          .partial = submission.selection.has_value(),
-          .submitted = clock_.Now()};
-  if (!run.suite.image.empty()) {
-    run.notes.emplace_back(
-        "`image` is for Kubernetes; these tests ran on this machine, outside it");
-  }
-  const int most_shards = MostUsefulShards(run.suite.resources, executor_.Capacity());
-  run.shards = ASSAY_TRY(InitialShards(*data_.store, run, most_shards));
-  History history = ASSAY_TRY(data_.store->GetHistory(run.tenant, run.suite.name));
-
-  // Ids are short to type, and grow once the short ones are taken. The lock comes first, so that
-  // nobody sees the run without an owner.
-  for (std::size_t bytes = 2;; ++bytes) {
-    run.id = Format("{}-{}", run.suite.name, RandomHex(bytes));
-    if (!ASSAY_TRY(data_.locks.Acquire(run.id))) continue;
-    if (ASSAY_TRY(data_.store->CreateRun(run))) break;
-    data_.locks.Release(run.id);
-  }
-  runs_.push_back(std::make_unique<RunState>(RunInputs{.run = run,
-                                                       .history = std::move(history),
-                                                       .selection = std::move(submission.selection),
-                                                       .most_shards = most_shards}));
-  return run.id;
-}
+Platform::Platform(Parts parts, std::shared_ptr<const Config> config)
+    : parts_(std::move(parts)), config_(std::move(config)), leases_(parts_.executor) {}
 
 void Platform::CancelAll() {
-  for (const auto& run : runs_) {
-    if (!run->run().verdict) run->Cancel();
-  }
+  for (const LiveRun& live : runs_) live.state->Cancel("the run was cancelled", parts_.clock.Now());
 }
 
-Result<Platform::Lease*> Platform::Renew(const std::string& token) {
+Result<Leases::Lease*> Platform::Renew(const std::string& token) {
   ASSAY_TRY(health_);
-  const auto lease = leases_.find(token);
-  if (lease == leases_.end()) return Fail(ErrorCode::kLeaseLost, "this token holds no lease");
-  lease->second.renewed = clock_.Now();
-  return &lease->second;
+  Leases::Lease* lease = leases_.Find(token);
+  if (lease == nullptr) return Fail(ErrorCode::kUnknownCaller, "this token holds no lease");
+  lease->renewed = parts_.clock.Now();
+  return lease;
+}
+
+Result<Platform::LeaseHolder> Platform::Identify(const std::string& token) {
+  const Leases::Lease* lease = ASSAY_TRY(Renew(token));
+  return LeaseHolder{.run = &lease->run->run(),
+                     .attempt = lease->attempt,
+                     .ended = lease->run->attempt(lease->attempt).ended.has_value()};
 }
 
 Result<Claim> Platform::ClaimShard(const std::string& token) {
-  const Lease* lease = ASSAY_TRY(Renew(token));
-  return lease->run->ClaimFor(lease->attempt, clock_.Now());
+  const Leases::Lease* lease = ASSAY_TRY(Renew(token));
+  const TimePoint now = parts_.clock.Now();
+  Claim claim = ASSAY_TRY(lease->run->ClaimFor(lease->attempt, now));
+  const Result<> equipped = parts_.host.Equip(*config_, lease->run->run(), claim);
+  if (equipped) return claim;
+  if (equipped.error().code == ErrorCode::kInvalid) {
+    lease->run->End(lease->attempt,
+                    {.ending = Ending::kHopeless, .message = equipped.error().message}, now);
+  }
+  return std::unexpected(equipped.error());
+}
+
+Result<Pin> Platform::PinCommit(const std::string& token, const Pin& seen) {
+  const Leases::Lease* lease = ASSAY_TRY(Renew(token));
+  return lease->run->PinCommit(lease->attempt, seen, parts_.clock.Now());
 }
 
 Result<ListingReply> Platform::List(const std::string& token, const Listing& listing) {
-  const Lease* lease = ASSAY_TRY(Renew(token));
-  auto reply = lease->run->List(lease->attempt, listing, clock_.Now());
-  ASSAY_TRY(Persist(*lease->run));
-  ASSAY_TRY(KeepFirstFailure(StartShards(*lease->run)));
-  return reply;
+  const Leases::Lease* lease = ASSAY_TRY(Renew(token));
+  shards_may_start_ = true;
+  return lease->run->List(lease->attempt, listing, parts_.clock.Now());
 }
 
 Result<Batch> Platform::Ingest(const std::string& token, Report report) {
-  const Lease* lease = ASSAY_TRY(Renew(token));
-  RunState& run = *lease->run;
-  const bool repeat = run.IsRepeat(lease->attempt, report);
-  const std::string log = std::move(report.log);
-  report.log = {};
-  Batch batch = ASSAY_TRY(run.Apply(lease->attempt, std::move(report), clock_.Now()));
-  if (!repeat && !log.empty()) {
-    ASSAY_TRY(
-        KeepFirstFailure(data_.blobs->Append(ShardLogKey(run.run().id, lease->attempt), log)));
-  }
-  ASSAY_TRY(Persist(run));
+  const Leases::Lease* lease = ASSAY_TRY(Renew(token));
+  shards_may_start_ |= report.finish.has_value();
+  Batch batch = ASSAY_TRY(lease->run->Apply(lease->attempt, std::move(report), parts_.clock.Now()));
+  batch.stop = lease->asked_to_stop.has_value();
   return batch;
+}
+
+Result<> Platform::Commit() {
+  ASSAY_TRY(health_);
+  return KeepFirstFailure(shards_may_start_ ? Step() : Persist());
 }
 
 Result<> Platform::Reconcile() {
   ASSAY_TRY(health_);
-  ReconcileLeases();
-  for (const auto& run : runs_) ASSAY_TRY(KeepFirstFailure(ReconcileRun(*run)));
-  std::erase_if(runs_, [this](const auto& run) {
-    const auto is_its = [&](const auto& lease) { return lease.second.run == run.get(); };
-    if (!run->run().verdict || std::ranges::any_of(leases_, is_its)) return false;
-    data_.locks.Release(run->run().id);
+  return KeepFirstFailure(Step());
+}
+
+Result<> Platform::Step() {
+  shards_may_start_ = false;
+  // 1. Learn what has happened: submissions, cancellations, timeouts, and runners that have gone.
+  ASSAY_TRY(FollowTheStore(parts_.clock.Now()));
+  const TimePoint now = parts_.clock.Now();
+  for (const LiveRun& live : runs_) WatchTheTime(*live.state, now);
+  leases_.Reconcile(now);
+  for (const LiveRun& live : runs_) live.state->ConcludeIfOver(now);
+  // Other commands see from the store what is free.
+  ASSAY_TRY(Persist());
+
+  // 2. Forget the runs that are over, which frees their locks.
+  std::erase_if(runs_, [this](const LiveRun& live) {
+    const Run& run = live.state->run();
+    if (!run.verdict || leases_.AnyOf(*live.state)) return false;
+    parts_.host.Release(run);
+    by_id_.erase(run.id);
     return true;
   });
+
+  // 3. Share out the quota, start what has some, and tell the rest why they wait.
+  std::vector<Ruling> rulings = Admit(now);
+  ASSAY_TRY(StartShards());
+  for (std::size_t index = 0; index < runs_.size(); ++index)
+    Explain(runs_[index], std::move(rulings[index]), now);
+  ASSAY_TRY(Persist());
+
+  // 4. A preempted runner is told only once that is on record, or a successor would charge it.
+  leases_.Reconcile(parts_.clock.Now());
   return {};
 }
 
-void Platform::ReconcileLeases() {
-  const TimePoint now = clock_.Now();
-  for (const RunnerExit& exit : executor_.Poll()) {
-    const auto lease = leases_.extract(exit.lease_token);
-    lease.mapped().run->End(lease.mapped().attempt,
-                            {.ending = Ending::kLost, .message = "the runner " + exit.description},
-                            now);
+Result<> Platform::FollowTheStore(TimePoint now) {
+  const std::vector<RunPulse> pulses = ASSAY_TRY(parts_.store.Unfinished());
+  const std::size_t known = runs_.size();
+  for (const RunPulse& pulse : pulses) {
+    if (!parts_.host.Owns(pulse)) continue;
+    if (!by_id_.contains(pulse.id)) ASSAY_TRY(TakeUp(pulse.id, now));
+    if (pulse.cancel_reason.empty() || !by_id_.contains(pulse.id)) continue;
+    by_id_[pulse.id]->Cancel(pulse.cancel_reason, now);
   }
-  for (auto& [token, lease] : leases_) {
-    if (now - lease.renewed > kLeaseLength) {
-      lease.run->End(lease.attempt,
-                     {.ending = Ending::kLost,
-                      .message = Format("the runner was silent for {}, and lost its lease",
-                                        FormatDuration(kLeaseLength))},
-                     now);
-      executor_.Kill(token);
-    } else if (lease.asked_to_stop) {
-      if (now - *lease.asked_to_stop > kGracePeriod + kTimeToReport) executor_.Kill(token);
-    } else if (lease.run->stopping() && now < lease.run->deadline()) {
-      // Past the deadline each runner stops by itself, and names the test that was running.
-      lease.asked_to_stop = now;
-      executor_.Stop(token);
-    } else if (now - kGracePeriod - kTimeToReport > lease.run->deadline()) {
-      executor_.Kill(token);
-    }
+  if (runs_.size() > known) {
+    std::ranges::sort(runs_, GoesBefore,
+                      [](const LiveRun& live) -> const Run& { return live.state->run(); });
   }
-}
-
-Result<> Platform::ReconcileRun(RunState& run) {
-  if (run.run().verdict) return {};
-  if (ASSAY_TRY(data_.store->CancelRequested(run.run().id))) run.Cancel();
-  if (run.deadline() && clock_.Now() >= run.deadline()) run.Stop(TimeoutMessage(run.run().suite));
-  // Ended attempts free their capacity before new ones ask for it.
-  ASSAY_TRY(Persist(run));
-  ASSAY_TRY(StartShards(run));
-  run.ConcludeIfOver(clock_.Now());
-  return Persist(run);
-}
-
-Result<> Platform::StartShards(RunState& run) {
-  while (auto attempt = run.NextAttempt(clock_.Now())) {
-    const auto reason =
-        ASSAY_TRY(data_.store->Admit(run.run(), *attempt, [&](const Resources& used) {
-          return ReasonToWait(attempt->reserved, used, executor_.Capacity());
-        }));
-    if (reason) {
-      run.SetWaitingFor(*reason);
-      // The capacity may be held by a command that has been killed.
-      return EndAbandonedRuns(data_);
-    }
-    const std::string token = RandomHex(16);
-    const auto node = executor_.Start(run.run(), token);
-    attempt->node = node.value_or("");
-    run.Start(*attempt);
-    if (node) {
-      leases_[token] = {.run = &run, .attempt = attempt->number, .renewed = clock_.Now()};
-    } else {
-      run.End(attempt->number, {.ending = Ending::kLost, .message = node.error().message},
-              clock_.Now());
-      ASSAY_TRY(Persist(run));
-    }
-  }
-  run.SetWaitingFor("");
   return {};
 }
 
-Result<> Platform::Persist(RunState& run) {
-  const std::optional<RunChanges> changes = run.TakeChanges();
-  if (!changes) return {};
-  ASSAY_TRY(KeepFirstFailure(data_.store->Commit(run.run(), *changes)));
-  observer_(run.run(), *changes);
+Result<> Platform::TakeUp(const std::string& run_id, TimePoint now) {
+  Store& store = parts_.store;
+  const Run stored = ASSAY_TRY(store.GetRun(run_id));
+  const std::vector<std::string> journal = ASSAY_TRY(store.GetJournal(run_id));
+  std::vector<PlannedUnit> units;
+  if (stored.listed()) units = ASSAY_TRY(store.GetUnits(run_id));
+  auto state = RunState::Resume(stored, journal, std::move(units));
+  if (!state) {
+    return Abandon(store, run_id,
+                   "this version of Assay cannot resume it: " + state.error().message);
+  }
+  LiveRun& live = runs_.emplace_back(LiveRun{.state = std::move(*state)});
+  by_id_[run_id] = live.state.get();
+  live.shards_granted = Staying(*live.state);
+  leases_.Adopt(*live.state, now);
+  return stored.admitted ? LoadHistory(live) : Result<>();
+}
+
+// Not until it is needed, since thousands of runs may be waiting.
+Result<> Platform::LoadHistory(LiveRun& live) {
+  if (std::exchange(live.has_history, true)) return {};
+  const Run& run = live.state->run();
+  live.state->SetHistory(ASSAY_TRY(parts_.store.GetHistory(run.tenant, run.suite.name)));
+  return {};
+}
+
+void Platform::WatchTheTime(RunState& run, TimePoint now) const {
+  if (run.run().verdict) return;
+  if (run.deadline() && now >= run.deadline()) run.Stop(TimeoutMessage(run.run().suite), now);
+  const Duration limit = config_->limits.queue_timeout;
+  if (!run.run().waiting_for.empty() && now - run.waiting_since().value_or(now) > limit) {
+    run.Stop(Format("it waited over {} for {}", FormatDuration(limit), run.run().waiting_for), now);
+  }
+}
+
+std::vector<Ruling> Platform::Admit(TimePoint now) {
+  std::vector<Contender> contenders;
+  contenders.reserve(runs_.size());
+  for (LiveRun& live : runs_) {
+    Contender& contender = contenders.emplace_back(Contender{.run = &live.state->run()});
+    for (const RunState::LiveAttempt& attempt : live.state->LiveAttempts()) {
+      contender.held.push_back({.attempt = attempt.record->number,
+                                .since = attempt.record->started,
+                                .leaving = attempt.record->preempted || live.state->stopping()});
+    }
+    // Quota for which it has no more work goes back at once.
+    const int staying = Staying(*live.state);
+    const int wanted = live.state->ShardsWanted();
+    const int spare = std::clamp(live.shards_granted - staying, 0, wanted);
+    live.shards_granted = staying + spare;
+    contender.held.resize(contender.held.size() + spare, {.since = now});
+    contender.wanted = wanted - spare;
+  }
+  std::vector<Ruling> rulings = AdmitRuns(*config_, contenders, now);
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    LiveRun& live = runs_[index];
+    for (Eviction& eviction : rulings[index].evictions) {
+      --live.shards_granted;
+      if (eviction.attempt != 0)
+        live.state->Preempt(eviction.attempt, std::move(eviction.reason), now);
+    }
+    live.shards_granted += rulings[index].granted;
+    if (rulings[index].granted > 0) live.state->Admit(now);
+  }
+  return rulings;
+}
+
+Result<> Platform::StartShards() {
+  std::map<std::string_view, Resources> used;  // By cluster.
+  for (const LiveRun& live : runs_) {
+    for (const RunState::LiveAttempt& attempt : live.state->LiveAttempts()) {
+      Hold(used[live.state->run().cluster], attempt.record->reserved);
+    }
+  }
+  for (LiveRun& live : runs_) ASSAY_TRY(StartShardsOf(live, used[live.state->run().cluster]));
+  return {};
+}
+
+Result<> Platform::StartShardsOf(LiveRun& live, Resources& used) {
+  RunState& run = *live.state;
+  live.capacity_wait.clear();
+  for (int spare = live.shards_granted - Staying(run); spare > 0; --spare) {
+    ASSAY_TRY(LoadHistory(live));
+    const std::optional<ShardAttempt> attempt = run.NextAttempt(parts_.clock.Now());
+    if (!attempt) break;
+    if (auto reason = ASSAY_TRY(parts_.host.Reserve(*config_, run.run(), *attempt, used))) {
+      live.capacity_wait = std::move(*reason);
+      break;
+    }
+    leases_.Start(run, *attempt);
+    Hold(used, attempt->reserved);
+  }
+  return {};
+}
+
+void Platform::Explain(LiveRun& live, Ruling ruling, TimePoint now) {
+  std::string reason =
+      live.capacity_wait.empty() ? std::move(ruling.waiting_for) : live.capacity_wait;
+  // One run's start moves a whole queue up, and each move is a write.
+  const bool goes_on_waiting = !reason.empty() && !live.state->run().waiting_for.empty() &&
+                               (ruling.position == 0) == (live.state->run().position == 0);
+  if (goes_on_waiting && now - live.last_explained < 1s) return;
+  live.last_explained = now;
+  live.state->SetWaiting(std::move(reason), ruling.position);
+}
+
+Result<> Platform::Persist() {
+  const TimePoint now = parts_.clock.Now();
+  std::vector<std::pair<const Run*, RunChanges>> steps;
+  for (const LiveRun& live : runs_) {
+    if (auto changes = live.state->TakeChanges(now))
+      steps.emplace_back(&live.state->run(), std::move(*changes));
+  }
+  if (steps.empty()) return {};
+  ASSAY_TRY(parts_.store.Transaction([&]() -> Result<> {
+    for (const auto& [run, changes] : steps) ASSAY_TRY(parts_.store.Commit(*run, changes));
+    return {};
+  }));
+  for (const auto& [run, changes] : steps) parts_.observer(*run, changes);
   return {};
 }
 
 Result<> Platform::KeepFirstFailure(Result<> outcome) {
-  if (health_ && !outcome) {
-    health_ = Fail(ErrorCode::kUnavailable, "{}", outcome.error().message);
-  }
+  if (health_ && !outcome) health_ = Fail(ErrorCode::kUnavailable, "{}", outcome.error().message);
   return health_;
 }
 
-std::vector<const RunState*> Platform::LiveRuns() const {
-  std::vector<const RunState*> live;
-  for (const auto& run : runs_) {
-    if (!run->run().verdict) live.push_back(run.get());
+std::vector<const Run*> Platform::LiveRuns() const {
+  std::vector<const Run*> runs;
+  for (const LiveRun& live : runs_) {
+    if (!live.state->run().verdict) runs.push_back(&live.state->run());
   }
-  return live;
+  return runs;
 }
 
 }  // namespace assay

@@ -3,67 +3,89 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
+#include <vector>
 
-#include "execution/executor.h"
-#include "model/submission.h"
-#include "platform/run_state.h"
-#include "store/data_folder.h"
+#include "control/run_admission.h"
+#include "platform/host.h"
+#include "platform/leases.h"
 
 namespace assay {
 
 // Told of each step of a run once it is durable.
 using RunObserver = std::function<void(const Run&, const RunChanges&)>;
 
-// Drives the runs that this process owns: it feeds each RunState, stores what changed before
-// anyone is answered, and makes the executor match. For one thread.
+// The reconciler. It takes up the stored runs that its host owns, asks the pure rules what should
+// happen to them, makes the executor match, and stores what changed. For one thread.
 //
-// After a failed write, memory is ahead of the store. So every later call fails with the same
-// error, and the runs end as those of a dead owner do.
+// After a failed write, memory is ahead of the store, so every later call fails with the same
+// error. A new Platform on the same store goes on from the last step that was stored.
 class Platform {
  public:
-  Platform(DataFolder& data, Executor& executor, const Clock& clock, RunObserver observer);
-
-  // Refuses what could never start here.
-  [[nodiscard]] Result<> Check(const Submission& submission) const;
-  // Returns the run's id.
-  Result<std::string> Submit(Submission submission);
-  void CancelAll();
-
-  // The runner's protocol. An unknown token is kLeaseLost.
-  [[nodiscard]] bool HasLease(const std::string& token) const { return leases_.contains(token); }
-  Result<Claim> ClaimShard(const std::string& token);
-  Result<ListingReply> List(const std::string& token, const Listing& listing);
-  Result<Batch> Ingest(const std::string& token, Report report);
-
-  // Call it whenever a runner may have ended, and ten times a second.
-  Result<> Reconcile();
-  // Every run has its verdict, and every runner has gone.
-  [[nodiscard]] bool Idle() const { return runs_.empty(); }
-  [[nodiscard]] std::vector<const RunState*> LiveRuns() const;
-
- private:
-  struct Lease {
-    RunState* run = nullptr;
-    int attempt = 0;
-    TimePoint renewed;
-    std::optional<TimePoint> asked_to_stop;
+  struct Parts {
+    Store& store;
+    Host& host;
+    Executor& executor;
+    const Clock& clock;
+    RunObserver observer;
   };
 
-  Result<Lease*> Renew(const std::string& token);
-  void ReconcileLeases();
-  Result<> ReconcileRun(RunState& run);
-  Result<> StartShards(RunState& run);
-  Result<> Persist(RunState& run);
+  struct LeaseHolder {
+    const Run* run = nullptr;
+    int attempt = 0;
+    bool ended = false;
+  };
+
+  Platform(Parts parts, std::shared_ptr<const Config> config);
+
+  void Configure(std::shared_ptr<const Config> config) { config_ = std::move(config); }
+  // Call it whenever a run may have been submitted or a runner may have ended, and ten times a
+  // second.
+  Result<> Reconcile();
+  void CancelAll();
+
+  // The runner's protocol. An answer may be sent only after the next Commit has succeeded, so many
+  // calls can share one. An unknown token is kUnknownCaller.
+  Result<LeaseHolder> Identify(const std::string& token);
+  Result<Claim> ClaimShard(const std::string& token);
+  Result<Pin> PinCommit(const std::string& token, const Pin& seen);
+  Result<ListingReply> List(const std::string& token, const Listing& listing);
+  Result<Batch> Ingest(const std::string& token, Report report);
+  Result<> Commit();
+
+  // Every run has its verdict, and every runner has gone.
+  [[nodiscard]] bool Idle() const { return runs_.empty(); }
+  // In the order of GoesBefore.
+  [[nodiscard]] std::vector<const Run*> LiveRuns() const;
+
+ private:
+  struct LiveRun {
+    std::unique_ptr<RunState> state;
+    int shards_granted = 0;  // A shard that ends hands its quota to its retry.
+    bool has_history = false;
+    std::string capacity_wait;
+    TimePoint last_explained;
+  };
+
+  Result<Leases::Lease*> Renew(const std::string& token);
+  Result<> Step();
+  Result<> FollowTheStore(TimePoint now);
+  Result<> TakeUp(const std::string& run_id, TimePoint now);
+  Result<> LoadHistory(LiveRun& live);
+  void WatchTheTime(RunState& run, TimePoint now) const;
+  Result<> StartShards();
+  Result<> StartShardsOf(LiveRun& live, Resources& used);
+  std::vector<Ruling> Admit(TimePoint now);
+  static void Explain(LiveRun& live, Ruling ruling, TimePoint now);
+  Result<> Persist();
   Result<> KeepFirstFailure(Result<> outcome);
 
-  DataFolder& data_;
-  Executor& executor_;
-  const Clock& clock_;
-  RunObserver observer_;
-  std::vector<std::unique_ptr<RunState>> runs_;  // Oldest first.
-  std::map<std::string, Lease> leases_;          // By token, until the runner has gone.
+  Parts parts_;
+  std::shared_ptr<const Config> config_;
+  std::vector<LiveRun> runs_;  // In the order of GoesBefore.
+  std::map<std::string, RunState*> by_id_;
+  Leases leases_;
+  bool shards_may_start_ = false;
   Result<> health_;
 };
 

@@ -1,7 +1,16 @@
 #include "platform/platform.h"
 
-#include "base/testing.h"
+#include <gmock/gmock.h>
+
+#include "formats/config_file.h"
+#include "platform/abandoned_runs.h"
 #include "platform/archive.h"
+#include "platform/command_host.h"
+#include "platform/schedules.h"
+#include "platform/server_host.h"
+#include "platform/submit.h"
+#include "store/shard_logs.h"
+#include "store/testing.h"
 
 namespace assay {
 namespace {
@@ -14,130 +23,260 @@ class ManualClock final : public Clock {
   void Advance(Duration by) { now_ += by; }
 
  private:
-  TimePoint now_;
+  TimePoint now_ = Day(0);
 };
 
 // Starts nothing: the test speaks for the runners.
 struct FakeExecutor final : Executor {
-  [[nodiscard]] Resources Capacity() const override {
-    return {.milli_cpu = 2000, .memory_bytes = 1};
-  }
-  Result<std::string> Start(const Run& /*run*/, const std::string& token) override {
-    tokens.push_back(token);
+  Result<std::string> Start(const Run& /*run*/, const LeaseGrant& lease) override {
+    tokens.push_back(lease.token);
+    live[lease.id] = lease.token;
     return "node";
   }
-  void Stop(const std::string& /*token*/) override {}
-  void Kill(const std::string& token) override { killed.insert(token); }
-  std::vector<RunnerExit> Poll() override { return std::exchange(exits, {}); }
+  void Stop(const std::string& lease) override { stopped.insert(live.at(lease)); }
+  void Kill(const std::string& lease) override { killed.insert(live.at(lease)); }
+  std::vector<RunnerExit> Poll() override { return {}; }
+  [[nodiscard]] bool Has(const std::string& lease) const override {
+    return live.contains(lease) && !gone.contains(live.at(lease));
+  }
 
   std::vector<std::string> tokens;
+  std::map<std::string, std::string> live;
+  std::set<std::string> stopped;
   std::set<std::string> killed;
-  std::vector<RunnerExit> exits;
+  std::set<std::string> gone;
 };
 
-// One `assay` command on a data folder.
-struct Process {
-  Process(const Path& folder, const Clock& clock)
-      : data(DataFolder::Open(folder).value()), platform(data, executor, clock, [](auto&&...) {}) {}
+// A platform, and runners that each have the same one test.
+struct Driver {
+  void Start(Store& store, Host& host, const Clock& clock, const Config& config) {
+    platform.emplace(Platform::Parts{store, host, executor, clock, [](auto&&...) {}},
+                     std::make_shared<const Config>(config));
+    Must(platform->Reconcile());
+  }
 
-  std::string Submit(std::int64_t milli_cpu = 1000) {
-    const std::string id =
-        platform
-            .Submit({.suite = {.name = "unit", .shards = 1, .resources = {.milli_cpu = milli_cpu}}})
-            .value();
-    platform.Reconcile().value();
-    return id;
+  Result<Batch> Tell(const std::string& token, Report report) {
+    Batch batch = ASSAY_TRY(platform->Ingest(token, std::move(report)));
+    ASSAY_TRY(platform->Commit());
+    return batch;
   }
 
   std::string TakeTheTest() {
-    const std::string token = executor.tokens.back();
-    platform.List(token, {.framework = "fake", .units = {{.id = "cart.total"}}}).value();
-    platform.Ingest(token, {.sequence = 1, .wants_work = true}).value();
+    std::string token = executor.tokens.back();
+    Must(platform->List(token, {.framework = "fake", .units = {{.id = "cart.total"}}}));
+    Must(Tell(token, {.sequence = 1, .wants_work = true}));
     return token;
   }
 
-  Result<Batch> Pass(const std::string& token) {
-    return platform.Ingest(token, {.sequence = 2,
-                                   .log = "passed\n",
-                                   .observations = {{.outcome = Outcome::kPassed}},
-                                   .accounted = {0},
-                                   .finish = Finish{.ending = Ending::kDone}});
+  Result<Batch> Pass(const std::string& token, std::int64_t sequence = 2) {
+    return Tell(token, {.sequence = sequence,
+                        .log = "passed\n",
+                        .observations = {{.outcome = Outcome::kPassed}},
+                        .accounted = {0},
+                        .finish = Finish{.ending = Ending::kDone}});
+  }
+
+  FakeExecutor executor;
+  std::optional<Platform> platform;
+};
+
+// One `assay run` on a data folder.
+struct OneCommand : Driver {
+  OneCommand(const Path& folder, const Clock& time)
+      : data(Must(DataFolder::Open(folder))), clock(time) {
+    Start(*data.store, host, clock, config);
+  }
+
+  std::string Submit(std::int64_t milli_cpu) {
+    const Run run = Must(host.Submit(
+        config, {.suite = {.name = "unit", .shards = 1, .resources = {.milli_cpu = milli_cpu}}},
+        clock.Now()));
+    Must(platform->Reconcile());
+    return run.id;
   }
 
   DataFolder data;
-  FakeExecutor executor;
-  Platform platform;
+  const Clock& clock;
+  Config config = CommandHost::Configure("default", {.milli_cpu = 2000, .memory_bytes = 1});
+  CommandHost host{data};
 };
 
-struct PlatformTest : testing::Test {
-  TemporaryFolder folder;
+TEST(CommandPlatform, ADeadOwnersRunIsIncompleteAndItsCapacityIsFreed) {
+  const TemporaryFolder folder;
+  const ManualClock clock;
+  OneCommand command(folder.path(), clock);
+  const auto seen = [&](const std::string& id) {
+    return Must(AsItStands(command.data, Must(command.data.store->GetRun(id))));
+  };
+  auto other = std::make_unique<OneCommand>(folder.path(), clock);
+  const std::string abandoned = other->Submit(2000);
+  other->TakeTheTest();
+  EXPECT_THAT(seen(command.Submit(1000)).waiting_for, HasSubstr("CPU"));
+  EXPECT_EQ(seen(abandoned).verdict, std::nullopt);
+
+  other.reset();
+  EXPECT_EQ(seen(abandoned).verdict, Verdict::kIncomplete);
+  EXPECT_EQ(Must(command.data.store->GetRun(abandoned)).verdict, std::nullopt)
+      << "reading writes nothing";
+  Must(command.platform->Reconcile());
+  Must(command.platform->Reconcile());
+  EXPECT_EQ(command.executor.tokens.size(), 1U);
+  EXPECT_EQ(Must(command.data.store->GetRun(abandoned)).counts.missing, 1);
+}
+
+struct ServerPlatform : StoreFixture, Driver {
+  ServerPlatform() { Restart(); }
+
+  void Restart() { Start(*store, host, clock, config); }
+
+  void After(Duration time) {
+    clock.Advance(time);
+    Must(platform->Reconcile());
+  }
+
+  std::string Submit(Submission submission = {}) {
+    submission.suite.name = "unit";
+    std::string id =
+        Must(SubmitToServer(*store, config, vault, submission, {}, clock.Now())).run.id;
+    After(1s);
+    return id;
+  }
+
+  [[nodiscard]] RunRecord Record(const std::string& id) const {
+    return Must(LoadRecord(*store, id));
+  }
+
+  void Schedule(Overlap overlap) const {
+    Must(store->schedules().Put({.name = "hourly",
+                                 .cron = "0 * * * *",
+                                 .overlap = overlap,
+                                 .submission = {.suite = {.name = "unit"}},
+                                 .next_due = Day(0)}));
+  }
+
+  std::size_t MissesAfter(Duration time) {
+    clock.Advance(time);
+    return Must(FireSchedules(*store, config, vault, clock.Now())).size();
+  }
+
   ManualClock clock;
-  Process process{folder.path(), clock};
+  Config config =
+      Must(ParseConfig("", "platform.yaml", {.milli_cpu = 1000, .memory_bytes = 1U << 30U}));
+  Vault vault{""};
+  ServerHost host{*store, vault};
 };
+INSTANTIATE_TEST_SUITE_P(, ServerPlatform, EachDatabase(), KindName);
 
-TEST_F(PlatformTest, LateResultsFromAReplacedRunnerAreRefused) {
-  const std::string id = process.Submit();
-  const std::string stale = process.TakeTheTest();
-  clock.Advance(21s);
-  process.platform.Reconcile().value();
-  const std::string current = process.TakeTheTest();
+TEST_P(ServerPlatform, LateResultsFromAReplacedRunnerAreRefused) {
+  const std::string id = Submit();
+  const std::string stale = TakeTheTest();
+  After(21s);
+  const std::string current = TakeTheTest();
 
-  EXPECT_EQ(process.executor.killed, std::set{stale});
-  EXPECT_EQ(process.Pass(stale).error().code, ErrorCode::kLeaseLost);
-  EXPECT_TRUE(process.Pass(current));
-  const RunRecord record = LoadRecord(process.data, id).value();
+  EXPECT_EQ(executor.killed, std::set{stale});
+  EXPECT_EQ(CodeOf(Pass(stale)), ErrorCode::kLeaseLost);
+  EXPECT_TRUE(Pass(current));
+  const RunRecord record = Record(id);
   ASSERT_EQ(record.results.size(), 1U);
   EXPECT_EQ(record.results[0].attempt, 2);
   EXPECT_EQ(record.results[0].previous_cause, Cause::kPlatform);
 }
 
-TEST_F(PlatformTest, ARunnerThatKeepsReportingKeepsItsLease) {
-  process.Submit();
-  const std::string token = process.TakeTheTest();
+TEST_P(ServerPlatform, ARunnerThatKeepsReportingKeepsItsLeaseAcrossALongRestart) {
+  const std::string id = Submit();
+  const std::string token = TakeTheTest();
   for (int sequence = 2; sequence < 6; ++sequence) {
-    clock.Advance(19s);
-    process.platform.Reconcile().value();
-    EXPECT_TRUE(process.platform.Ingest(token, {.sequence = sequence}));
+    After(19s);
+    EXPECT_TRUE(Tell(token, {.sequence = sequence}));
   }
+  clock.Advance(600s);
+  Restart();
+
+  EXPECT_TRUE(Pass(token, 6));
+  EXPECT_EQ(Record(id).run.verdict, Verdict::kPassed);
+  EXPECT_EQ(executor.tokens.size(), 1U);
 }
 
-TEST_F(PlatformTest, ARepeatedUploadChangesNothing) {
-  const std::string id = process.Submit();
-  const std::string token = process.TakeTheTest();
-  EXPECT_TRUE(process.Pass(token));
-  EXPECT_TRUE(process.Pass(token));
-  EXPECT_EQ(LoadRecord(process.data, id).value().results.size(), 1U);
-  EXPECT_EQ(process.data.blobs->Read(ShardLogKey(id, 1)).value(), "passed\n");
+TEST_P(ServerPlatform, AnUploadThatIsRepeatedToTheNextServerChangesNothing) {
+  const std::string id = Submit();
+  const std::string token = TakeTheTest();
+  const Report report{.sequence = 2,
+                      .log = "passed\n",
+                      .observations = {{.outcome = Outcome::kPassed}},
+                      .accounted = {0}};
+  EXPECT_TRUE(Tell(token, report));
+  EXPECT_TRUE(Tell(token, report));
+  Restart();
+  EXPECT_TRUE(Tell(token, report));
+
+  EXPECT_EQ(Record(id).results.size(), 1U);
+  EXPECT_EQ(Must(ReadShardLog(*store, *blobs, Record(id).run, 1)), "passed\n");
 }
 
-TEST_F(PlatformTest, AfterAFailedWriteNothingIsAcknowledgedOrJudged) {
-  const std::string id = process.Submit();
-  const std::string token = process.TakeTheTest();
-  WriteFile(folder.path() / "logs", "a file where the folder should be").value();
+TEST_P(ServerPlatform, AfterAFailedWriteNothingIsAcknowledgedUntilARestart) {
+  const std::string id = Submit();
+  const std::string token = TakeTheTest();
+  Must(store->database().Execute("ALTER TABLE results RENAME TO hidden"));
+  EXPECT_FALSE(Pass(token));
+  Must(store->database().Execute("ALTER TABLE hidden RENAME TO results"));
+  EXPECT_FALSE(Pass(token));
+  EXPECT_FALSE(platform->Reconcile());
+  EXPECT_EQ(Record(id).run.verdict, std::nullopt);
 
-  EXPECT_FALSE(process.Pass(token));
-  RemoveTree(folder.path() / "logs");
-  EXPECT_FALSE(process.Pass(token));
-  EXPECT_FALSE(process.platform.Reconcile());
-  EXPECT_EQ(process.data.store->GetRun(id).value().verdict, std::nullopt);
+  Restart();
+  EXPECT_TRUE(Pass(token));
+  EXPECT_EQ(Record(id).run.counts, Counts{.passed = 1});
 }
 
-TEST_F(PlatformTest, ADeadOwnersRunIsIncompleteAndItsCapacityIsFreed) {
-  auto other = std::make_unique<Process>(folder.path(), clock);
-  const std::string abandoned = other->Submit(2000);
-  other->TakeTheTest();
-  const std::string waiting = process.Submit();
-  EXPECT_THAT(FindRun(process.data, waiting).value().waiting_for, HasSubstr("CPU"));
-  EXPECT_EQ(FindRun(process.data, abandoned).value().verdict, std::nullopt);
+TEST_P(ServerPlatform, APreemptionThatARestartInterruptsStillCostsNothing) {
+  const std::string nightly = Submit({.urgency = Urgency::kNightly});
+  const std::string victim = TakeTheTest();
+  const std::string urgent = Submit();
+  EXPECT_EQ(executor.stopped, std::set{victim});
+  EXPECT_EQ(Record(urgent).run.waiting_for, "preempted shards to stop");
 
-  other.reset();
-  EXPECT_EQ(FindRun(process.data, abandoned).value().verdict, Verdict::kIncomplete);
-  EXPECT_EQ(process.data.store->GetRun(abandoned).value().verdict, std::nullopt)
-      << "reading writes nothing";
-  process.platform.Reconcile().value();
-  process.platform.Reconcile().value();
-  EXPECT_EQ(process.executor.tokens.size(), 1U);
-  EXPECT_EQ(process.data.store->GetRun(abandoned).value().counts.missing, 1);
+  Restart();
+  Must(Tell(victim, {.sequence = 2, .finish = Finish{.ending = Ending::kLost}}));
+  Must(Pass(TakeTheTest()));
+  EXPECT_EQ(Record(urgent).run.verdict, Verdict::kPassed);
+  Must(Pass(TakeTheTest()));
+  EXPECT_EQ(Record(nightly).results.at(0).attempt, 1);
+}
+
+TEST_P(ServerPlatform, ARunThatWaitsTooLongEndsIncompleteAndSaysWhy) {
+  config.limits.queue_timeout = 10s;
+  Restart();
+  Submit({.suite = {.locks = {"staging"}}});
+  const std::string id = Submit({.suite = {.locks = {"staging"}}});
+  After(11s);
+
+  EXPECT_EQ(Record(id).run.verdict, Verdict::kIncomplete);
+  EXPECT_THAT(Record(id).run.stopped_because, HasSubstr("the lock staging"));
+}
+
+TEST_P(ServerPlatform, AScheduleStartsOneRunForEachTimeAndSignalsAnOverlap) {
+  Schedule(Overlap::kSkip);
+  EXPECT_EQ(MissesAfter(1s), 0U);
+  EXPECT_EQ(MissesAfter(1s), 0U);
+  EXPECT_EQ(Ids().size(), 1U);
+  EXPECT_EQ(MissesAfter(3600s), 1U);
+  EXPECT_EQ(Ids().size(), 1U);
+}
+
+TEST_P(ServerPlatform, AScheduleMayReplaceItsLastRun) {
+  Schedule(Overlap::kReplace);
+  EXPECT_EQ(MissesAfter(1s), 0U);
+  EXPECT_EQ(MissesAfter(3600s), 0U);
+  After(1s);
+  EXPECT_EQ(Record(Ids().at(1)).run.verdict, Verdict::kCancelled);
+  EXPECT_EQ(Record(Ids().at(0)).run.verdict, std::nullopt);
+}
+
+TEST_P(ServerPlatform, AfterAnOutageAScheduleCountsWhatItMissedAndStartsNothingStale) {
+  Schedule(Overlap::kAllow);
+  EXPECT_EQ(MissesAfter(std::chrono::minutes(150)), 1U);
+  EXPECT_EQ(Must(store->schedules().List("")).at(0).missed, 3);
+  EXPECT_TRUE(Ids().empty());
 }
 
 }  // namespace

@@ -24,22 +24,37 @@ RunState::Work::Work(Plan frozen, DispatchOptions options, int retries)
 
 RunState::RunState(RunInputs inputs)
     : run_(std::move(inputs.run)),
-      history_(std::move(inputs.history)),
+
       selection_(std::move(inputs.selection)),
       most_shards_(inputs.most_shards),
       shards_(run_.shards),
-      stop_after_failures_(run_.suite.fail_fast ? 1 : 0) {}
+      stop_after_failures_(run_.suite.fail_fast ? 1 : 0),
+      last_busy_(run_.submitted) {}
 
-std::optional<TimePoint> RunState::deadline() const {
-  if (attempts_.empty()) return std::nullopt;
-  return attempts_.front().record.started + run_.suite.timeout;
+std::vector<RunState::LiveAttempt> RunState::LiveAttempts() const {
+  std::vector<LiveAttempt> live;
+  for (const Shard& shard : shards_) {
+    if (shard.live_attempt == 0) continue;
+    const Attempt& attempt = attempts_[shard.live_attempt - 1];
+    live.push_back({.record = &attempt.record, .lease = attempt.lease});
+  }
+  return live;
 }
 
-Progress RunState::GetProgress(TimePoint now) const {
-  Progress progress{.live_shards = static_cast<int>(std::ranges::count_if(
-                        shards_, [](const Shard& shard) { return shard.live_attempt != 0; }))};
+std::optional<TimePoint> RunState::deadline() const {
+  if (live_attempts_ == 0) return std::nullopt;
+  return attempts_.front().record.started + paused_ + run_.suite.timeout;
+}
+
+std::optional<TimePoint> RunState::waiting_since() const {
+  return live_attempts_ == 0 ? std::optional(last_busy_) : std::nullopt;
+}
+
+Progress RunState::ProgressAt(TimePoint now) const {
+  Progress progress{.live_shards = live_attempts_};
   if (!work_) return progress;
   progress.units_done = run_.planned_units - work_->ledger.unaccounted_units();
+  if (run_.verdict) return progress;
   const Duration left = estimate_total_ - estimate_done_;
   if (estimate_done_ * 10 > estimate_total_) {
     progress.expected_end =
@@ -50,42 +65,61 @@ Progress RunState::GetProgress(TimePoint now) const {
   return progress;
 }
 
-std::optional<int> RunState::ShardToStart() const {
-  if (stopping()) return std::nullopt;
-  std::optional<int> idle;
+std::vector<int> RunState::ShardsToStart() const {
+  if (stopping() || run_.verdict) return {};
+  std::vector<int> wanted;
+  std::vector<int> idle;
   std::size_t on_their_way = 0;
   for (int index = 0; index < run_.shards; ++index) {
     const Shard& shard = shards_[index];
     const bool expected = !work_ || work_->dispatcher.HasReservation(index);
     if (shard.live_attempt != 0) {
-      if (!expected && !attempts_[shard.live_attempt - 1].asked) ++on_their_way;
+      const Attempt& attempt = attempts_[shard.live_attempt - 1];
+      if (!expected && !attempt.asked && !attempt.record.preempted) ++on_their_way;
     } else if (!shard.retired) {
-      if (expected) return index;
-      if (!idle) idle = index;
+      (expected ? wanted : idle).push_back(index);
     }
   }
-  return work_ && work_->dispatcher.FreeGroups() > on_their_way ? idle : std::nullopt;
+  const std::size_t free = work_ ? work_->dispatcher.FreeGroups() : 0;
+  idle.resize(std::min(idle.size(), free - std::min(free, on_their_way)));
+  wanted.insert(wanted.end(), idle.begin(), idle.end());
+  return wanted;
 }
 
 std::optional<ShardAttempt> RunState::NextAttempt(TimePoint now) const {
-  const std::optional<int> shard = ShardToStart();
-  if (!shard) return std::nullopt;
+  const std::vector<int> shards = ShardsToStart();
+  if (shards.empty()) return std::nullopt;
   return ShardAttempt{.number = static_cast<int>(attempts_.size()) + 1,
-                      .shard = *shard,
-                      .shard_try = shards_[*shard].tries + 1,
+                      .shard = shards.front(),
+                      .shard_try = shards_[shards.front()].tries + 1,
                       .reserved = ShardRequest(run_.suite.resources),
                       .started = now};
 }
 
-void RunState::Start(const ShardAttempt& attempt) {
-  attempts_.push_back({.record = attempt});
-  shards_[attempt.shard].tries = attempt.shard_try;
-  shards_[attempt.shard].live_attempt = attempt.number;
+void RunState::Admit(TimePoint now) {
+  if (run_.admitted) return;
+  Record({.event = JournalEvent::kAdmitted, .time = now});
+  run_.admitted = now;
+  changes_.admitted = true;
 }
 
-void RunState::SetWaitingFor(std::string reason) {
-  changed_ |= reason != run_.waiting_for;
+void RunState::Start(const ShardAttempt& attempt, std::string lease) {
+  Record({.event = JournalEvent::kStarted,
+          .time = attempt.started,
+          .attempt = attempt.number,
+          .text = lease,
+          .node = attempt.node});
+  if (live_attempts_++ == 0 && !attempts_.empty()) paused_ += attempt.started - last_busy_;
+  attempts_.push_back({.record = attempt, .lease = std::move(lease)});
+  shards_[attempt.shard].tries = attempt.shard_try;
+  shards_[attempt.shard].live_attempt = attempt.number;
+  changes_.attempts.push_back(attempt);
+}
+
+void RunState::SetWaiting(std::string reason, int position) {
+  changed_ |= reason != run_.waiting_for || position != run_.position;
   run_.waiting_for = std::move(reason);
+  run_.position = position;
 }
 
 Result<> RunState::CheckLive(int attempt) const {
@@ -99,7 +133,20 @@ Result<Claim> RunState::ClaimFor(int attempt, TimePoint now) const {
                .suite = run_.suite,
                .shard = attempts_[attempt - 1].record.shard,
                .shards = run_.shards,
-               .time_left = deadline().value_or(now) - now};
+               .time_left = deadline().value_or(now) - now,
+               .source = run_.on_server ? std::optional(run_.source) : std::nullopt};
+}
+
+Result<Pin> RunState::PinCommit(int attempt, const Pin& seen, TimePoint now) {
+  ASSAY_TRY(CheckLive(attempt));
+  if (run_.source.git_url.empty() || !IsCommitId(seen.commit)) {
+    return Invalid("only a run from git has a commit, and it is 40 or 64 hex digits");
+  }
+  if (!IsCommitId(run_.source.git_ref)) {
+    Record({.event = JournalEvent::kPinned, .time = now, .attempt = attempt, .text = seen.commit});
+    run_.source.git_ref = run_.origin.commit = seen.commit;
+  }
+  return Pin{run_.source.git_ref};
 }
 
 Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoint now) {
@@ -111,32 +158,46 @@ Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoin
         "for each shard",
         Grouped(kMaxTests));
   }
-  Attempt& attempt = attempts_[number - 1];
-  if (!attempt.record.listed) attempt.record.listed = now;
-  changes_.attempts.push_back(attempt.record);
-  changed_ = true;
-  if (!work_) {
-    frozen_at_ = now;
-    Freeze(listing, now - attempt.record.started);
+  JournalEntry entry{.event = JournalEvent::kListed,
+                     .time = now,
+                     .attempt = number,
+                     .listing = Listing{.framework = listing.framework,
+                                        .dispatch = listing.dispatch,
+                                        .stop_after_failures = listing.stop_after_failures}};
+  Plan plan;
+  if (!work_) plan = MakePlan(listing, run_.suite.split_by, history_);
+  if (!work_ && selection_) {
+    const std::vector<std::string> absent = Narrow(plan, {selection_->begin(), selection_->end()});
+    if (!absent.empty()) entry.absent = Clip(NameSome(absent), kMaxMessageBytes);
   }
-  auto matched = MatchListing(work_->plan, listing);
-  if (matched) return ListingReply{.accepted = true, .plan_index = std::move(*matched)};
-  if (!std::ranges::any_of(attempts_, &Attempt::hopeless)) {
-    AddError({.cause = Cause::kTest, .message = Clip(matched.error().message, kMaxMessageBytes)});
-  }
-  attempt.hopeless = true;
-  return ListingReply();
+  auto matched = MatchListing(work_ ? work_->plan : plan, listing);
+  if (!matched) entry.text = Clip(matched.error().message, kMaxMessageBytes);
+  TakeListing(entry, std::move(plan));
+  return matched ? ListingReply{.accepted = true, .plan_index = std::move(*matched)}
+                 : ListingReply();
 }
 
-void RunState::Freeze(const Listing& listing, Duration start_up) {
-  Plan plan = MakePlan(listing, run_.suite.split_by, history_);
-  if (selection_) {
-    const std::vector<std::string> absent = Narrow(plan, {selection_->begin(), selection_->end()});
-    if (!absent.empty()) {
-      AddError({.cause = Cause::kEnvironment,
-                .message = Clip("tests to run again are no longer listed: " + NameSome(absent),
-                                kMaxMessageBytes)});
-    }
+// `plan` is needed only the first time.
+void RunState::TakeListing(const JournalEntry& entry, Plan plan) {
+  Record(entry);
+  Attempt& attempt = attempts_[entry.attempt - 1];
+  if (!attempt.record.listed) attempt.record.listed = entry.time;
+  changes_.attempts.push_back(attempt.record);
+  if (!work_) Freeze(entry, std::move(plan));
+  if (entry.text.empty()) return;
+  if (!std::ranges::any_of(attempts_, &Attempt::hopeless)) {
+    AddError({.cause = Cause::kTest, .message = entry.text});
+  }
+  attempt.hopeless = true;
+}
+
+void RunState::Freeze(const JournalEntry& entry, Plan plan) {
+  const Listing listing = entry.listing.value_or(Listing());
+  frozen_at_ = entry.time;
+  const Duration start_up = entry.time - attempt(entry.attempt).started;
+  if (!entry.absent.empty()) {
+    AddError({.cause = Cause::kEnvironment,
+              .message = "tests to run again are no longer listed: " + entry.absent});
   }
   const Workload workload = EstimatedWorkload(plan, start_up);
   estimate_total_ = workload.total;
@@ -166,30 +227,52 @@ void RunState::Freeze(const Listing& listing, Duration start_up) {
   changes_.plan = &work_->plan;
 }
 
-bool RunState::IsRepeat(int attempt, const Report& report) const {
-  return report.sequence <= attempts_[attempt - 1].last_sequence;
-}
-
 Result<Batch> RunState::Apply(int number, Report report, TimePoint now) {
   Attempt& attempt = attempts_[number - 1];
-  if (IsRepeat(number, report)) {
+  if (report.sequence <= attempt.last_sequence) {
     return report.sequence == attempt.last_sequence ? attempt.last_reply : Batch();
   }
   ASSAY_TRY(CheckLive(number));
-  if (report.sequence != attempt.last_sequence + 1) {
+  if (report.sequence != attempt.last_sequence + 1 && !attempt.may_skip_ahead) {
     return Invalid("report {} came before report {}", report.sequence, attempt.last_sequence + 1);
   }
-  ++attempt.last_sequence;
+  attempt.last_sequence = report.sequence;
+  attempt.last_reply = {};
+  if (IsRenewal(report)) return Batch();
+  attempt.may_skip_ahead = false;
 
+  KeepLog(attempt, std::move(report.log));
+  JournalEntry entry{.event = JournalEvent::kReported,
+                     .time = now,
+                     .attempt = number,
+                     .report = ForTheJournal(report),
+                     .log_bytes = attempt.log_bytes};
   if (report.setup) attempt.record.setup = *report.setup;
   for (std::string& note : report.notes) AddNote(std::move(note));
   for (SuiteError& error : report.errors) AddError(std::move(error));
   if (work_) Ingest(attempt, report, *work_);
+  if (!run_.first_result && !changes_.results.empty()) {
+    run_.first_result = now;
+    changes_.first_result = true;
+  }
   StopIfFailingFast();
-  const bool may_work = work_ && attempt.record.listed && !attempt.hopeless && !stopping();
-  attempt.last_reply = report.wants_work && may_work ? HandOut(attempt, *work_, now) : Batch();
-  if (report.finish) End(number, *report.finish, now);
+
+  const bool may_work = work_ && attempt.record.listed && !attempt.hopeless &&
+                        !attempt.record.preempted && !stopping();
+  if (report.wants_work && may_work) attempt.last_reply = HandOut(attempt, *work_, now);
+  if (report.finish) Close(attempt, *report.finish, now);
+  entry.handed = Fingerprint(attempt.last_reply);
+  Record(entry);
   return attempt.last_reply;
+}
+
+void RunState::KeepLog(Attempt& attempt, std::string text) {
+  // A runner keeps to the cap by itself. This is for test code that borrows its token.
+  if (text.empty() || std::cmp_greater(attempt.log_bytes, 2 * kMaxShardLogBytes)) return;
+  const std::int64_t offset =
+      std::exchange(attempt.log_bytes, attempt.log_bytes + std::ssize(text));
+  changes_.logs.push_back(
+      {.shard_attempt = attempt.record.number, .offset = offset, .text = std::move(text)});
 }
 
 void RunState::Ingest(Attempt& attempt, Report& report, Work& work) {
@@ -197,6 +280,7 @@ void RunState::Ingest(Attempt& attempt, Report& report, Work& work) {
   for (Observation& observation : report.observations) {
     if (!work.dispatcher.Holds(shard, observation.unit)) continue;
     attempt.time_in_batch_tests += observation.duration;
+    attempt.sent_unconfirmed |= observation.unconfirmed;
     const bool failed = observation.outcome == Outcome::kFailed;
     const std::string name = failed ? Clip(observation.test, kMaxMessageBytes) : "";
     if (!work.ledger.Record(std::move(observation), attempt.record) && failed) {
@@ -253,28 +337,55 @@ void RunState::Follow(NextStep step, int shard, UnitIndex unit,
 }
 
 void RunState::End(int number, const Finish& finish, TimePoint now) {
-  Attempt& attempt = attempts_[number - 1];
-  if (attempt.record.ended) return;
-  Finish actual = finish;
-  const bool holds_work = work_ && !work_->dispatcher.Hand(attempt.record.shard).empty();
+  if (attempt(number).ended) return;
+  Record({.event = JournalEvent::kEnded,
+          .time = now,
+          .attempt = number,
+          .text = finish.message,
+          .ending = finish.ending});
+  Close(attempts_[number - 1], finish, now);
+}
+
+void RunState::Preempt(int number, std::string reason, TimePoint now) {
+  ShardAttempt& record = attempts_[number - 1].record;
+  if (record.ended || record.preempted) return;
+  Record({.event = JournalEvent::kPreempted, .time = now, .attempt = number, .text = reason});
+  record.preempted = true;
+  record.message = std::move(reason);
+  changes_.attempts.push_back(record);
+}
+
+Finish RunState::ActualFinish(const Attempt& attempt, const Finish& told) const {
   if (attempt.hopeless) {
-    actual = {.ending = Ending::kHopeless, .message = "it listed other tests than the plan has"};
-  } else if (stopping()) {
-    actual = {.ending = Ending::kDone};
-  } else if (finish.ending == Ending::kDone && !attempt.progressed &&
-             (holds_work || !attempt.asked)) {
-    // Resuming is free only while it gets somewhere.
-    actual = {.ending = Ending::kEnvironment,
-              .message = attempt.record.listed ? "the command ended without running its tests"
-                                               : "the command ended without listing its tests"};
+    return {.ending = Ending::kHopeless, .message = "it listed other tests than the plan has"};
   }
+  if (stopping()) return {.ending = Ending::kDone};
+  // A failure that it met before it was told to go stands.
+  const bool merely_left = told.ending == Ending::kDone || told.ending == Ending::kLost;
+  if (attempt.record.preempted && merely_left && !attempt.sent_unconfirmed) {
+    return {.ending = Ending::kDone, .message = attempt.record.message};
+  }
+  // Resuming is free only while it gets somewhere.
+  const bool holds_work = work_ && !work_->dispatcher.Hand(attempt.record.shard).empty();
+  if (told.ending == Ending::kDone && !attempt.progressed && (holds_work || !attempt.asked)) {
+    return {.ending = Ending::kEnvironment,
+            .message = attempt.record.listed ? "the command ended without running its tests"
+                                             : "the command ended without listing its tests"};
+  }
+  return told;
+}
+
+void RunState::Close(Attempt& attempt, const Finish& finish, TimePoint now) {
+  const Finish actual = ActualFinish(attempt, finish);
+  --live_attempts_;
+  last_busy_ = now;
   attempt.record.ended = now;
   attempt.record.cause = CauseOf(actual.ending);
   attempt.record.message = Clip(actual.message, kMaxMessageBytes);
   changes_.attempts.push_back(attempt.record);
   changed_ = true;
 
-  if (actual.ending == Ending::kTimedOut) Stop(actual.message);
+  if (actual.ending == Ending::kTimedOut) Halt(actual.message);
   if (work_) TakeBack(attempt, actual.ending, *work_);
   ReviewShard(attempt, actual.ending);
   StopIfFailingFast();
@@ -353,24 +464,30 @@ void RunState::StopIfFailingFast() {
   if (work_) failures += work_->ledger.final_failures();
   if (run_.suite.fail_on_flaky) failures += run_.counts.flaky;
   if (failures >= stop_after_failures_) {
-    Stop(Format("fail-fast stopped the run after {}", Plural(failures, "failure")));
+    Halt(Format("fail-fast stopped the run after {}", Plural(failures, "failure")));
   }
 }
 
-void RunState::Stop(std::string reason) {
+void RunState::Halt(std::string reason) {
   if (stopping()) return;
   run_.stopped_because = std::move(reason);
   changed_ = true;
 }
 
-void RunState::Cancel() {
-  cancelled_ = true;
-  Stop("the run was cancelled");
+void RunState::Stop(std::string reason, TimePoint now) {
+  if (stopping()) return;
+  Record({.event = JournalEvent::kStopped, .time = now, .text = reason});
+  Halt(std::move(reason));
+}
+
+void RunState::Cancel(std::string reason, TimePoint now) {
+  if (run_.verdict || std::exchange(cancelled_, true)) return;
+  Record({.event = JournalEvent::kCancelled, .time = now, .text = reason});
+  Halt(std::move(reason));
 }
 
 void RunState::ConcludeIfOver(TimePoint now) {
-  const auto is_live = [](const Shard& shard) { return shard.live_attempt != 0; };
-  if (run_.verdict || std::ranges::any_of(shards_, is_live) || ShardToStart()) return;
+  if (run_.verdict || live_attempts_ > 0 || ShardsWanted() > 0) return;
 
   Evidence evidence{.counts = run_.counts,
                     .listed = work_ != nullptr,
@@ -388,7 +505,7 @@ void RunState::ConcludeIfOver(TimePoint now) {
   for (const SuiteError& error : run_.errors) evidence.suite_errors.push_back(error.cause);
   run_.verdict = cancelled_ ? Verdict::kCancelled : Judge(evidence, run_.suite.fail_on_flaky);
   run_.ended = now;
-  run_.waiting_for.clear();
+  SetWaiting("", 0);
   if (work_) Measure(*work_);
   changed_ = true;
 }
@@ -413,8 +530,9 @@ void RunState::Measure(const Work& work) {
   if (!run_.partial && run_.counts.missing == 0) run_.measured = workload;
 }
 
-std::optional<RunChanges> RunState::TakeChanges() {
+std::optional<RunChanges> RunState::TakeChanges(TimePoint now) {
   if (!std::exchange(changed_, false)) return std::nullopt;
+  run_.progress = ProgressAt(now);
   return std::exchange(changes_, {});
 }
 

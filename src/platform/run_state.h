@@ -2,65 +2,88 @@
 
 #include <memory>
 #include <optional>
-#include <set>
 #include <vector>
 
+#include <span>
 #include "base/result.h"
 #include "control/dispatcher.h"
 #include "control/estimates.h"
+#include "model/journal.h"
 #include "model/protocol.h"
 #include "results/ledger.h"
 
 namespace assay {
 
-struct RunInputs {
-  Run run;
-  History history;
-  std::optional<std::vector<UnitKey>> selection;  // For a partial run.
-  int most_shards = 1;                            // For `shards: auto`.
-};
-
 // One run from submission to verdict, as a state machine with no I/O and no clock. It joins the
 // dispatcher, which knows who has what, to the ledger, which knows what has been proved.
-// Shard attempts are known by their number. After each step the owner stores TakeChanges().
+// Shard attempts are known by their number. After each step the owner stores TakeChanges(), whose
+// journal is enough for a successor to reach the same state.
 class RunState {
  public:
+  struct LiveAttempt {
+    const ShardAttempt* record = nullptr;
+    std::string_view lease;
+  };
+
   explicit RunState(RunInputs inputs);
   RunState(const RunState&) = delete;
   RunState& operator=(const RunState&) = delete;
   ~RunState() = default;
 
+  // `journal` is the encoded RunInputs, then the journal of each stored step. Fails with kInvalid
+  // if taking the steps again does not lead to `stored`, as may happen under another version.
+  static Result<std::unique_ptr<RunState>> Resume(const Run& stored,
+                                                  std::span<const std::string> journal,
+                                                  std::vector<PlannedUnit> units);
+
   [[nodiscard]] const Run& run() const { return run_; }
   [[nodiscard]] bool stopping() const { return !run_.stopped_because.empty(); }
+  [[nodiscard]] const ShardAttempt& attempt(int number) const {
+    return attempts_[number - 1].record;
+  }
+  [[nodiscard]] std::vector<LiveAttempt> LiveAttempts() const;
+  // The clock of `timeout` stands still while no shard is running.
   [[nodiscard]] std::optional<TimePoint> deadline() const;
-  [[nodiscard]] Progress GetProgress(TimePoint now) const;
+  [[nodiscard]] std::optional<TimePoint> waiting_since() const;
 
-  // The shard attempt that should start now, if there is one. Asking changes nothing.
+  // Needed before the tests are listed, and before the verdict.
+  void SetHistory(History history) { history_ = std::move(history); }
+  void SetWaiting(std::string reason, int position);
+  void Admit(TimePoint now);
+
+  // How many more shard attempts would find work now.
+  [[nodiscard]] int ShardsWanted() const { return static_cast<int>(ShardsToStart().size()); }
+  // The first of them. Asking changes nothing.
   [[nodiscard]] std::optional<ShardAttempt> NextAttempt(TimePoint now) const;
-  void Start(const ShardAttempt& attempt);
-  void SetWaitingFor(std::string reason);
+  void Start(const ShardAttempt& attempt, std::string lease);
 
   // What a runner asks. Each may be repeated, and fails with kLeaseLost once the attempt has ended.
   [[nodiscard]] Result<Claim> ClaimFor(int attempt, TimePoint now) const;
+  Result<Pin> PinCommit(int attempt, const Pin& seen, TimePoint now);
   Result<ListingReply> List(int attempt, const Listing& listing, TimePoint now);
   Result<Batch> Apply(int attempt, Report report, TimePoint now);
-  [[nodiscard]] bool IsRepeat(int attempt, const Report& report) const;
 
   // Ends an attempt, unless it has ended already.
   void End(int attempt, const Finish& finish, TimePoint now);
+  // The attempt gets no more work, and what it holds when it ends comes back at no charge.
+  void Preempt(int attempt, std::string reason, TimePoint now);
   // No more work is handed out. The first reason is kept.
-  void Stop(std::string reason);
-  void Cancel();
+  void Stop(std::string reason, TimePoint now);
+  void Cancel(std::string reason, TimePoint now);
+
   // Gives the run its verdict if nothing is running and nothing more will start.
   void ConcludeIfOver(TimePoint now);
-
   // Nothing when there is nothing to store.
-  std::optional<RunChanges> TakeChanges();
+  std::optional<RunChanges> TakeChanges(TimePoint now);
 
  private:
   struct Attempt {
     ShardAttempt record;
+    std::string lease;
     std::int64_t last_sequence = 0;
+    bool may_skip_ahead = false;  // Renewals are not stored, so a successor has not heard of them.
+    std::int64_t log_bytes = 0;
+    bool sent_unconfirmed = false;
     Batch last_reply;
     bool asked = false;
     bool took_work = false;
@@ -84,9 +107,17 @@ class RunState {
   };
 
   [[nodiscard]] Result<> CheckLive(int attempt) const;
-  [[nodiscard]] std::optional<int> ShardToStart() const;
-  void Freeze(const Listing& listing, Duration start_up);
+  [[nodiscard]] std::vector<int> ShardsToStart() const;
+  [[nodiscard]] Progress ProgressAt(TimePoint now) const;
+  void Record(const JournalEntry& entry);
+  Result<> Replay(JournalEntry entry, std::vector<PlannedUnit>& units);
+  void TakeListing(const JournalEntry& entry, Plan plan);
+  void Freeze(const JournalEntry& entry, Plan plan);
+  void KeepLog(Attempt& attempt, std::string text);
   void Ingest(Attempt& attempt, Report& report, Work& work);
+  [[nodiscard]] Finish ActualFinish(const Attempt& attempt, const Finish& told) const;
+  void Close(Attempt& attempt, const Finish& finish, TimePoint now);
+  void Halt(std::string reason);
   void CollectResults(Work& work);
   Batch HandOut(Attempt& attempt, Work& work, TimePoint now);
   void Follow(NextStep step, int shard, UnitIndex unit, std::optional<std::uint32_t> limit = {});
@@ -106,11 +137,15 @@ class RunState {
   std::vector<Shard> shards_;
   int stop_after_failures_ = 0;
   bool cancelled_ = false;
+  int live_attempts_ = 0;
+  TimePoint last_busy_;
+  Duration paused_{};
   Duration estimate_total_{};
   Duration estimate_done_{};
   TimePoint frozen_at_;
   RunChanges changes_;
   bool changed_ = false;
+  bool resuming_ = false;
 };
 
 }  // namespace assay

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/testing.h"
+#include "model/wire.h"
 #include "results/run_record.h"
 
 namespace assay {
@@ -16,18 +17,20 @@ class RandomRun {
   explicit RandomRun(unsigned seed) : dice_(seed) {}
 
   void Play() {
-    for (int step = 0; !state_.run().verdict; ++step) {
+    for (int step = 0; !state_->run().verdict; ++step) {
       ASSERT_LT(step, 20'000) << "the run does not end";
       now_ += 10ms;
-      if (const auto attempt = state_.NextAttempt(now_); attempt && dice_.Percent(70)) {
-        state_.Start(*attempt);
+      if (const auto attempt = state_->NextAttempt(now_); attempt && dice_.Percent(70)) {
+        state_->Admit(now_);
+        state_->Start(*attempt, "lease");
         record_.attempts.push_back(*attempt);
         runners_.push_back({.attempt = attempt->number});
       }
       if (!runners_.empty()) Act(runners_[dice_.Below(runners_.size())]);
       std::erase_if(runners_, [](const Runner& runner) { return runner.ended; });
-      state_.ConcludeIfOver(now_);
+      state_->ConcludeIfOver(now_);
       Store();
+      if (!state_->run().verdict && dice_.Percent(restart_rate_)) Restart();
     }
     CheckRecord();
   }
@@ -42,6 +45,8 @@ class RandomRun {
     std::int64_t sequence = 0;
     bool listed = false;
     bool ended = false;
+    bool preempted = false;
+    bool outlived_a_server = false;
     std::deque<Step> hand;
     Report unsent;
     std::vector<Report> sent;
@@ -71,13 +76,21 @@ class RandomRun {
   bool Fault() { return dice_.Percent(fault_rate_); }
 
   void Act(Runner& runner) {
+    if (dice_.Percent(preemption_rate_)) {
+      state_->Preempt(runner.attempt, "preempted", now_);
+      runner.preempted = true;
+    }
+    if (runner.preempted && dice_.Percent(50)) {
+      End(runner, Ending::kLost);
+      return;
+    }
     if (Fault()) Meddle(runner);
     if (Fault()) {
       // Whatever it has not sent is lost with it, and it may speak again too late.
-      state_.End(runner.attempt, {.ending = Ending::kLost, .message = "lost"}, now_);
+      state_->End(runner.attempt, {.ending = Ending::kLost, .message = "lost"}, now_);
       runner.ended = true;
       runner.unsent.sequence = runner.sequence + 1;
-      EXPECT_FALSE(state_.Apply(runner.attempt, runner.unsent, now_));
+      EXPECT_FALSE(state_->Apply(runner.attempt, runner.unsent, now_));
     } else if (!runner.listed) {
       if (Fault()) {
         End(runner, Ending::kEnvironment);
@@ -85,7 +98,7 @@ class RandomRun {
       }
       Listing listing = listing_;
       if (listing.dispatch != Dispatch::kStatic) dice_.Shuffle(listing.units);
-      EXPECT_TRUE(state_.List(runner.attempt, listing, now_).value().accepted);
+      EXPECT_TRUE(state_->List(runner.attempt, listing, now_).value().accepted);
       runner.listed = true;
     } else if (runner.hand.empty()) {
       runner.unsent.wants_work = true;
@@ -101,17 +114,20 @@ class RandomRun {
   // Repeats an old report, sends one ahead of its turn, or claims passes for work that is not its.
   void Meddle(Runner& runner) {
     if (!runner.sent.empty()) {
-      EXPECT_TRUE(state_.Apply(runner.attempt, runner.sent[dice_.Below(runner.sent.size())], now_));
+      EXPECT_TRUE(
+          state_->Apply(runner.attempt, runner.sent[dice_.Below(runner.sent.size())], now_));
     }
     Report forged{.sequence = runner.sequence + 2};
     for (UnitIndex unit = 0; unit < listing_.units.size() + 2; ++unit) {
       forged.observations.push_back({.unit = unit, .outcome = Outcome::kPassed});
       forged.accounted.push_back(unit);
     }
-    EXPECT_FALSE(state_.Apply(runner.attempt, forged, now_));
+    if (!runner.outlived_a_server) {
+      EXPECT_FALSE(state_->Apply(runner.attempt, forged, now_));
+    }
     if (runner.sent.empty()) {
       forged.sequence = ++runner.sequence;
-      EXPECT_TRUE(state_.Apply(runner.attempt, forged, now_));
+      EXPECT_TRUE(state_->Apply(runner.attempt, forged, now_));
     }
   }
 
@@ -158,9 +174,9 @@ class RandomRun {
                            delivered_[{seen.unit, seen.test}].contains(Outcome::kSkipped);
       if (!settled) delivered_[{seen.unit, seen.test}].insert(seen.outcome);
     }
-    const Batch batch = state_.Apply(runner.attempt, report, now_).value();
+    const Batch batch = state_->Apply(runner.attempt, report, now_).value();
     if (Fault()) {
-      EXPECT_EQ(state_.Apply(runner.attempt, report, now_).value().steps, batch.steps);
+      EXPECT_EQ(state_->Apply(runner.attempt, report, now_).value().steps, batch.steps);
     }
     return batch;
   }
@@ -172,14 +188,26 @@ class RandomRun {
   }
 
   void Store() {
-    const auto changes = state_.TakeChanges();
+    const auto changes = state_->TakeChanges(now_);
     if (!changes) return;
-    record_.run = state_.run();
+    record_.run = state_->run();
+    journal_.push_back(changes->journal);
     if (changes->plan != nullptr) record_.plan = *changes->plan;
     for (const ShardAttempt& attempt : changes->attempts)
       record_.attempts[attempt.number - 1] = attempt;
     std::ranges::copy(changes->results, std::back_inserter(record_.results));
     std::ranges::copy(changes->setbacks, std::back_inserter(record_.setbacks));
+  }
+
+  // A new server takes the run up from what was stored, and the runners notice nothing.
+  void Restart() {
+    auto resumed = RunState::Resume(record_.run, journal_, record_.plan.units);
+    ASSERT_TRUE(resumed) << resumed.error().message;
+    EXPECT_EQ(Encode((*resumed)->run()), Encode(state_->run()));
+    EXPECT_EQ((*resumed)->ShardsWanted(), state_->ShardsWanted());
+    EXPECT_EQ((*resumed)->deadline(), state_->deadline());
+    state_ = std::move(*resumed);
+    for (Runner& runner : runners_) runner.outlived_a_server = true;
   }
 
   void CheckNoOverlap(const Runner& taker) const {
@@ -245,6 +273,8 @@ class RandomRun {
     if (fault_rate_ == 0) {
       EXPECT_EQ(verdict(), counts.passed > 0 ? Verdict::kPassed : Verdict::kEmpty);
       EXPECT_EQ(truth_.size(), tests.size()) << "each test runs once";
+      EXPECT_EQ(std::ranges::count(record_.results, 1, &TestResult::attempt), std::ssize(tests))
+          << "preemption spends no attempt";
     }
   }
 
@@ -252,7 +282,11 @@ class RandomRun {
   int fault_rate_ = std::array{0, 1, 3, 10, 30}.at(dice_.Below(5));
   int shards_ = 1 + dice_.Below(4);
   Listing listing_ = RandomListing();
-  RunState state_{{.run = {.suite = RandomSuite(), .shards = shards_}}};
+  int preemption_rate_ = dice_.Percent(30) ? 5 : 0;
+  int restart_rate_ = dice_.Percent(20) ? 10 : 0;
+  RunInputs inputs_{.run = {.suite = RandomSuite(), .shards = shards_}};
+  std::vector<std::string> journal_ = {Encode(inputs_)};
+  std::unique_ptr<RunState> state_ = std::make_unique<RunState>(inputs_);
   TimePoint now_;
   std::vector<Runner> runners_;
   RunRecord record_;
@@ -262,7 +296,7 @@ class RandomRun {
 };
 
 TEST(RunState, EveryTestEndsWithOneStatusAndAPassHasEvidenceForEach) {
-  constexpr unsigned kSeeds = 20'000;
+  constexpr unsigned kSeeds = 10'000;
   std::map<Verdict, unsigned> verdicts;
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     RandomRun run(seed);

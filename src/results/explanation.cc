@@ -38,6 +38,15 @@ std::optional<Explanation::Longest> FindLongest(const RunRecord& record) {
   return longest;
 }
 
+Duration TimeWithNoShard(const RunRecord& record, TimePoint busy_until, TimePoint end) {
+  Duration idle{};
+  for (const ShardAttempt& attempt : record.attempts) {
+    idle += std::max(Duration(), attempt.started - busy_until);
+    busy_until = std::max(busy_until, attempt.ended.value_or(end));
+  }
+  return idle + (end - busy_until);
+}
+
 }  // namespace
 
 Explanation Explain(const RunRecord& record, TimePoint now) {
@@ -77,7 +86,12 @@ Explanation Explain(const RunRecord& record, TimePoint now) {
     }
   }
   if (!retried) tests_end = end;
-  explanation.phases = {.waiting = first_start - start,
+  const TimePoint admitted = std::min(record.run.admitted.value_or(end), first_start);
+  explanation.preemptions =
+      static_cast<int>(std::ranges::count_if(record.attempts, &ShardAttempt::preempted));
+  if (explanation.preemptions > 0) explanation.paused = TimeWithNoShard(record, first_start, end);
+  explanation.phases = {.queue = admitted - start,
+                        .capacity = first_start - admitted,
                         .start_up = first_listing - first_start,
                         .tests = tests_end - first_listing,
                         .retries = end - tests_end};

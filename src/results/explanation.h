@@ -12,10 +12,13 @@ namespace assay {
 struct Explanation {
   // They follow one another, and add up to `wall`.
   struct Phases {
-    Duration waiting{};   // Until the first shard started.
+    Duration queue{};     // Until it was admitted.
+    Duration capacity{};  // Until a machine had room for its first shard.
     Duration start_up{};  // Until the tests were first listed, `setup` included.
     Duration tests{};     // Until the last shard attempt that made first attempts ended.
     Duration retries{};   // The rest.
+
+    [[nodiscard]] Duration waiting() const { return queue + capacity; }
   };
   struct Shard {
     const ShardAttempt* attempt = nullptr;
@@ -37,6 +40,8 @@ struct Explanation {
   Duration wall{};
   Duration in_tests{};  // Over all shards.
   Phases phases;
+  int preemptions = 0;
+  Duration paused{};  // Part of the phases: with no shard running, after a preemption.
   std::vector<Shard> shards;
   std::optional<Longest> longest;
   const TestResult* slowest_test = nullptr;

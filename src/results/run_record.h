@@ -8,15 +8,6 @@
 
 namespace assay {
 
-// All that is stored about a run, except the output of its tests.
-struct RunRecord {
-  Run run;
-  Plan plan;
-  std::vector<ShardAttempt> attempts;  // By number, from 1.
-  std::vector<TestResult> results;
-  std::vector<Setback> setbacks;
-};
-
 // One test and its final status. It points into the RunRecord that it was made from.
 struct TestRecord {
   std::string_view test;

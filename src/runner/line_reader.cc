@@ -37,7 +37,10 @@ void LineReader::Read(const LineHandler& handle) {
     start = end + 1;
   }
   partial_.erase(0, start);
-  if (partial_.size() > max_line_) handle(std::exchange(partial_, {}));
+  if (partial_.size() <= max_line_) return;
+  const std::size_t cut = secrets_.SafeCut(partial_);
+  handle(std::string_view(partial_).substr(0, cut));
+  partial_.erase(0, cut);
 }
 
 void LineReader::Drain(const LineHandler& handle) {

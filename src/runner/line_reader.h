@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/secret_mask.h"
 #include "frameworks/shard.h"
 
 namespace assay {
@@ -18,6 +19,9 @@ class LineReader {
   [[nodiscard]] int read_fd() const { return read_end_.get(); }
   [[nodiscard]] int write_fd() const { return write_end_.get(); }
 
+  // A long line is then cut only where no secret would be divided, and so go unrecognised.
+  void KeepWhole(SecretMask secrets) { secrets_ = std::move(secrets); }
+
   // Takes what the pipe holds now.
   void Read(const LineHandler& handle);
   // Also gives a last line that has no newline.
@@ -30,6 +34,7 @@ class LineReader {
   Descriptor read_end_;
   Descriptor write_end_;
   std::size_t max_line_;
+  SecretMask secrets_;
   std::string partial_;
 };
 

@@ -1,9 +1,11 @@
+#include <nss.h>
+#include <openssl/crypto.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 
-#include "runner/shard_session.h"
+#include "runner/attempt.h"
 
 namespace assay {
 namespace {
@@ -12,23 +14,43 @@ constexpr const char* kUsage =
     "assay-runner runs one shard for the platform that starts it, which sets ASSAY_RUNNER_URL,\n"
     "ASSAY_RUNNER_TOKEN and ASSAY_RUNNER_SCRATCH. To run tests, use `assay run`.\n";
 
-Finish PerformShard(const Claim& claim, Supervisor& supervisor, Uplink& uplink) {
-  const auto site = TestSite::Create(claim, EnvironmentVariable(kRunnerScratchVariable));
-  if (!site) return {.ending = Ending::kLost, .message = site.error().message};
-  return ShardSession(claim, **site, supervisor, uplink).Perform();
+// A static program runs in any image, and must load no library that the image's settings name.
+void IgnoreSystemPlugins() {
+  __nss_configure_lookup("hosts", "files dns");
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
+}
+
+Result<std::unique_ptr<HttpClient>> NewClient() {
+  return HttpClient::Create(EnvironmentVariable(kRunnerUrlVariable),
+                            EnvironmentVariable(kRunnerCaFileVariable));
 }
 
 // True when the shard attempt ended by itself, and the platform knows how.
 Result<bool> Serve() {
+  IgnoreSystemPlugins();
   const auto supervisor = ASSAY_TRY(Supervisor::Create());
-  auto client = ASSAY_TRY(HttpClient::Create(EnvironmentVariable(kRunnerUrlVariable)));
-  // A lost lease stops the tests just as a signal from outside does.
-  Uplink uplink(std::move(client), EnvironmentVariable(kRunnerTokenVariable),
-                [] { kill(getpid(), SIGTERM); });
-  const Result<Claim> claim = uplink.ClaimShard();
-  if (!claim) return false;
-  const Finish finish = PerformShard(*claim, *supervisor, uplink);
-  return uplink.End(finish) && finish.ending != Ending::kLost;
+  const std::string token = EnvironmentVariable(kRunnerTokenVariable);
+  FileLink files(ASSAY_TRY(NewClient()), token);
+  // The platform's word, or a lost lease, stops the tests just as a signal from outside does.
+  Uplink uplink(ASSAY_TRY(NewClient()), token, [] { kill(getpid(), SIGTERM); });
+  const Result<Claim> claimed = uplink.ClaimShard();
+  // A refusal means that the run has ended meanwhile, which is no fault.
+  if (!claimed && claimed.error().code == ErrorCode::kLeaseLost) return false;
+  const Claim claim = ASSAY_TRY(claimed);
+  Outbox outbox(claim, uplink);
+
+  Finish finish{.ending = Ending::kLost};
+  if (const auto site = TestSite::Create(claim, EnvironmentVariable(kRunnerScratchVariable))) {
+    finish = PerformAttempt({.claim = claim,
+                             .site = **site,
+                             .supervisor = *supervisor,
+                             .uplink = uplink,
+                             .files = files,
+                             .outbox = outbox});
+  } else {
+    finish.message = site.error().message;
+  }
+  return outbox.End(finish) && finish.ending != Ending::kLost;
 }
 
 }  // namespace

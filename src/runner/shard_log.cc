@@ -6,7 +6,7 @@
 namespace assay {
 
 void ShardLog::AddLine(std::string_view line) {
-  const std::string text = ValidUtf8(line) + '\n';
+  const std::string text = ValidUtf8(mask_.Apply(line)) + '\n';
   AppendClipped(recent_, text, kMaxTestOutputBytes);
   if (past_head_ == 0 && text.size() <= head_room_) {
     head_room_ -= text.size();

@@ -4,16 +4,21 @@
 #include <string>
 #include <string_view>
 
+#include "base/secret_mask.h"
 #include "model/limits.h"
 
 namespace assay {
 
-// A shard attempt's output, within its cap: the start is passed on as it comes, and the end when
-// the attempt is over.
+// A shard attempt's output, masked and within its cap: the start is passed on as it comes, and the
+// end when the attempt is over.
 class ShardLog {
  public:
-  explicit ShardLog(std::function<void(std::string_view)> sink, std::size_t cap = kMaxShardLogBytes)
-      : sink_(std::move(sink)), tail_bytes_(cap / 5), head_room_(cap - tail_bytes_) {}
+  ShardLog(SecretMask mask, std::function<void(std::string_view)> sink,
+           std::size_t cap = kMaxShardLogBytes)
+      : mask_(std::move(mask)),
+        sink_(std::move(sink)),
+        tail_bytes_(cap / 5),
+        head_room_(cap - tail_bytes_) {}
 
   void AddLine(std::string_view line);
   void Close();
@@ -23,6 +28,7 @@ class ShardLog {
   void Mark() { recent_.clear(); }
 
  private:
+  SecretMask mask_;
   std::function<void(std::string_view)> sink_;
   std::size_t tail_bytes_;
   std::size_t head_room_;

@@ -11,8 +11,6 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t kMaxErrorOutputBytes = 8U << 10U;
-
 // Shared fixtures and the reports written at exit may take longer than any one test.
 constexpr Duration kLeastTimeBetweenTests = 30s;
 
@@ -27,14 +25,13 @@ bool WithinLimits(const Listing& listing) {
 
 }  // namespace
 
-ShardSession::ShardSession(Claim claim, TestSite& site, Supervisor& supervisor, Uplink& uplink)
-    : claim_(std::move(claim)),
-      site_(site),
-      supervisor_(supervisor),
-      uplink_(uplink),
-      log_([&uplink](std::string_view text) {
-        uplink.Add([&](Report& report) { report.log += text; });
-      }),
+ShardSession::ShardSession(const Attempt& attempt)
+    : claim_(attempt.claim),
+      site_(attempt.site),
+      supervisor_(attempt.supervisor),
+      uplink_(attempt.uplink),
+      outbox_(attempt.outbox),
+      log_(attempt.outbox.log()),
       fail_fast_(claim_.suite.fail_fast) {
   for (const std::string& pattern : claim_.suite.environment_patterns) {
     environment_patterns_.push_back(std::make_unique<RE2>(pattern, RE2::Quiet));
@@ -44,10 +41,6 @@ ShardSession::ShardSession(Claim claim, TestSite& site, Supervisor& supervisor, 
 ShardSession::~ShardSession() = default;
 
 Finish ShardSession::Perform() {
-  supervisor_.SetRunDeadline(supervisor_.Now() + claim_.time_left);
-  if (const auto& reason = site_.unlimited_because()) {
-    Note("the memory limit is not enforced on this machine: " + *reason);
-  }
   if (RunSetup()) {
     const auto framework = ChooseFramework(claim_.suite, environment());
     if (framework) {
@@ -57,8 +50,6 @@ Finish ShardSession::Perform() {
       GiveUp(Cause::kPlatform, framework.error().message);
     }
   }
-  supervisor_.EndTree([this](std::string_view line) { log_.AddLine(line); });
-  log_.Close();
   return finish_.value_or(Finish{.ending = Ending::kDone});
 }
 
@@ -89,7 +80,6 @@ Termination ShardSession::Run(const Launch& launch) {
 
   facts_.status = status.value_or(ExitStatus{.code = 127});
   facts_.stopped = supervisor_.stopped();
-  if (facts_.stopped == StopReason::kSignalled) uplink_.StopPersisting();
   facts_.premature = site_.TakePrematureExit();
   facts_.environment_failure = site_.TakeInfrastructureFailure();
   if (!status) facts_.environment_failure = status.error().message;
@@ -156,7 +146,7 @@ void ShardSession::List(const Listing& listing) {
     GiveUp(Cause::kEnvironment, TooManyTestsMessage());
     return;
   }
-  auto reply = uplink_.List(listing);
+  auto reply = outbox_.List(listing);
   if (!reply || !reply->accepted) {
     End({.ending = reply ? Ending::kHopeless : Ending::kLost,
          .message = "its listing was not accepted"});
@@ -180,6 +170,10 @@ std::vector<Task> ShardSession::NextWork() {
   supervisor_.ExtendTestDeadline(supervisor_.Now() - asked);
   if (!batch) {
     End({.ending = Ending::kLost, .message = batch.error().message});
+    return {};
+  }
+  if (batch->stop) {
+    supervisor_.Stop(StopReason::kSignalled);
     return {};
   }
   repeating_ = batch->repeated;
@@ -245,12 +239,9 @@ void ShardSession::Observe(Position position, Observation observation) {
 
 void ShardSession::Send(Position position, Observation observation) {
   observation.unit = plan_index_[position];
-  observation.test = Clip(observation.test, kMaxTestIdBytes);
-  observation.message = Clip(observation.message, kMaxMessageBytes);
-  observation.output = Clip(observation.output, kMaxTestOutputBytes);
   if (observation.outcome == Outcome::kFailed)
-    observation.reproduce = ValidUtf8(adapter_->Reproduce(position));
-  uplink_.Add([&](Report& report) { report.observations.push_back(std::move(observation)); });
+    observation.reproduce = adapter_->Reproduce(position);
+  outbox_.Observe(std::move(observation));
 }
 
 void ShardSession::Complete(Position position) {
@@ -265,17 +256,9 @@ void ShardSession::AccountForLastUnit() {
   }
 }
 
-void ShardSession::Note(std::string note) {
-  uplink_.Add([&](Report& report) {
-    if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(std::move(note));
-  });
-}
-
 void ShardSession::AddError(SuiteError error) {
   facts_.failure_reported = true;
-  error.message = Clip(error.message, kMaxMessageBytes);
-  error.output = Clip(error.output, kMaxErrorOutputBytes);
-  uplink_.Add([&](Report& report) { report.errors.push_back(std::move(error)); });
+  outbox_.AddError(std::move(error));
 }
 
 void ShardSession::GiveUp(Cause cause, std::string message) {
@@ -286,7 +269,6 @@ void ShardSession::GiveUp(Cause cause, std::string message) {
 }
 
 void ShardSession::End(Finish finish) {
-  finish.message = Clip(Trim(finish.message), kMaxMessageBytes);
   if (!finish_) finish_ = std::move(finish);
 }
 

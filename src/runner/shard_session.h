@@ -6,11 +6,8 @@
 #include <vector>
 
 #include "frameworks/adapter.h"
+#include "runner/attempt.h"
 #include "runner/exit_reading.h"
-#include "runner/shard_log.h"
-#include "runner/supervisor.h"
-#include "runner/test_site.h"
-#include "runner/uplink.h"
 
 namespace re2 {
 class RE2;
@@ -18,16 +15,16 @@ class RE2;
 
 namespace assay {
 
-// One shard attempt, from `setup` to the last report. It stands between the adapter, which sees the
-// framework, and the platform, which owns the plan.
+// A shard attempt's commands, from `setup` to the last test. It stands between the adapter, which
+// sees the framework, and the platform, which owns the plan.
 class ShardSession final : public Shard {
  public:
-  ShardSession(Claim claim, TestSite& site, Supervisor& supervisor, Uplink& uplink);
+  explicit ShardSession(const Attempt& attempt);
   ShardSession(const ShardSession&) = delete;
   ShardSession& operator=(const ShardSession&) = delete;
   ~ShardSession() override;
 
-  // Returns with every process ended and all but the finish handed to the uplink.
+  // What the commands leave running, such as a daemon from `setup`, is for the caller to end.
   Finish Perform();
 
   [[nodiscard]] const Claim& claim() const override { return claim_; }
@@ -45,7 +42,7 @@ class ShardSession final : public Shard {
   void Observe(Position position, Observation observation) override;
   void Complete(Position position) override;
   void Flush() override { uplink_.Sync(); }
-  void Note(std::string note) override;
+  void Note(std::string note) override { outbox_.Note(note); }
   void AddError(SuiteError error) override;
   void GiveUp(Cause cause, std::string message) override;
 
@@ -59,11 +56,12 @@ class ShardSession final : public Shard {
   [[nodiscard]] bool deaf() const { return supervisor_.stopped().has_value(); }
   [[nodiscard]] bool MatchesEnvironmentPattern(std::string_view text) const;
 
-  const Claim claim_;
+  const Claim& claim_;
   TestSite& site_;
   Supervisor& supervisor_;
   Uplink& uplink_;
-  ShardLog log_;
+  Outbox& outbox_;
+  ShardLog& log_;
   std::vector<std::unique_ptr<re2::RE2>> environment_patterns_;
   std::unique_ptr<Adapter> adapter_;
 

@@ -99,7 +99,9 @@ void Supervisor::Wait(int data_fd, TimePoint until) {
 void Supervisor::CheckSignalsAndTime() {
   signalfd_siginfo received{};
   while (read(signals_.get(), &received, sizeof received) > 0) {
-    if (received.ssi_signo != SIGCHLD) Stop(StopReason::kSignalled);
+    if (received.ssi_signo == SIGCHLD) continue;
+    if (!signalled_) signalled_ = Now();
+    Stop(StopReason::kSignalled);
   }
   if (Now() >= run_deadline_) Stop(StopReason::kRunTimeout);
   if (test_deadline_ && Now() >= *test_deadline_) Stop(StopReason::kTestTimeout);

@@ -32,17 +32,22 @@ class Supervisor {
   // Ends whatever the processes left behind.
   void EndTree(const LineHandler& on_output);
 
+  // Run does this by itself. Other long work calls it, and then looks at `stopped`.
+  void CheckSignalsAndTime();
+
+  void KeepWhole(SecretMask secrets) { output_.KeepWhole(std::move(secrets)); }
   void SetRunDeadline(TimePoint deadline) { run_deadline_ = deadline; }
   void SetTestDeadline(std::optional<TimePoint> deadline) { test_deadline_ = deadline; }
   // For time in which the test was waiting on the runner.
   void ExtendTestDeadline(Duration by);
   void Stop(StopReason reason);
   [[nodiscard]] std::optional<StopReason> stopped() const { return stopped_; }
+  // When the first signal came, even if it had already stopped for another reason.
+  [[nodiscard]] std::optional<TimePoint> signalled() const { return signalled_; }
   [[nodiscard]] TimePoint Now() const { return clock_.Now(); }
 
  private:
   void Wait(int data_fd, TimePoint until);
-  void CheckSignalsAndTime();
   [[nodiscard]] TimePoint NextDeadline() const;
 
   SystemClock clock_;
@@ -51,6 +56,7 @@ class Supervisor {
   TimePoint run_deadline_ = TimePoint::max();
   std::optional<TimePoint> test_deadline_;
   std::optional<StopReason> stopped_;
+  std::optional<TimePoint> signalled_;
   TimePoint grace_ends_;
 };
 

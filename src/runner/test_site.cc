@@ -9,11 +9,13 @@ namespace assay {
 namespace {
 
 // Credentials, and what an outer Assay or Bazel set, which would drop or redirect tests.
+// clang-format off
 constexpr std::array kNotInherited = {
-    kRunnerUrlVariable,       kRunnerTokenVariable,     kRunnerScratchVariable, "ASSAY_TOKEN",
-    "ASSAY_ADMIN_TOKEN",      "ASSAY_TEST_LIST",        "XML_OUTPUT_FILE",      "TEST_TOTAL_SHARDS",
-    "TEST_SHARD_INDEX",       "TEST_SHARD_STATUS_FILE", "GTEST_TOTAL_SHARDS",   "GTEST_SHARD_INDEX",
-    "GTEST_SHARD_STATUS_FILE"};
+    kRunnerUrlVariable, kRunnerTokenVariable, kRunnerScratchVariable, kRunnerCaFileVariable,
+    kMemoryEventsVariable, "ASSAY_TOKEN", "ASSAY_ADMIN_TOKEN", "ASSAY_TEST_LIST", "XML_OUTPUT_FILE",
+    "TEST_TOTAL_SHARDS", "TEST_SHARD_INDEX", "TEST_SHARD_STATUS_FILE",
+    "GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_SHARD_STATUS_FILE"};
+// clang-format on
 
 }  // namespace
 
@@ -23,7 +25,9 @@ Result<std::unique_ptr<TestSite>> TestSite::Create(const Claim& claim, const Pat
   ASSAY_TRY(MakeFolder(scratch / "tmp"));
 
   Environment& environment = site->environment_ = CurrentEnvironment();
-  for (const auto& [name, value] : claim.suite.env) environment[name] = value;
+  for (const auto* layer : {&claim.suite.env, &claim.variables, &claim.secrets}) {
+    for (const auto& [name, value] : *layer) environment[name] = value;
+  }
   for (const char* name : kNotInherited) environment.erase(name);
   std::error_code ignored;
   const Path here = std::filesystem::current_path(ignored);
@@ -34,16 +38,20 @@ Result<std::unique_ptr<TestSite>> TestSite::Create(const Claim& claim, const Pat
   environment["TEST_INFRASTRUCTURE_FAILURE_FILE"] = site->infrastructure_file_;
   environment["TEST_PREMATURE_EXIT_FILE"] = site->premature_file_;
 
-  site->memory_bytes_ = claim.suite.resources.memory_bytes;
-  if (site->memory_bytes_ > 0) {
-    auto limit = MemoryLimit::Create(site->memory_bytes_);
-    if (limit) {
-      site->memory_limit_ = std::move(*limit);
-    } else {
-      site->unlimited_because_ = limit.error().message;
-    }
-  }
+  site->LimitMemory(claim.suite.resources.memory_bytes);
   return site;
+}
+
+void TestSite::LimitMemory(std::int64_t bytes) {
+  memory_bytes_ = bytes;
+  memory_events_ = EnvironmentVariable(kMemoryEventsVariable);
+  if (bytes <= 0 || !memory_events_.empty()) return;
+  if (auto limit = MemoryLimit::Create(bytes, "tests")) {
+    memory_limit_ = std::move(*limit);
+    memory_events_ = memory_limit_->events();
+  } else {
+    unlimited_because_ = limit.error().message;
+  }
 }
 
 TestSite::~TestSite() { RemoveTree(scratch_); }
@@ -53,15 +61,23 @@ ProcessSpec TestSite::Spec(std::vector<std::string> argv, Environment variables)
   return {.argv = std::move(argv),
           .environment = std::move(variables),
           .folder = ".",
-          .cgroup_fd = memory_limit_ ? memory_limit_->members_fd() : -1};
+          .cgroup_fd = memory_limit_ ? memory_limit_->members_fd() : -1,
+          // The runner shares the executor's limit, and must live to say what happened.
+          .expendable = !memory_limit_ && !memory_events_.empty()};
 }
 
 Path TestSite::NewFile(std::string_view name) {
   return scratch_ / Format("{}-{}", ++files_made_, name);
 }
 
+Result<> TestSite::Enter(const Path& folder) {
+  if (chdir(folder.c_str()) != 0) return SystemError("enter " + folder.string());
+  environment_["PWD"] = folder;
+  return {};
+}
+
 std::optional<std::string> TestSite::TakeMemoryKill() {
-  const std::int64_t kills = memory_limit_ ? memory_limit_->Kills() : 0;
+  const std::int64_t kills = memory_events_.empty() ? 0 : CountMemoryKills(memory_events_);
   if (std::exchange(memory_kills_seen_, kills) == kills) return std::nullopt;
   return Format("killed for going over the shard's memory limit of {}",
                 FormatMemory(memory_bytes_));

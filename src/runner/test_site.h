@@ -10,6 +10,9 @@
 
 namespace assay {
 
+// Names a PEM file of authorities that the runner trusts beside the system's.
+inline constexpr const char* kRunnerCaFileVariable = "ASSAY_RUNNER_CA_FILE";
+
 // Where a shard attempt's processes run: their variables, scratch folder and memory limit, and the
 // files by which they say that something went wrong.
 class TestSite {
@@ -23,6 +26,9 @@ class TestSite {
   [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] ProcessSpec Spec(std::vector<std::string> argv, Environment variables) const;
   Path NewFile(std::string_view name);
+  [[nodiscard]] Path source_folder() const { return scratch_ / "source"; }
+  // Makes it the current folder, of the runner and of all that it starts from now on.
+  Result<> Enter(const Path& folder);
   // Why the declared memory limit does not hold, if it does not.
   [[nodiscard]] const std::optional<std::string>& unlimited_because() const {
     return unlimited_because_;
@@ -36,13 +42,16 @@ class TestSite {
  private:
   explicit TestSite(Path scratch) : scratch_(std::move(scratch)) {}
 
+  void LimitMemory(std::int64_t bytes);
+
   Path scratch_;
   Path infrastructure_file_ = scratch_ / "infrastructure-failure";
   Path premature_file_ = scratch_ / "premature-exit";
   Environment environment_;
   int files_made_ = 0;
   std::int64_t memory_bytes_ = 0;
-  std::unique_ptr<MemoryLimit> memory_limit_;
+  std::unique_ptr<MemoryLimit> memory_limit_;  // None when the executor has made the limit.
+  Path memory_events_;                         // Empty when there is no limit.
   std::int64_t memory_kills_seen_ = 0;
   std::optional<std::string> unlimited_because_;
 };

@@ -20,8 +20,12 @@ std::size_t SizeOf(const Observation& observation) {
 
 }  // namespace
 
-Uplink::Uplink(std::unique_ptr<HttpClient> client, std::string token, std::function<void()> on_lost)
-    : client_(std::move(client)), token_(std::move(token)), on_lost_(std::move(on_lost)) {}
+bool MayRecover(const HttpResponse& response) {
+  return response.status >= 500 || response.status == 408 || response.status == 429;
+}
+
+Uplink::Uplink(std::unique_ptr<HttpClient> client, std::string token, std::function<void()> stop)
+    : client_(std::move(client)), token_(std::move(token)), stop_(std::move(stop)) {}
 
 Uplink::~Uplink() {
   StopPersisting();
@@ -42,17 +46,19 @@ Result<std::string> Uplink::Call(std::string_view route, std::string body) {
   while (!lost_) {
     auto response = client_->Send(request, lapses - clock_.Now());
     if (response && response->status == 200) return std::move(response->body);
-    const bool may_recover = !response || response->status >= 500;
+    const bool may_recover =
+        response ? MayRecover(*response) : response.error().code == ErrorCode::kUnavailable;
     if (may_recover && persist_ && clock_.Now() < lapses) {
       std::this_thread::sleep_for(100ms);
       continue;
     }
-    lost_ = response ? Error{.code = ErrorCode::kLeaseLost,
+    loss_ = response ? Error{.code = ErrorCode::kLeaseLost,
                              .message = "the platform answered " + response->body}
                      : response.error();
-    on_lost_();
+    lost_ = true;
+    stop_();
   }
-  return std::unexpected(*lost_);
+  return std::unexpected(loss_);
 }
 
 Result<Claim> Uplink::ClaimShard() {
@@ -61,6 +67,11 @@ Result<Claim> Uplink::ClaimShard() {
   lease_length_ = claim.lease_length;
   sender_ = std::thread(&Uplink::SendInBackground, this);
   return claim;
+}
+
+Result<Pin> Uplink::PinCommit(const Pin& seen) {
+  const std::scoped_lock lock(connection_);
+  return Decode<Pin>(ASSAY_TRY(Call(kCommitRoute, Encode(seen))));
 }
 
 Result<ListingReply> Uplink::List(const Listing& listing) {
@@ -78,7 +89,7 @@ void Uplink::Add(const std::function<void(Report&)>& add) {
 
 void Uplink::Sync() {
   const std::scoped_lock lock(connection_);
-  static_cast<void>(Flush());  // A failure has called on_lost_.
+  static_cast<void>(Flush());  // A failure has called stop_.
 }
 
 Result<Batch> Uplink::AskForWork() {
@@ -116,7 +127,9 @@ Result<Batch> Uplink::Flush() {
     report.observations.push_back(std::move(observation));
   }
   report.sequence = ++sequence_;
-  return Decode<Batch>(ASSAY_TRY(Call(kReportRoute, Encode(report))));
+  Batch batch = ASSAY_TRY(Decode<Batch>(ASSAY_TRY(Call(kReportRoute, Encode(report)))));
+  if (batch.stop) stop_();
+  return batch;
 }
 
 void Uplink::SendInBackground() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -11,18 +12,22 @@
 
 namespace assay {
 
+// Whether the same request may get a better answer later.
+bool MayRecover(const HttpResponse& response);
+
 // The runner's side of the protocol. A thread of its own sends what has gathered and renews the
 // lease, so that a slow platform never holds up a test or its timeout. A call that gets no answer
 // is repeated until the lease would have lapsed; after that, every call fails.
 class Uplink {
  public:
-  // `on_lost` is called once, on any thread.
-  Uplink(std::unique_ptr<HttpClient> client, std::string token, std::function<void()> on_lost);
+  // `stop` is called, on any thread, when the lease is lost or the platform says to stop.
+  Uplink(std::unique_ptr<HttpClient> client, std::string token, std::function<void()> stop);
   Uplink(const Uplink&) = delete;
   Uplink& operator=(const Uplink&) = delete;
   ~Uplink();
 
   Result<Claim> ClaimShard();
+  Result<Pin> PinCommit(const Pin& seen);
   Result<ListingReply> List(const Listing& listing);
 
   // Adds to the next report. What one call adds to `accounted` is never sent ahead of a result.
@@ -35,6 +40,7 @@ class Uplink {
   // From now on the first failure is final: the runner is being stopped, perhaps because the
   // platform has died.
   void StopPersisting() { persist_ = false; }
+  [[nodiscard]] bool lost() const { return lost_; }
 
  private:
   Result<std::string> Call(std::string_view route, std::string body);
@@ -43,14 +49,15 @@ class Uplink {
 
   const std::unique_ptr<HttpClient> client_;
   const std::string token_;
-  const std::function<void()> on_lost_;
+  const std::function<void()> stop_;
   const SystemClock clock_;
   std::atomic<bool> persist_ = true;
+  std::atomic<bool> lost_ = false;
 
   std::mutex connection_;  // Guards client_ and these four. Taken before mutex_.
   Duration lease_length_ = kLeaseLength;
   std::int64_t sequence_ = 0;
-  std::optional<Error> lost_;
+  Error loss_;
   bool ended_ = false;
 
   std::mutex mutex_;  // Guards these three.

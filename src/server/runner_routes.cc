@@ -1,45 +1,35 @@
 #include "server/runner_routes.h"
 
-#include <boost/json/serialize.hpp>
-
-#include "base/text.h"
+#include "model/limits.h"
 #include "model/wire.h"
+#include "server/runner_files.h"
 
 namespace assay {
 namespace {
 
-constexpr std::size_t kMaxStrangerBody = 64U << 10U;
-
-HttpResponse Problem(unsigned status, std::string_view detail) {
-  return {.status = status,
-          .body = boost::json::serialize(
-              boost::json::object{{"status", status}, {"detail", ValidUtf8(detail)}})};
+// Closing lets a load balancer choose another server for the next try.
+Reply NotReconciling() {
+  Reply reply = Problem(503, "this server is not driving runs now; try again");
+  reply.close = true;
+  return reply;
 }
 
-unsigned StatusOf(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::kInvalid:
-      return 400;
-    case ErrorCode::kNotFound:
-      return 404;
-    case ErrorCode::kLeaseLost:
-      return 410;
-    default:
-      break;
-  }
-  return 503;
+Reply Refusal(const Error& error) {
+  return error.code == ErrorCode::kUnavailable ? NotReconciling() : Problem(error);
 }
 
-Result<std::string> Route(Platform& platform, const HttpRequest& request) {
-  const std::string& token = request.bearer_token;
-  if (request.method == "POST" && request.target == kClaimRoute) {
-    return Encode(ASSAY_TRY(platform.ClaimShard(token)));
+Result<std::string> Perform(Platform& platform, const Request& request) {
+  const std::string token = request.BearerToken();
+  if (request.path == kClaimRoute) return Encode(ASSAY_TRY(platform.ClaimShard(token)));
+  if (request.path == kCommitRoute) {
+    const Pin seen = ASSAY_TRY(Decode<Pin>(request.body));
+    return Encode(ASSAY_TRY(platform.PinCommit(token, seen)));
   }
-  if (request.method == "POST" && request.target == kListingRoute) {
+  if (request.path == kListingRoute) {
     const Listing listing = ASSAY_TRY(Decode<Listing>(request.body));
     return Encode(ASSAY_TRY(platform.List(token, listing)));
   }
-  if (request.method == "POST" && request.target == kReportRoute) {
+  if (request.path == kReportRoute) {
     Report report = ASSAY_TRY(Decode<Report>(request.body));
     return Encode(ASSAY_TRY(platform.Ingest(token, std::move(report))));
   }
@@ -48,20 +38,58 @@ Result<std::string> Route(Platform& platform, const HttpRequest& request) {
 
 }  // namespace
 
-HttpService RunnerRoutes(Platform& platform) {
-  return {.body_limit =
-              [&platform](const HttpRequest& request) {
-                return platform.HasLease(request.bearer_token) ? kMaxRunnerRequestBytes
-                                                               : kMaxStrangerBody;
-              },
-          .handle = [&platform](const HttpRequest& request) -> HttpResponse {
-            if (!platform.HasLease(request.bearer_token)) {
-              return Problem(401, "this token holds no lease");
-            }
-            auto body = Route(platform, request);
-            if (body) return {.body = std::move(*body)};
-            return Problem(StatusOf(body.error().code), body.error().message);
-          }};
+RequestHandler RunnerRoutes::Handler() {
+  return [this](const Request& head, const std::function<void(Intake)>& proceed) {
+    proceed(Receive(head));
+  };
+}
+
+Intake RunnerRoutes::Receive(const Request& head) {
+  const std::shared_ptr<Platform> platform = platform_();
+  if (!platform) return {.answer = NotReconciling()};
+  const auto holder = platform->Identify(head.BearerToken());
+  if (!holder) return {.answer = Refusal(holder.error())};
+  if (head.method == "POST") {
+    return {.body_limit = head.path == kListingRoute ? kMaxListingRequestBytes : kMaxReportBytes,
+            .handle = [this](const Request& request, Respond respond) {
+              Converse(request, std::move(respond));
+            }};
+  }
+  if (holder->ended) return {.answer = Problem(410, "this shard attempt has ended")};
+  auto transfer = RunnerTransfer(storage_.blobs(), *holder->run, holder->attempt, head);
+  if (!transfer) return {.answer = Problem(transfer.error())};
+  return {
+      .body_limit = head.method == "PUT" ? kMaxUploadBytes : 0,
+      .spool = head.method == "PUT" ? storage_.spool() : Path(),
+      .handle = [this, transfer = std::move(*transfer)](const Request& request, Respond respond) {
+        const auto work = [transfer, file = request.body_file](Store& store) {
+          return transfer(store, file ? *file : Path());
+        };
+        storage_.Answer(Lane::kTransfers, work, std::move(respond));
+      }};
+}
+
+void RunnerRoutes::Converse(const Request& request, Respond respond) {
+  const std::shared_ptr<Platform> platform = platform_();
+  if (!platform) {
+    respond(NotReconciling());
+    return;
+  }
+  auto body = Perform(*platform, request);
+  if (uncommitted_.empty()) loop_.WhenDrained([this] { CommitAndAnswer(); });
+  uncommitted_.push_back({.platform = platform,
+                          .reply = body ? Reply{.body = std::move(*body)} : Refusal(body.error()),
+                          .respond = std::move(respond)});
+}
+
+void RunnerRoutes::CommitAndAnswer() {
+  const std::shared_ptr<Platform> platform = platform_();
+  const bool committed = platform && platform->Commit();
+  for (Uncommitted& call : std::exchange(uncommitted_, {})) {
+    // What an earlier platform took in went with it.
+    call.respond(committed && call.platform.lock() == platform ? std::move(call.reply)
+                                                               : NotReconciling());
+  }
 }
 
 }  // namespace assay

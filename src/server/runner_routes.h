@@ -1,11 +1,43 @@
 #pragma once
 
-#include "base/http.h"
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "net/event_loop.h"
+#include "net/http_messages.h"
 #include "platform/platform.h"
+#include "server/storage.h"
 
 namespace assay {
 
-// The runner's protocol over HTTP. `platform` must outlive the service.
-HttpService RunnerRoutes(Platform& platform);
+// The runner's protocol over HTTP. The calls that arrive together share one commit, and none is
+// answered before it. For the loop's thread.
+class RunnerRoutes {
+ public:
+  // Null while this process drives no runs.
+  using CurrentPlatform = std::function<std::shared_ptr<Platform>()>;
+
+  RunnerRoutes(EventLoop& loop, Storage& storage, CurrentPlatform platform)
+      : loop_(loop), storage_(storage), platform_(std::move(platform)) {}
+
+  Intake Receive(const Request& head);
+  RequestHandler Handler();
+
+ private:
+  struct Uncommitted {
+    std::weak_ptr<Platform> platform;
+    Reply reply;
+    Respond respond;
+  };
+
+  void Converse(const Request& request, Respond respond);
+  void CommitAndAnswer();
+
+  EventLoop& loop_;
+  Storage& storage_;
+  CurrentPlatform platform_;
+  std::vector<Uncommitted> uncommitted_;
+};
 
 }  // namespace assay

@@ -1,25 +1,21 @@
 #include "store/blob_store.h"
 
-#include <fcntl.h>
+#include <algorithm>
+#include <cctype>
 
-#include <limits>
+#include "base/text.h"
 
 namespace assay {
 
-Result<> FolderBlobStore::Append(const std::string& key, std::string_view bytes) {
-  const Path path = root_ / key;
-  ASSAY_TRY(MakeFolder(path.parent_path()));
-  const Descriptor file = ASSAY_TRY(OpenFile(path, O_WRONLY | O_CREAT | O_APPEND));
-  return WriteAll(file, bytes, path);
-}
-
-Result<std::string> FolderBlobStore::Read(const std::string& key) {
-  if (!Exists(root_ / key)) return "";
-  return ReadFile(root_ / key, std::numeric_limits<std::size_t>::max());
-}
-
-std::string ShardLogKey(const std::string& run_id, int shard_attempt) {
-  return Format("logs/{}/{}.log", run_id, shard_attempt);
+Result<> CheckBlobKey(std::string_view key) {
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_';
+  };
+  const auto plain = [&](std::string_view part) {
+    return !part.empty() && part.front() != '.' && std::ranges::all_of(part, allowed);
+  };
+  if (!key.empty() && !key.ends_with('/') && std::ranges::all_of(Split(key, '/'), plain)) return {};
+  return Invalid("'{}' is not the key of a blob", PrintableLine(key));
 }
 
 }  // namespace assay

@@ -1,33 +1,35 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <string>
-#include <string_view>
 
 #include "base/files.h"
-#include "base/result.h"
+#include "model/config.h"
 
 namespace assay {
 
-// Bytes that are too many for the database, by a key that looks like a relative path.
+// Files that are too large for the database, by a key that looks like a relative path. A blob is
+// whole or absent. Safe to call from any thread; a call may take as long as the network does.
 class BlobStore {
  public:
   virtual ~BlobStore() = default;
-  virtual Result<> Append(const std::string& key, std::string_view bytes) = 0;
-  // Empty for a key that was never written.
-  virtual Result<std::string> Read(const std::string& key) = 0;
+
+  // Success means that it is durable.
+  virtual Result<> Put(const std::string& key, const Path& file) = 0;
+  // Open for reading, at its start. Fails with kNotFound for a key that was never written.
+  virtual Result<Descriptor> Get(const std::string& key) = 0;
+  // Succeeds if there was none.
+  virtual Result<> Delete(const std::string& key) = 0;
 };
 
-class FolderBlobStore final : public BlobStore {
- public:
-  explicit FolderBlobStore(Path root) : root_(std::move(root)) {}
-  Result<> Append(const std::string& key, std::string_view bytes) override;
-  Result<std::string> Read(const std::string& key) override;
+// A key is letters, digits, dots, hyphens and underscores, in parts that start with no dot and have
+// slashes between. Every store refuses any other with kInvalid.
+Result<> CheckBlobKey(std::string_view key);
 
- private:
-  Path root_;
-};
-
-std::string ShardLogKey(const std::string& run_id, int shard_attempt);
+std::unique_ptr<BlobStore> FolderBlobs(Path root);
+// With the keys in AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN. Downloads pass
+// through `spool`.
+Result<std::unique_ptr<BlobStore>> S3Blobs(S3Settings bucket, OutgoingSettings outgoing,
+                                           Path spool);
 
 }  // namespace assay

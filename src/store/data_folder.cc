@@ -1,38 +1,41 @@
 #include "store/data_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include "store/sqlite_store.h"
-
 namespace assay {
 namespace {
-
 constexpr std::string_view kDatabase = "assay.db";
-
-Result<std::unique_ptr<Store>> OpenStore(const Path& folder) {
-  ASSAY_TRY(MakeFolder(folder));
-  const Descriptor guard = ASSAY_TRY(OpenFile(folder, O_RDONLY | O_DIRECTORY));
-  if (TEMP_FAILURE_RETRY(flock(guard.get(), LOCK_EX)) != 0) {
-    return SystemError("lock " + folder.string());
-  }
-  // Only in a folder of our own: ASSAY_DATA may name one that holds the user's files.
-  std::error_code ignored;
-  if (std::filesystem::is_empty(folder, ignored))
-    ASSAY_TRY(WriteFile(folder / ".gitignore", "*\n"));
-  return OpenSqliteStore(folder / kDatabase);
 }
 
-}  // namespace
-
 Result<DataFolder> DataFolder::Open(const Path& folder) {
-  auto store = ASSAY_TRY(OpenStore(folder));
+  const std::string location = ASSAY_TRY(Prepare(folder));
+  auto store = ASSAY_TRY(Store::Open(location));
   return DataFolder{.store = std::move(store),
-                    .blobs = std::make_unique<FolderBlobStore>(folder),
+                    .blobs = FolderBlobs(BlobFolder(folder)),
                     .locks = RunLocks(folder / "locks")};
 }
 
 bool DataFolder::ExistsAt(const Path& folder) { return Exists(folder / kDatabase); }
+
+Result<std::string> DataFolder::Prepare(const Path& folder) {
+  ASSAY_TRY(MakeFolder(folder));
+  // Only in a folder of our own: ASSAY_DATA may name one that holds the user's files.
+  std::error_code ignored;
+  if (std::filesystem::is_empty(folder, ignored))
+    ASSAY_TRY(WriteFile(folder / ".gitignore", "*\n"));
+  return (folder / kDatabase).string();
+}
+
+Result<Path> DataFolder::PrepareSpool(const Path& folder) {
+  Path spool = folder / "spool";
+  ASSAY_TRY(MakeFolder(spool));
+  // Newer files may be another process's.
+  const auto stale = std::filesystem::file_time_type::clock::now() - std::chrono::days(1);
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(spool, ignored)) {
+    if (entry.last_write_time(ignored) < stale) RemoveTree(entry.path());
+  }
+  return spool;
+}
+
+Path DataFolder::BlobFolder(const Path& folder) { return folder / "blobs"; }
 
 }  // namespace assay

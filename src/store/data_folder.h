@@ -17,6 +17,11 @@ struct DataFolder {
   // Creates it if need be.
   static Result<DataFolder> Open(const Path& folder);
   static bool ExistsAt(const Path& folder);
+  // Creates the folder if need be, and gives the location of its database, for Store::Open.
+  static Result<std::string> Prepare(const Path& folder);
+  // For files on their way in. It is cleared of what killed processes have left there.
+  static Result<Path> PrepareSpool(const Path& folder);
+  static Path BlobFolder(const Path& folder);
 };
 
 }  // namespace assay

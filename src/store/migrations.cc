@@ -2,29 +2,67 @@
 
 #include <array>
 
+#include "base/text.h"
+
 namespace assay {
 namespace {
 
-// A released migration never changes.
+// A released migration never changes. Each semicolon in one ends a statement.
 constexpr std::array kMigrations = {
 #include "store/migrations/0001_runs.sql.inc"
 };
 
-}  // namespace
+struct Placeholder {
+  std::string_view mark;
+  std::string_view sqlite;
+  std::string_view postgres;
+};
 
-Result<> Migrate(Sqlite& database) {
-  const std::int64_t applied = ASSAY_TRY(database.Scalar("PRAGMA user_version", {})).value_or(0);
-  if (applied > std::ssize(kMigrations)) {
-    return Invalid("the data folder has format {} and this assay reads up to {}; upgrade assay",
-                   applied, kMigrations.size());
+constexpr auto kPlaceholders = std::to_array<Placeholder>({
+    {"{int}", "INTEGER", "BIGINT"},
+    // Only for our own words: PostgreSQL refuses NUL and bad UTF-8, even in a lookup.
+    {"{text}", "TEXT", "TEXT COLLATE \"C\""},
+    {"{bytes}", "TEXT", "BYTEA"},
+    // PostgreSQL's B-tree takes no entry over 2,704 bytes.
+    {"{unique name}", "UNIQUE (name)", "EXCLUDE USING hash (name WITH =)"},
+    {"{wide rows}", "STRICT", ""},
+    {"{narrow rows}", "STRICT, WITHOUT ROWID", ""},
+});
+
+Result<> Apply(Database& database, std::string script) {
+  for (const auto& [mark, sqlite, postgres] : kPlaceholders) {
+    for (auto at = script.find(mark); at != std::string::npos; at = script.find(mark, at)) {
+      script.replace(at, mark.size(), database.dialect() == Dialect::kSqlite ? sqlite : postgres);
+    }
   }
-  for (auto next = static_cast<std::size_t>(applied); next < kMigrations.size(); ++next) {
-    ASSAY_TRY(database.Write([&] {
-      return database.Script(
-          Format("{}; PRAGMA user_version = {}", kMigrations.at(next), next + 1));
-    }));
+  for (const std::string_view statement : Split(script, ';')) {
+    if (!Trim(statement).empty()) ASSAY_TRY(database.Execute(statement));
   }
   return {};
+}
+
+Result<std::int64_t> Applied(Database& database) {
+  return ASSAY_TRY(database.Scalar("SELECT max(number) FROM migrations")).value_or(0);
+}
+
+}  // namespace
+
+Result<> Migrate(Database& database) {
+  // The usual case waits for no writer.
+  if (Applied(database) == std::ssize(kMigrations)) return {};
+  return database.Write([&]() -> Result<> {
+    ASSAY_TRY(Apply(database, "CREATE TABLE IF NOT EXISTS migrations (number {int} PRIMARY KEY)"));
+    const std::int64_t applied = ASSAY_TRY(Applied(database));
+    if (applied > std::ssize(kMigrations)) {
+      return Invalid("the database has format {} and this assay reads up to {}; upgrade assay",
+                     applied, kMigrations.size());
+    }
+    for (std::int64_t next = applied; next < std::ssize(kMigrations); ++next) {
+      ASSAY_TRY(Apply(database, kMigrations.at(next)));
+      ASSAY_TRY(database.Execute("INSERT INTO migrations VALUES (?)", {next + 1}));
+    }
+    return {};
+  });
 }
 
 }  // namespace assay

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "base/result.h"
-#include "store/sqlite.h"
+#include "store/database.h"
 
 namespace assay {
 
-// Applies the files in migrations/ that the database has not had, each in one transaction.
+// Applies the files in migrations/ that the database has not had, all in one transaction.
 // Refuses a database that a later version has written.
-Result<> Migrate(Sqlite& database);
+Result<> Migrate(Database& database);
 
 }  // namespace assay

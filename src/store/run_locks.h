@@ -16,6 +16,8 @@ class RunLocks {
   // False when the run has an owner already.
   Result<bool> Acquire(const std::string& run_id);
   void Release(const std::string& run_id);
+  // As Release, for a name that others wait for: were its file removed, two could lock one each.
+  void LetGo(const std::string& name) { held_.erase(name); }
   // Changes nothing.
   [[nodiscard]] bool HasOwner(const std::string& run_id) const;
 

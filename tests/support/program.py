@@ -35,6 +35,23 @@ def shared(path):
     return SHARED / path
 
 
+def clean_environment():
+    """Without what an outer Assay, test runner or CI system has set."""
+    outer = (
+        "ASSAY_",
+        "PYTEST_",
+        "GTEST_",
+        "TEST_",
+        "GITHUB_",
+        "CI_",
+        "BUILDKITE",
+        "GIT_",
+        "TRACEP",
+    )
+    env = {key: value for key, value in os.environ.items() if not key.startswith(outer)}
+    return env | {"PATH": f"{BIN}:/usr/bin:/bin:{os.environ['PATH']}"}
+
+
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
@@ -95,9 +112,7 @@ class Project:
     def __init__(self, folder):
         self.folder = folder
         self.started = []
-        outer = ("ASSAY_", "PYTEST_", "GTEST_", "TEST_")
-        self.env = {key: value for key, value in os.environ.items() if not key.startswith(outer)}
-        self.env["PATH"] = f"{BIN}:/usr/bin:/bin:{os.environ['PATH']}"
+        self.env = clean_environment()
 
     def write(self, name, text):
         path = self.folder / name

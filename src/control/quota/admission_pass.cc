@@ -75,7 +75,9 @@ class Scheduler {
     for (const std::uint32_t queue : active) {
       const Ticket& ticket = lines_[queue].tickets[lines_[queue].next];
       const Demand& demand = snapshot_.waiting[ticket.index];
-      const Amounts request = TotalRequest(demand, demand.shards);
+      // By its least size, or an owner that would like to borrow too could lose what it has just
+      // reclaimed to its own victim.
+      const Amounts request = TotalRequest(demand, demand.least_shards);
       heads_.push_back({.borrows = later_.MustBorrow(queue, request),
                         .share = snapshot_.fair_sharing ? later_.ShareOf(queue, request) : Share(),
                         .ticket = ticket});

@@ -51,9 +51,12 @@ class Search {
 
   [[nodiscard]] bool PolicyAllows(const Demand* running) const {
     const bool lower = running->priority < waiting_.priority;
-    if (!IsOwn(running))
+    if (!IsOwn(running)) {
+      if (policy_.reclaim == Reclaim::kLowerOrEqualPriority)
+        return running->priority <= waiting_.priority;
       return policy_.reclaim == Reclaim::kAny ||
              (policy_.reclaim == Reclaim::kLowerPriority && lower);
+    }
     if (policy_.within_queue == WithinQueue::kNever) return false;
     return lower || (policy_.within_queue == WithinQueue::kLowerOrNewerEqualPriority &&
                      running->priority == waiting_.priority && running->created > waiting_.created);

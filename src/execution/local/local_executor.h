@@ -12,33 +12,29 @@ namespace assay {
 // environment. It takes every other child of this process for an orphaned test, and kills it.
 class LocalExecutor final : public Executor {
  public:
-  // Looks for assay-runner beside this program, then on the PATH.
-  static Result<Path> FindRunner();
-
   LocalExecutor(Path runner, std::string platform_url);
   LocalExecutor(const LocalExecutor&) = delete;
   LocalExecutor& operator=(const LocalExecutor&) = delete;
   ~LocalExecutor() override;
 
-  [[nodiscard]] Resources Capacity() const override { return capacity_; }
-  Result<std::string> Start(const Run& run, const std::string& lease_token) override;
-  void Stop(const std::string& lease_token) override;
-  void Kill(const std::string& lease_token) override;
+  Result<std::string> Start(const Run& run, const LeaseGrant& lease) override;
+  void Stop(const std::string& lease) override;
+  void Kill(const std::string& lease) override;
   std::vector<RunnerExit> Poll() override;
+  [[nodiscard]] bool Has(const std::string& lease) const override;
 
   void KillAll();
 
  private:
   struct Runner {
-    std::string lease_token;
+    std::string lease;
     Path scratch;
   };
 
-  void Signal(const std::string& lease_token, int signal);
+  void Signal(const std::string& lease, int signal);
 
   Path runner_;
   std::string platform_url_;
-  Resources capacity_;
   std::map<pid_t, Runner> runners_;
 };
 

@@ -9,6 +9,12 @@
 namespace assay {
 namespace {
 
+// Otherwise the next plan would take them for instant, and give them all to one shard.
+void ShareTimeIfUntimed(std::vector<ReportedCase>& cases, Duration elapsed) {
+  if (std::ranges::any_of(cases, &ReportedCase::timed)) return;
+  for (ReportedCase& reported : cases) reported.duration = elapsed / std::ssize(cases);
+}
+
 class ListedCommand final : public Adapter {
  public:
   explicit ListedCommand(Shard& shard) : shard_(shard) {}
@@ -104,6 +110,7 @@ class ListedCommand final : public Adapter {
     } else {
       shard_.BeginUnwatched(tasks.size());
     }
+    const TimePoint started = SystemClock().Now();
     const Termination end =
         shard_.Run({.argv = suite_.command.Argv(),
                     .variables = {{"ASSAY_TEST_LIST", list}, {"XML_OUTPUT_FILE", file}}});
@@ -111,6 +118,7 @@ class ListedCommand final : public Adapter {
     // Only a crash or a hang is the fault of the one unit that ran; silence is not.
     if (end.Clean() || end.environment_failed) shard_.Idle();
     CommandReport report = TakeReport(shard_, end, file);
+    ShareTimeIfUntimed(report.cases, SystemClock().Now() - started);
     Distribute(report, tasks);
     shard_.Conclude({.if_unreported = report.flaw.value_or(
                          "the command's report has no test case whose name, classname.name, "

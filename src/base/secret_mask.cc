@@ -1,0 +1,159 @@
+#include "base/secret_mask.h"
+
+#include <algorithm>
+#include <bitset>
+#include <cstdint>
+#include <cstring>
+#include <set>
+#include <unordered_set>
+
+#include "base/secret_forms.h"
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+// Frameworks cut long values short, so a piece of this length counts as the secret.
+constexpr std::size_t kPiece = 12;
+constexpr std::size_t kMostContinuationBytes = 3;
+// No byte further away than this decides whether a byte is hidden.
+constexpr std::size_t kReach = kPiece + kMostContinuationBytes;
+constexpr unsigned kSieveBits = 20;
+
+std::uint64_t Shifted(std::uint64_t last_bytes, char next) {
+  return (last_bytes << 8U) | static_cast<unsigned char>(next);
+}
+
+std::size_t SieveSlot(std::uint64_t last_bytes, std::size_t length) {
+  if (length < sizeof last_bytes) last_bytes &= (1ULL << (8 * length)) - 1;
+  return (last_bytes * 0x9e3779b97f4a7c15ULL) >> (64 - kSieveBits);
+}
+
+// Widens the range to whole characters.
+void Hide(std::string_view text, std::size_t begin, std::size_t end, std::vector<bool>& hidden) {
+  const auto continues = [&](std::size_t at) {
+    return at < text.size() && (static_cast<unsigned char>(text[at]) & 0xc0U) == 0x80U;
+  };
+  for (std::size_t step = 0; step < kMostContinuationBytes; ++step) {
+    if (begin > 0 && continues(begin)) --begin;
+    if (continues(end)) ++end;
+  }
+  hidden.resize(text.size());
+  std::fill(hidden.begin() + begin, hidden.begin() + end, true);
+}
+
+std::string Starred(std::string_view text, const std::vector<bool>& hidden) {
+  if (hidden.empty()) return std::string(text);
+  std::string starred;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!hidden[at]) {
+      starred += text[at];
+    } else if (at == 0 || !hidden[at - 1]) {
+      starred += "***";
+    }
+  }
+  return starred;
+}
+
+// memmem is linear where string_view::find is not.
+std::size_t Find(std::string_view text, std::string_view secret, std::size_t from) {
+  if (text.size() < from + secret.size()) return std::string_view::npos;
+  const void* found = memmem(&text[from], text.size() - from, secret.data(), secret.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
+}
+
+}  // namespace
+
+// A long form is looked for by each of its pieces, and a short one whole. So there are at most
+// kPiece lengths to try at each byte, however many secrets there are.
+struct SecretMask::Index {
+  std::vector<std::string> secrets;
+  std::set<std::string> forms;
+  std::unordered_set<std::string_view> pieces;  // Into `forms`.
+  std::vector<std::size_t> lengths;
+  std::bitset<1U << kSieveBits> sieve;  // By a piece's last bytes. It spares most look-ups.
+};
+
+SecretMask::SecretMask(const std::vector<std::string>& secrets) {
+  const auto index = std::make_shared<Index>();
+  for (const std::string& secret : secrets) {
+    if (!Trim(secret).empty()) index->secrets.emplace_back(Trim(secret));
+    index->forms.merge(FormsOfSecret(secret));
+  }
+  for (const std::string_view form : index->forms) {
+    const std::size_t length = std::min(form.size(), kPiece);
+    if (std::ranges::count(index->lengths, length) == 0) index->lengths.push_back(length);
+    std::uint64_t last_bytes = 0;
+    for (std::size_t end = 1; end <= form.size(); ++end) {
+      last_bytes = Shifted(last_bytes, form[end - 1]);
+      if (end < length) continue;
+      index->pieces.insert(form.substr(end - length, length));
+      index->sieve.set(SieveSlot(last_bytes, length));
+    }
+  }
+  if (!index->forms.empty()) index_ = index;
+}
+
+std::vector<bool> SecretMask::Hidden(std::string_view text) const {
+  std::vector<bool> hidden;
+  if (empty()) return hidden;
+  std::uint64_t last_bytes = 0;
+  for (std::size_t end = 1; end <= text.size(); ++end) {
+    last_bytes = Shifted(last_bytes, text[end - 1]);
+    for (const std::size_t length : index_->lengths) {
+      if (length <= end && index_->sieve[SieveSlot(last_bytes, length)] &&
+          index_->pieces.contains(text.substr(end - length, length))) {
+        Hide(text, end - length, end, hidden);
+      }
+    }
+  }
+  return hidden;
+}
+
+std::string SecretMask::Apply(std::string_view text) const { return Starred(text, Hidden(text)); }
+
+bool SecretMask::FoundIn(std::string_view text) const {
+  return !empty() && std::ranges::any_of(index_->secrets, [&](const std::string& secret) {
+    return Find(text, secret, 0) != std::string_view::npos;
+  });
+}
+
+std::string SecretMask::ApplyToWhole(std::string_view text) const {
+  if (empty()) return std::string(text);
+  std::vector<bool> hidden;
+  for (const std::string& secret : index_->secrets) {
+    for (std::size_t at = Find(text, secret, 0); at != std::string_view::npos;
+         at = Find(text, secret, at + secret.size())) {
+      Hide(text, at, at + secret.size(), hidden);
+    }
+  }
+  return Starred(text, hidden);
+}
+
+std::size_t SecretMask::SafeCut(std::string_view text) const {
+  if (empty() || text.size() <= kReach) return text.size();
+  const std::vector<bool> hidden = Hidden(text);
+  std::size_t cut = text.size() - kReach;
+  while (!hidden.empty() && cut > 0 && hidden[cut] && hidden[cut - 1]) --cut;
+  return cut > 0 ? cut : text.size() - kReach;
+}
+
+std::string MaskingStream::Add(std::string_view chunk) {
+  window_ += chunk;
+  return window_.size() > released_ + kReach ? Release(window_.size() - kReach) : "";
+}
+
+std::string MaskingStream::Release(std::size_t end) {
+  const std::vector<bool> hidden = mask_.Hidden(window_);
+  std::string released = window_.substr(released_, end - released_);
+  for (std::size_t at = released_; at < end && !hidden.empty(); ++at) {
+    if (!hidden[at]) continue;
+    released[at - released_] = '*';
+    hid_something_ = true;
+  }
+  released_ = std::min(end, kReach);
+  window_.erase(0, end - released_);
+  return released;
+}
+
+}  // namespace assay

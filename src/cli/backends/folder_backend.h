@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cli/backends/backend.h"
+#include "store/data_folder.h"
+
+namespace assay {
+
+// Creates it if need be.
+Result<DataFolder> OpenData(const Workspace& workspace);
+
+// A run whose command has died is shown as incomplete, and nothing is written for it.
+class FolderBackend final : public Backend {
+ public:
+  explicit FolderBackend(DataFolder data) : data_(std::move(data)) {}
+
+  DataFolder& data() { return data_; }
+
+  Result<std::vector<Run>> ListRuns(const RunFilter& filter) override;
+  Result<RunRecord> Record(const std::string& run_id, ResultRange range, bool with_plan) override;
+  Result<std::string> Output(const std::string& run_id, std::int64_t sequence) override;
+  Result<std::string> Log(const Run& run, int attempt, std::int64_t offset) override;
+  Result<std::vector<StoredFile>> Artifacts(const Run& run) override;
+  Result<> SaveArtifact(const FileName& name, const Path& to) override;
+  Result<boost::json::array> Queues(const std::string& tenant) override;
+  Result<> Cancel(const std::string& run_id) override;
+
+ private:
+  DataFolder data_;
+};
+
+}  // namespace assay

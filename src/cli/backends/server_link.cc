@@ -1,0 +1,120 @@
+#include "cli/backends/server_link.h"
+
+#include <thread>
+
+#include "base/process.h"
+#include "base/text.h"
+#include "formats/json.h"
+
+namespace assay {
+namespace {
+
+// Short until the server has been heard from, since its address may be wrong.
+constexpr Duration kFirstPatience = 5s;
+constexpr Duration kUsualPatience = 20s;
+constexpr Duration kLongPatience = std::chrono::minutes(15);
+
+ErrorCode CodeOf(int status) {
+  if (status == 404) return ErrorCode::kNotFound;
+  if (status == 429) return ErrorCode::kTooMany;
+  return status >= 500 || status == 408 ? ErrorCode::kUnavailable : ErrorCode::kInvalid;
+}
+
+Error RefusalOf(const WebResponse& response, const std::string& url) {
+  std::string detail = TextAt(ParseJson(response.body).value_or(nullptr), "detail");
+  if (detail.empty()) {
+    // A proxy's page, or another program's.
+    return {
+        .code = response.status == 404 ? ErrorCode::kInvalid : CodeOf(response.status),
+        .message = Format("{} answered {}, and not as an Assay server does", url, response.status)};
+  }
+  if (response.status == 401) detail += "; check ASSAY_TOKEN";
+  return {.code = CodeOf(response.status), .message = std::move(detail)};
+}
+
+}  // namespace
+
+std::string ApiPath(const std::vector<std::string>& parts, const Query& query) {
+  std::string path = "/v1";
+  for (const std::string& part : parts) path += "/" + PercentEncode(part);
+  for (char separator = '?'; const auto& [name, value] : query) {
+    if (!value.empty())
+      path += Format("{}{}={}", std::exchange(separator, '&'), name, PercentEncode(value));
+  }
+  return path;
+}
+
+Result<ServerLink> ServerLink::Open(const Workspace& workspace) {
+  std::string url(Trim(workspace.server));
+  if (url.empty())
+    return Invalid(
+        "this needs a server; set ASSAY_SERVER and ASSAY_TOKEN, or start one with `assay serve`");
+  if (!Lowercase(url).starts_with("http://") && !Lowercase(url).starts_with("https://")) {
+    return Invalid(
+        "the server '{}' is not a URL such as https://assay.internal or http://127.0.0.1:8080",
+        url);
+  }
+  url.erase(url.find_last_not_of('/') + 1);
+  std::string token(Trim(EnvironmentVariable("ASSAY_TOKEN")));
+  if (token.empty()) return Invalid("{} needs a token; set ASSAY_TOKEN", url);
+  return ServerLink(std::move(url), std::move(token));
+}
+
+ServerLink::ServerLink(std::string url, std::string token)
+    : url_(std::move(url)),
+      token_(std::move(token)),
+      client_(std::make_unique<WebClient>(
+          WebOptions{.ca_file = EnvironmentVariable("ASSAY_CA_FILE")})) {}
+
+void ServerLink::BePatient(std::function<void(std::string_view)> tell,
+                           std::function<bool()> interrupted) {
+  tell_ = std::move(tell);
+  interrupted_ = std::move(interrupted);
+}
+
+Result<std::string> ServerLink::Send(WebRequest request) {
+  request.url.insert(0, url_);
+  request.headers.push_back("Authorization: Bearer " + token_);
+  const SystemClock clock;
+  const TimePoint start = clock.Now();
+  bool told = false;
+  for (Duration pause = 100ms;; pause = std::min<Duration>(2 * pause, 1s)) {
+    Result<WebResponse> response = client_->Send(request);
+    has_answered_ |= response.has_value();
+    if (response && response->status / 100 == 2) {
+      if (told) tell_("the server is back");
+      return std::move(response->body);
+    }
+    const Error error = response ? RefusalOf(*response, url_) : response.error();
+    const bool may_pass =
+        error.code == ErrorCode::kUnavailable || error.code == ErrorCode::kTooMany;
+    const Duration once_heard = tell_ ? kLongPatience : kUsualPatience;
+    const Duration waited = clock.Now() - start;
+    if (!may_pass || waited > (has_answered_ ? once_heard : kFirstPatience) ||
+        (interrupted_ && interrupted_())) {
+      return std::unexpected(error);
+    }
+    if (tell_ && has_answered_ && waited > 1s && !std::exchange(told, true)) {
+      tell_(Format("{}; trying again for up to {}", PrintableLine(error.message),
+                   FormatDuration(kLongPatience)));
+    }
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+Result<boost::json::value> ServerLink::Call(std::string method, std::string path,
+                                            const boost::json::value& body,
+                                            std::vector<std::string> headers) {
+  WebRequest request{
+      .method = std::move(method), .url = std::move(path), .headers = std::move(headers)};
+  if (!body.is_null()) {
+    request.headers.emplace_back("Content-Type: application/json");
+    request.body = JsonText(body);
+  }
+  auto answer = ParseJson(ASSAY_TRY(Send(std::move(request))));
+  if (!answer || !answer->is_object())
+    return Invalid("{} did not answer as an Assay server does", url_);
+  return answer;
+}
+
+}  // namespace assay

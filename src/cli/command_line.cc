@@ -1,0 +1,160 @@
+#include "cli/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+constexpr const char* kOverview = R"(Examples:
+  assay run -- pytest            run a suite in parallel shards, with no set-up
+  assay run                      run every suite in assay.yaml
+  assay runs explain             say where the last run's time went
+  assay runs rerun --failed      run only what failed in it
+  assay serve                    start a server for many teams
+
+Exit codes: 0 passed, 1 failed, 2 bad usage or input, 3 incomplete, 4 no test ran, 5 cancelled.
+ASSAY_SERVER (or --server) and ASSAY_TOKEN name a server. Without one, runs are kept in
+$ASSAY_DATA, or else in .assay/ beside the suite file.)";
+
+class Grammar {
+ public:
+  Grammar(const std::vector<CommandSpec>& commands, Options& options) : options_(options) {
+    app_.set_version_flag("--version", "assay " ASSAY_VERSION);
+    app_.footer(kOverview);
+    app_.add_flag("--json", options_.json)->group("");
+    app_.add_option("--server", options_.server)->group("");
+    for (const CommandSpec& command : commands) Add(command);
+  }
+
+  // Null when help or the version has been printed.
+  Result<const CommandSpec*> Parse(std::vector<std::string> arguments) try {
+    std::ranges::reverse(arguments);
+    app_.parse(arguments);
+    if (chosen_ == nullptr) return Invalid("a command is needed\n\n{}", Trim(app_.help()));
+    return chosen_;
+  } catch (const CLI::Success& done) {
+    app_.exit(done);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    return Invalid("{}{}; see --help", error.what(), Suggestion());
+  }
+
+ private:
+  [[nodiscard]] std::string Suggestion() const {
+    const CLI::App* deepest = &app_;
+    while (!deepest->get_subcommands().empty()) deepest = deepest->get_subcommands().front();
+    std::vector<std::string> known;
+    for (const CLI::Option* option : deepest->get_options()) known.push_back(option->get_name());
+    for (const CLI::App* command : deepest->get_subcommands({}))
+      known.push_back(command->get_name());
+    for (const std::string& word : app_.remaining(true)) {
+      if (const auto nearest = Nearest(word, known)) return Format(" (did you mean {}?)", *nearest);
+    }
+    return "";
+  }
+
+  void Add(const CommandSpec& spec) {
+    const std::vector<std::string_view> words = Split(spec.name, ' ');
+    CLI::App* parent = words.size() == 1 ? &app_ : app_.get_subcommand(std::string(words.front()));
+    CLI::App& command = *parent->add_subcommand(std::string(words.back()), spec.summary);
+    std::string footer = spec.examples.size() == 1 ? "Example:" : "Examples:";
+    for (const std::string& example : spec.examples)
+      footer += "\n  " + std::string(Trim(Format("assay {} {}", spec.name, example)));
+    command.footer(footer);
+    if (spec.perform == nullptr) return;
+
+    command.add_flag("--json", options_.json, "Print only JSON, one object a line");
+    command.add_option("--server", options_.server)->group("");
+    command.callback([this, &spec] { chosen_ = &spec; });
+    for (const Arguments& group : spec.arguments) {
+      for (const Argument& argument : group) Add(command, argument);
+    }
+  }
+
+  void Add(CLI::App& command, const Argument& argument) {
+    const std::vector<std::string_view> words = Split(argument.spelling, ' ');
+    const bool by_position = !argument.spelling.starts_with('-');
+    const std::string name = Lowercase(words.front());
+    const bool takes_value = by_position || words.size() > 1;
+    CLI::Option* option =
+        std::visit([&](const auto& target) { return Bind(command, name, target, takes_value); },
+                   argument.target);
+    option->description(argument.help)->required(argument.required);
+    if (takes_value) option->type_name(std::string(words.back()));
+  }
+
+  CLI::Option* Bind(CLI::App& command, const std::string& name, bool Options::* flag,
+                    bool /*takes_value*/) {
+    return command.add_flag(name, options_.*flag);
+  }
+
+  CLI::Option* Bind(CLI::App& command, const std::string& name, std::string Options::* text,
+                    bool /*takes_value*/) {
+    return command.add_option(name, options_.*text);
+  }
+
+  CLI::Option* Bind(CLI::App& command, const std::string& name,
+                    std::vector<std::string> Options::* texts, bool /*takes_value*/) {
+    // In `--label a=b unit`, the last word is a suite.
+    return command.add_option(name, options_.*texts)->allow_extra_args(!name.starts_with('-'));
+  }
+
+  CLI::Option* Bind(CLI::App& command, const std::string& name, const WholeNumber& count,
+                    bool /*takes_value*/) {
+    const auto set = [this, count, name](const std::string& text) {
+      const std::optional<std::int64_t> number = ParseInteger(text);
+      if (!number || *number < count.least || *number > count.most) {
+        throw CLI::ValidationError(
+            name, Format("expected a whole number from {} to {}", count.least, count.most));
+      }
+      options_.*count.value = number;
+    };
+    return command.add_option_function<std::string>(name, set);
+  }
+
+  CLI::Option* Bind(CLI::App& command, const std::string& name, const SuiteKey& setting,
+                    bool takes_value) {
+    const auto set = [this, key = setting.key](const std::string& value) {
+      options_.overrides[key] = value;
+    };
+    CLI::Option* option = takes_value ? command.add_option_function<std::string>(name, set)
+                                      : command.add_flag_callback(name, [set] { set("true"); });
+    return option->group("Suite settings, which override the file's");
+  }
+
+  Options& options_;
+  const CommandSpec* chosen_ = nullptr;
+  CLI::App app_{"Assay runs test suites in parallel shards and gives one honest verdict.", "assay"};
+};
+
+}  // namespace
+
+std::string FlagFor(std::string_view suite_key) {
+  std::string flag = "--";
+  for (const char letter : suite_key)
+    flag += std::isupper(letter) != 0 ? Format("-{}", letter) : std::string(1, letter);
+  return Lowercase(flag);
+}
+
+Result<Invocation> ParseCommandLine(const std::vector<CommandSpec>& commands,
+                                    std::vector<std::string> arguments) {
+  Invocation invocation;
+  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
+    invocation.options.command.emplace(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+  const CommandSpec* chosen =
+      ASSAY_TRY(Grammar(commands, invocation.options).Parse(std::move(arguments)));
+  if (chosen == nullptr) return invocation;
+  if (invocation.options.command && !chosen->takes_command) {
+    return Invalid("`assay {}` takes no command after --; `assay run` does", chosen->name);
+  }
+  invocation.command = chosen->perform;
+  return invocation;
+}
+
+}  // namespace assay

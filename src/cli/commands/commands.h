@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/enum_names.h"
+#include "cli/command_line.h"
+#include "formats/choices.h"
+
+namespace assay {
+
+using Commands = std::vector<CommandSpec>;
+
+// One for each file in this folder, in the order of --help.
+Commands RunCommands();
+Commands RunsCommands();
+Commands QueueCommands();
+Commands PlanCommands();
+Commands WhatIfCommands();
+Commands ServeCommands();
+Commands ScheduleCommands();
+Commands SecretCommands();
+Commands TokenCommands();
+Commands BackupCommands();
+
+inline Argument SuiteFileArgument() {
+  return {"-f,--file FILE", &Options::suite_file, "The suite file (assay.yaml)"};
+}
+inline Argument TenantArgument() {
+  return {"--tenant NAME", &Options::tenant, "The team (the token's own, or else default)"};
+}
+
+// Empty when the flag was not given.
+template <NamedEnum E>
+Result<std::optional<E>> ChoiceOf(std::string_view flag, const std::string& value) {
+  if (value.empty()) return std::nullopt;
+  const Result<E> choice = ParseChoice<E>(value);
+  if (!choice) return Invalid("{}: {}", flag, choice.error().message);
+  return *choice;
+}
+
+}  // namespace assay

@@ -1,0 +1,35 @@
+#include "cli/commands/on_server.h"
+
+#include "base/text.h"
+#include "cli/views/console.h"
+#include "cli/views/listing.h"
+#include "formats/json.h"
+
+namespace assay {
+
+Result<boost::json::value> CallServer(const Options& options, std::string method, std::string path,
+                                      const boost::json::value& body) {
+  return ASSAY_TRY(ServerLink::Open(Workspace::Locate(options)))
+      .Call(std::move(method), std::move(path), body);
+}
+
+Result<ExitCode> ListOnServer(const Options& options, const std::string& collection,
+                              const std::vector<std::string>& columns) {
+  const boost::json::value answer =
+      ASSAY_TRY(CallServer(options, "GET", ApiPath({collection}, {{"tenant", options.tenant}})));
+  PrintItems(ItemsAt(answer, collection), columns, options.json);
+  return ExitCode::kDone;
+}
+
+Result<ExitCode> DeleteOnServer(const Options& options, const std::string& collection) {
+  const std::string path = ApiPath({collection, options.name}, {{"tenant", options.tenant}});
+  return Confirm(options, ASSAY_TRY(CallServer(options, "DELETE", path)),
+                 options.name + " is deleted");
+}
+
+ExitCode Confirm(const Options& options, const boost::json::value& answer, std::string_view words) {
+  Console::Out().Line(options.json ? JsonText(answer) : PrintableLine(words));
+  return ExitCode::kDone;
+}
+
+}  // namespace assay

@@ -1,0 +1,61 @@
+#include "base/text.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/on_server.h"
+#include "cli/views/console.h"
+#include "formats/json.h"
+#include "model/token.h"
+
+namespace assay {
+namespace {
+
+Result<ExitCode> Create(const Options& options) {
+  const Role role = ASSAY_TRY(ChoiceOf<Role>("--role", options.role)).value_or(Role::kSubmitter);
+  boost::json::object body = {
+      {"name", options.name}, {"role", Name(role)}, {"untrusted", options.untrusted}};
+  SetIfAny(body, "tenant", options.tenant);
+  SetIfAny(body, "expiresIn", options.expires);
+  const boost::json::value token =
+      ASSAY_TRY(CallServer(options, "POST", ApiPath({"tokens"}), body));
+  Console::Err().Line(PrintableLine(
+      Format("token {} is a {} of {} until {}; its text is shown only now", TextAt(token, "id"),
+             Name(role), TextAt(token, "tenant"), TextAt(token, "expiresAt"))));
+  return Confirm(options, token, TextAt(token, "token"));
+}
+
+Result<ExitCode> List(const Options& options) {
+  return ListOnServer(options, "tokens",
+                      {"id", "name", "tenant", "role", "untrusted", "expiresAt", "revokedAt"});
+}
+
+Result<ExitCode> Revoke(const Options& options) {
+  return Confirm(options,
+                 ASSAY_TRY(CallServer(options, "DELETE", ApiPath({"tokens", options.name}))),
+                 Format("token {} is revoked", options.name));
+}
+
+}  // namespace
+
+Commands TokenCommands() {
+  return {
+      {"tokens",
+       "Make, list or revoke a server's tokens",
+       {"create ci --tenant team-payments", "list"}},
+      {"tokens create",
+       "Make a token, and print it once",
+       {"ci --tenant team-payments --role submitter --expires 30d"},
+       Create,
+       {{{"NAME", &Options::name, "Who or what holds it", true},
+         {"--tenant NAME", &Options::tenant, "The team, or * for all"},
+         {"--role viewer|submitter|maintainer|admin", &Options::role, "What it may do (submitter)"},
+         {"--expires 90d", &Options::expires, "How long it lasts (90d)"},
+         {"--untrusted", &Options::untrusted,
+          "Its runs get no secrets, whichever branch they claim"}}}},
+      {"tokens list", "List tokens, without their text", {""}, List, {{TenantArgument()}}},
+      {"tokens revoke",
+       "Revoke a token",
+       {"5c1e0b7a92d4"},
+       Revoke,
+       {{{"ID", &Options::name, "As `tokens list` shows it", true}}}}};
+}
+
+}  // namespace assay

@@ -1,0 +1,73 @@
+#include <boost/json/serialize.hpp>
+
+#include "base/text.h"
+#include "cli/commands/commands.h"
+#include "cli/views/console.h"
+#include "control/quota/admission_pass.h"
+#include "formats/admission_case.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+std::string Describe(const QuotaSnapshot& snapshot, const AdmissionDecision& decision) {
+  std::vector<std::string> lacking;
+  for (std::size_t kind = 0; kind < snapshot.resources.size(); ++kind) {
+    if (decision.lacking[kind]) lacking.push_back(snapshot.resources[kind]);
+  }
+  switch (decision.admission) {
+    case Admission::kAdmitted:
+      return "starts now";
+    case Admission::kAwaitsEviction:
+      return "starts once the preempted workloads have gone";
+    case Admission::kNeverFits:
+      return Format("can never start: it asks for more {} than its queue could ever have",
+                    Join(lacking, " and "));
+    case Admission::kNoQuota:
+      return Format("waits: too little {} is available, and it may not preempt enough",
+                    Join(lacking, " and "));
+    case Admission::kBehindHead:
+      break;
+  }
+  return "waits behind the head of its queue";
+}
+
+Result<ExitCode> TryAdmission(const Options& options) {
+  const auto read = ReadAdmissionCase(options.file);
+  if (!read) return Invalid("{}", read.error().message);
+  const AdmissionPass pass = Admit(read->snapshot);
+  const AdmissionDecision& decision = pass.decisions.front();
+  const std::string reason = Describe(read->snapshot, decision);
+  std::map<std::string_view, std::string_view> victims;
+  for (const Victim& victim : pass.victims)
+    victims[read->names[victim.demand->uid]] = Name(victim.reason);
+
+  const Console out = Console::Out();
+  if (options.json) {
+    json::object preempted;
+    for (const auto& [name, why] : victims) preempted[name] = why;
+    out.Line(ValidUtf8(json::serialize(json::object{{"admitted", decision.shards > 0},
+                                                    {"preempted", std::move(preempted)},
+                                                    {"reason", reason}})));
+    return ExitCode::kDone;
+  }
+  out.Line(PrintableLine(Format("{} {}", read->names[read->snapshot.waiting.front().uid], reason)));
+  for (const auto& [name, why] : victims)
+    out.Line(PrintableLine(Format("  preempts {} ({})", name, why)));
+  return ExitCode::kDone;
+}
+
+}  // namespace
+
+Commands WhatIfCommands() {
+  return {{"whatif", "Try a decision, with no stored state", {"admission release-morning.yaml"}},
+          {"whatif admission",
+           "Say whether a workload would start under quotas, and whom it would preempt",
+           {"release-morning.yaml"},
+           TryAdmission,
+           {{{"FILE", &Options::file,
+              "Queues, running workloads and a pending one, in YAML or JSON", true}}}}};
+}
+
+}  // namespace assay

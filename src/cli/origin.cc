@@ -1,0 +1,91 @@
+#include "cli/origin.h"
+
+#include <re2/re2.h>
+
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+// Variables' names. Of two branches, the first is set only for a pull request.
+struct CiSystem {
+  const char* commit;
+  const char* repository;
+  std::array<const char*, 2> branches;
+  const char* pull_request;
+};
+
+constexpr std::array<CiSystem, 4> kCiSystems = {{
+    {"GITHUB_SHA", "GITHUB_REPOSITORY", {"GITHUB_HEAD_REF", "GITHUB_REF_NAME"}, "GITHUB_REF"},
+    {"CI_COMMIT_SHA",
+     "CI_PROJECT_PATH",
+     {"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"},
+     "CI_MERGE_REQUEST_IID"},
+    {"BUILDKITE_COMMIT", "BUILDKITE_REPO", {"", "BUILDKITE_BRANCH"}, "BUILDKITE_PULL_REQUEST"},
+    {"GIT_COMMIT", "GIT_URL", {"CHANGE_BRANCH", "BRANCH_NAME"}, "CHANGE_ID"},
+}};
+
+// Empty when it fails, as it does outside a repository.
+std::string Git(std::vector<std::string> words, const Environment& environment,
+                const Path& folder) {
+  words.insert(words.begin(), "git");
+  const auto done =
+      RunToEnd({.argv = std::move(words), .environment = environment, .folder = folder});
+  return done && done->status.Is(0) ? std::string(Trim(done->output)) : "";
+}
+
+Origin OriginInGit(const Environment& environment, const Path& folder) {
+  const std::string head =
+      Git({"rev-parse", "HEAD", "--symbolic-full-name", "HEAD"}, environment, folder);
+  const std::vector<std::string_view> lines = Split(head, '\n');
+  if (lines.size() != 2) return {};
+  constexpr std::string_view kBranches = "refs/heads/";
+  return {.repository = RepositoryName(Git({"config", "remote.origin.url"}, environment, folder)),
+          .commit = std::string(lines[0]),
+          .branch = std::string(lines[1].starts_with(kBranches) ? lines[1].substr(kBranches.size())
+                                                                : "")};
+}
+
+void FillFrom(const Origin& other, Origin& origin) {
+  for (const auto text : {&Origin::repository, &Origin::commit, &Origin::branch}) {
+    if ((origin.*text).empty()) origin.*text = other.*text;
+  }
+  if (origin.pull_request == 0) origin.pull_request = other.pull_request;
+}
+
+}  // namespace
+
+std::string RepositoryName(std::string_view url) {
+  static const RE2 kHostAndEnding(R"(^([a-z+]+://[^/]*|[^/]*:)/*|(\.git)?/*$)");
+  std::string name(url);
+  RE2::GlobalReplace(&name, kHostAndEnding, "");
+  return name;
+}
+
+Origin OriginInCi(const Environment& environment) {
+  const auto value = [&](const char* name) {
+    return environment.contains(name) ? environment.at(name) : "";
+  };
+  for (const CiSystem& system : kCiSystems) {
+    if (value(system.commit).empty()) continue;
+    Origin origin{.repository = RepositoryName(value(system.repository)),
+                  .commit = value(system.commit),
+                  .branch = value(system.branches[0])};
+    if (origin.branch.empty()) origin.branch = value(system.branches[1]);
+    // Buildkite says HEAD for a build that was started by hand.
+    if (origin.commit == "HEAD") origin.commit.clear();
+    static const RE2 kPullRequest(R"((?:refs/pull/)?(\d{1,9})(?:/merge|/head)?)");
+    RE2::FullMatch(value(system.pull_request), kPullRequest, &origin.pull_request);
+    return origin;
+  }
+  return {};
+}
+
+Origin CompleteOrigin(Origin given, const Environment& environment, const Path& folder) {
+  FillFrom(OriginInCi(environment), given);
+  if (given.repository.empty() || given.commit.empty() || given.branch.empty())
+    FillFrom(OriginInGit(environment, folder), given);
+  return given;
+}
+
+}  // namespace assay

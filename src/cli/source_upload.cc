@@ -1,0 +1,85 @@
+#include "cli/source_upload.h"
+
+#include "base/crypto.h"
+#include "base/text.h"
+#include "cli/views/console.h"
+#include "formats/bundle.h"
+#include "formats/source_files.h"
+#include "store/disk.h"
+
+namespace assay {
+namespace {
+
+Result<std::string> Upload(ServerLink& link, const SourceChoice& choice,
+                           const std::string& tenant) {
+  const std::vector<std::string> files = ASSAY_TRY(ListSourceFiles(choice));
+  const ScratchFolder scratch =
+      ASSAY_TRY(ScratchFolder::In(std::filesystem::temp_directory_path()));
+  const Path archive = scratch.path() / "bundle";
+  ASSAY_TRY(PackBundle(choice.root, files, archive));
+  const auto bytes = static_cast<std::int64_t>(file_size(archive));
+  if (bytes > kMaxUploadBytes) {
+    return Invalid(
+        "the bundle of {} is over the limit of {}; list what the tests do not need in .gitignore",
+        choice.root.string(), FormatMemory(kMaxUploadBytes));
+  }
+
+  std::string digest = "sha256:" + ASSAY_TRY(Sha256::OfFile(archive));
+  const std::string path = ApiPath({"bundles", digest}, {{"tenant", tenant}});
+  const auto known = link.Call("GET", path);
+  if (known) return digest;
+  if (known.error().code != ErrorCode::kNotFound) return std::unexpected(known.error());
+  Console::Err().Line(
+      Format("uploading {} ({})", Plural(std::ssize(files), "file"), Plural(bytes, "byte")));
+  ASSAY_TRY(link.Send({.method = "PUT",
+                       .url = path,
+                       .headers = {"Content-Type: application/octet-stream"},
+                       .body_file = archive,
+                       .patience = 300s}));
+  return digest;
+}
+
+Result<std::string> GitRef(const Options& options, const Origin& origin) {
+  // A branch that is named by hand wins over the commit that happens to be checked out.
+  std::string ref =
+      options.commit.empty() && !options.branch.empty() ? options.branch : origin.commit;
+  if (ref.empty()) return Invalid("--git needs --commit or --branch");
+  return ref;
+}
+
+}  // namespace
+
+Result<> AttachSources(ServerLink& link, const Workspace& workspace, const Options& options,
+                       std::vector<Submission>& submissions) {
+  // These change while the run goes, and the same code must give the same bundle.
+  std::vector<Path> leave_out = {workspace.data};
+  for (const std::string& file : {options.events_file, options.junit_file}) {
+    if (!file.empty()) leave_out.push_back(std::filesystem::weakly_canonical(absolute(Path(file))));
+  }
+  std::map<std::pair<Path, std::vector<std::string>>, std::string> bundles;
+  for (Submission& submission : submissions) {
+    const Path root =
+        std::filesystem::weakly_canonical(workspace.folder / submission.suite.source_root);
+    if (!IsInside(workspace.folder, root))
+      return Invalid("suite {}: sourceRoot must hold the suite file", submission.suite.name);
+    const Path folder = workspace.folder.lexically_relative(root);
+    Source& source =
+        submission.source = {.git_url = options.git_url, .folder = folder == "." ? "" : folder};
+    if (!source.git_url.empty()) {
+      source.git_ref = ASSAY_TRY(GitRef(options, submission.origin));
+      if (!IsCommitId(source.git_ref)) submission.origin.commit.clear();
+      continue;
+    }
+    std::vector<std::string> include;
+    for (const std::string& pattern : submission.suite.include)
+      include.push_back((folder / pattern).lexically_normal());
+    std::string& digest = bundles[{root, include}];
+    if (digest.empty())
+      digest = ASSAY_TRY(Upload(link, {.root = root, .include = include, .leave_out = leave_out},
+                                submission.tenant));
+    source.bundle = digest;
+  }
+  return {};
+}
+
+}  // namespace assay

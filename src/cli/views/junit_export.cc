@@ -1,0 +1,76 @@
+#include "cli/views/junit_export.h"
+
+namespace assay {
+namespace {
+
+using Detail = JunitWriter::Detail;
+
+Result<std::vector<Detail>> DetailsOf(const TestRecord& test, const Run& run, Backend& backend) {
+  const Status status = test.standing.status();
+  std::vector<Detail> details;
+  if (status == Status::kSkipped)
+    details.push_back({.element = "skipped", .message = test.attempts.back()->message});
+  if (status == Status::kMissing) {
+    details.push_back(
+        {.element = "error", .type = "missing", .message = std::string(test.why_missing)});
+  }
+  for (const TestResult* attempt : test.attempts) {
+    if (attempt->reran) {
+      details.push_back(
+          {.element = "flakyFailure", .type = "test", .message = "the framework ran it again"});
+    }
+    // A pass after a failure of the environment is no flake.
+    if (!attempt->cause || (status == Status::kPassed && attempt->cause != Cause::kTest)) continue;
+    std::string_view element = details.empty() ? "failure" : "rerunFailure";
+    if (status == Status::kPassed) element = "flakyFailure";
+    details.push_back({.element = element,
+                       .type = Name(attempt->cause.value_or(Cause::kTest)),
+                       .message = attempt->message,
+                       .text = ASSAY_TRY(backend.Output(run.id, attempt->sequence))});
+  }
+  return details;
+}
+
+std::vector<SuiteError> ErrorsOf(const Run& run) {
+  std::vector<SuiteError> errors = run.errors;
+  const bool shows = !errors.empty() || run.counts.failed > 0 || run.counts.missing > 0;
+  if (!shows && run.verdict != Verdict::kPassed) {
+    const bool flaky = run.verdict == Verdict::kFailed;
+    errors.push_back(
+        {.message = Format("the verdict is {}{}", Name(run.verdict.value_or(Verdict::kIncomplete)),
+                           flaky ? ", because of failOnFlaky" : "")});
+  }
+  return errors;
+}
+
+}  // namespace
+
+Result<> ExportJunit(const RunRecord& record, Backend& backend, JunitWriter& writer) {
+  const Run& run = record.run;
+  const std::vector<SuiteError> errors = ErrorsOf(run);
+  writer.BeginSuite(run.suite.name,
+                    {.tests = run.counts.tests() + std::ssize(errors),
+                     .failures = run.counts.failed,
+                     .errors = run.counts.missing + std::ssize(errors),
+                     .skipped = run.counts.skipped},
+                    run.submitted, run.ended.value_or(run.submitted) - run.submitted,
+                    {{"runId", run.id},
+                     {"verdict", Name(run.verdict.value_or(Verdict::kIncomplete))},
+                     {"partial", run.partial ? "true" : "false"}});
+  for (const SuiteError& error : errors) {
+    writer.AddCase(run.suite.name, "(suite error)", {},
+                   {{.element = "error",
+                     .type = Name(error.cause),
+                     .message = error.message,
+                     .text = error.output}});
+  }
+  for (const TestRecord& test : TestsOf(record)) {
+    const std::vector<Detail> details = ASSAY_TRY(DetailsOf(test, run, backend));
+    writer.AddCase(run.suite.name, test.test,
+                   test.attempts.empty() ? Duration() : test.attempts.back()->duration, details);
+  }
+  writer.EndSuite();
+  return {};
+}
+
+}  // namespace assay

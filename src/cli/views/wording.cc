@@ -1,0 +1,61 @@
+#include "cli/views/wording.h"
+
+#include "base/text.h"
+#include "formats/run_json.h"
+
+namespace assay {
+
+std::string TestLabel(std::string_view test, int occurrence) {
+  const std::string label = PrintableLine(Clip(test, 500));
+  return occurrence > 1 ? Format("{} (occurrence {})", label, occurrence) : label;
+}
+
+std::string DescribePlan(const Run& run) {
+  if (run.suite.report == ReportKind::kNone) {
+    return "the command counts as one test, judged by its exit code (report: none)";
+  }
+  if (run.dispatch == Dispatch::kStatic) {
+    return Format("{}, split by the command itself", Plural(run.planned_units, "fixed shard"));
+  }
+  const std::string noun = run.framework == "command" ? "listed test" : run.framework + " test";
+  const std::string plan =
+      Format("{} on {}", Plural(run.planned_units, noun), Plural(run.shards, "shard"));
+  return Format("{}; {} guessed", plan, Plural(run.guessed_units, "duration"));
+}
+
+std::string DescribeCounts(const Run& run) {
+  const Counts counts = CountsSoFar(run);
+  std::vector<std::string> parts;
+  if (!run.errors.empty()) parts.push_back(Plural(std::ssize(run.errors), "suite error"));
+  if (counts.failed > 0) parts.push_back(Grouped(counts.failed) + " failed");
+  if (counts.missing > 0) parts.push_back(Grouped(counts.missing) + " missing");
+  parts.push_back(Grouped(counts.passed) + " passed");
+  if (counts.flaky > 0) parts.back() += Format(" ({} flaky)", Grouped(counts.flaky));
+  if (counts.skipped > 0) parts.push_back(Grouped(counts.skipped) + " skipped");
+  return Join(parts, ", ");
+}
+
+std::string DescribeWait(const Run& run) {
+  const std::string place =
+      run.position > 0 && run.on_server
+          ? Format("; it is number {} in the queue of {}", run.position, run.tenant)
+          : "";
+  return PrintableLine(Format("a shard is waiting for {}{}", run.waiting_for, place));
+}
+
+std::string_view StateOf(const Run& run) {
+  if (run.verdict) return Name(*run.verdict);
+  return run.progress.live_shards > 0 ? "running" : "waiting";
+}
+
+std::string DescribeLongest(const Explanation::Longest& longest) {
+  std::string text =
+      Format("{} took {}", TestLabel(longest.name, 1), FormatDuration(longest.duration));
+  if (longest.sets_the_length) text += ", and set the run's length";
+  if (longest.split_saves > Duration()) {
+    text += Format("; `splitBy: test` could save about {}", FormatDuration(longest.split_saves));
+  }
+  return text;
+}
+
+}  // namespace assay

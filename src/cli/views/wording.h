@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "model/run.h"
+#include "results/explanation.h"
+
+// Phrases that several views share. Each is safe to print.
+namespace assay {
+
+std::string TestLabel(std::string_view test, int occurrence);
+// "2,165 pytest tests on 2 shards; 12 durations guessed"
+std::string DescribePlan(const Run& run);
+// "11 passed (1 flaky), 1 skipped"
+std::string DescribeCounts(const Run& run);
+// "a shard is waiting for quota ...; it is number 3 in the queue"
+std::string DescribeWait(const Run& run);
+std::string_view StateOf(const Run& run);
+std::string DescribeLongest(const Explanation::Longest& longest);
+
+}  // namespace assay

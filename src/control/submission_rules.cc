@@ -1,0 +1,157 @@
+#include "control/submission_rules.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "control/admission.h"
+#include "control/run_admission.h"
+
+namespace assay {
+namespace {
+
+Result<> CheckWithin(const Resources& request, int shards, const Resources& limit,
+                     std::string_view whose) {
+  const std::string asker = shards == 1 ? "a shard asks" : Format("its {} minShards ask", shards);
+  if (request.milli_cpu * shards > limit.milli_cpu) {
+    return Invalid("{} for {} CPU, and {} {}; lower resources.cpu", asker,
+                   FormatCpu(request.milli_cpu * shards), whose, FormatCpu(limit.milli_cpu));
+  }
+  if (request.memory_bytes * shards > limit.memory_bytes) {
+    return Invalid("{} for {} of memory, and {} {}; lower resources.memory", asker,
+                   FormatMemory(request.memory_bytes * shards), whose,
+                   FormatMemory(limit.memory_bytes));
+  }
+  return {};
+}
+
+// Returns the ceiling for `shards: auto`.
+Result<int> FitToTenant(Suite& suite, const Config& config, const Tenant& tenant) {
+  Resources& resources = suite.resources;
+  if (resources.milli_cpu == 0) resources.milli_cpu = tenant.default_resources.milli_cpu;
+  if (resources.memory_bytes == 0) resources.memory_bytes = tenant.default_resources.memory_bytes;
+  if (std::max(suite.shards.value_or(1), suite.min_shards) > tenant.max_shards) {
+    return Invalid("{} may run {} at most; lower shards", tenant.name,
+                   Plural(tenant.max_shards, "shard"));
+  }
+  const Resources request = ShardRequest(resources);
+  const Resources capacity = config.FindCluster(tenant.home_cluster)->capacity;
+  const Resources ceiling = Ceiling(config, tenant, tenant.home_cluster);
+  ASSAY_TRY(CheckWithin(request, 1, capacity, "this machine has"));
+  ASSAY_TRY(CheckWithin(request, suite.min_shards, ceiling,
+                        Format("with all that it may borrow, the quota of {} is", tenant.name)));
+  ASSAY_TRY(CheckWithin(request, 1, tenant.max_resources,
+                        Format("the most for a shard of {} is", tenant.name)));
+  return std::min({tenant.max_shards, MostUsefulShards(resources, capacity),
+                   MostUsefulShards(resources, ceiling)});
+}
+
+Result<> TakeEnvironment(Run& run, const Config& config) {
+  if (run.environment.empty()) return {};
+  const TargetEnvironment* environment = config.FindEnvironment(run.environment);
+  if (environment == nullptr || !MayUse(*environment, run.tenant)) {
+    std::vector<std::string> names;
+    for (const TargetEnvironment& other : config.environments) {
+      if (MayUse(other, run.tenant)) names.push_back(other.name);
+    }
+    return Invalid("{} has no environment '{}'; {}", run.tenant, run.environment,
+                   names.empty() ? "a server's operator declares them in platform.yaml"
+                                 : "it may use " + Join(names, ", "));
+  }
+  for (const std::string& lock : environment->locks) {
+    if (std::ranges::count(run.suite.locks, lock) == 0) run.suite.locks.push_back(lock);
+  }
+  return {};
+}
+
+// Nothing when the run is trusted.
+std::optional<std::string> WhyUntrusted(const Submission& submission, const Tenant& tenant) {
+  const Origin& origin = submission.origin;
+  if (submission.untrusted)
+    return submission.rerun_of.empty()
+               ? "its token is marked untrusted"
+               : "it repeats an untrusted run, or its token is marked untrusted";
+  if (origin.pull_request != 0) return "it tests a pull request";
+  const auto matches = [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), origin.branch.c_str(), 0) == 0;
+  };
+  if (std::ranges::any_of(tenant.trusted_branches, matches)) return std::nullopt;
+  return Format("{}, and the trusted branches are {}",
+                origin.branch.empty() ? "it names no branch" : "its branch is " + origin.branch,
+                tenant.trusted_branches.empty() ? "none" : Join(tenant.trusted_branches, ", "));
+}
+
+}  // namespace
+
+bool MayUse(const TargetEnvironment& environment, const std::string& tenant) {
+  return !environment.tenants || std::ranges::count(*environment.tenants, tenant) > 0;
+}
+
+Result<RunInputs> Resolve(const Config& config, Submission submission, TimePoint now) {
+  const Tenant* tenant = config.FindTenant(submission.tenant);
+  if (tenant == nullptr) return Invalid("there is no tenant '{}'", submission.tenant);
+  const Result<int> most_shards = FitToTenant(submission.suite, config, *tenant);
+  if (!most_shards)
+    return Invalid("suite {}: {}", submission.suite.name, most_shards.error().message);
+  const std::optional<std::string> distrust = WhyUntrusted(submission, *tenant);
+  Run run{.tenant = tenant->name,
+          .cluster = tenant->home_cluster,
+          .urgency = submission.urgency,
+          .suite = std::move(submission.suite),
+          .folder = std::move(submission.folder),
+          .source = std::move(submission.source),
+          .origin = std::move(submission.origin),
+          .environment = std::move(submission.environment),
+          .labels = std::move(submission.labels),
+          .trusted = !distrust,
+          .schedule = std::move(submission.schedule),
+          .rerun_of = std::move(submission.rerun_of),
+          .partial = submission.selection.has_value(),
+          .submitted = now};
+  ASSAY_TRY(TakeEnvironment(run, config));
+  if (distrust && !SecretsOf(config, run).empty()) {
+    run.notes.push_back(Format("{}: {}", kSecretsWithheld, *distrust));
+  }
+  if (!run.suite.image.empty()) {
+    run.notes.emplace_back(
+        "`image` is for Kubernetes; these tests ran on this machine, outside it");
+  }
+  return RunInputs{.run = std::move(run),
+                   .selection = std::move(submission.selection),
+                   .most_shards = *most_shards};
+}
+
+std::vector<SecretReference> SecretsOf(const Config& config, const Run& run) {
+  const TargetEnvironment* environment = config.FindEnvironment(run.environment);
+  std::vector<SecretReference> secrets;
+  if (environment != nullptr) secrets = environment->secrets;
+  for (const std::string& name : run.suite.secrets) {
+    if (std::ranges::count(secrets, name, &SecretReference::name) == 0)
+      secrets.push_back({.name = name});
+  }
+  return secrets;
+}
+
+bool Supersedes(const Run& newer, const Run& older) {
+  const auto target = [](const Run& run) {
+    return std::tie(run.tenant, run.origin.repository, run.origin.pull_request, run.suite.name,
+                    run.environment);
+  };
+  const auto code = [](const Run& run) {
+    return run.origin.commit.empty() ? run.source.bundle + run.source.git_ref : run.origin.commit;
+  };
+  return newer.origin.pull_request != 0 && newer.rerun_of.empty() &&
+         older.urgency != Urgency::kRelease && target(newer) == target(older) &&
+         code(newer) != code(older);
+}
+
+std::vector<std::string> CacheScopes(const Run& run) {
+  if (run.trusted) return {"trusted"};
+  const Origin& origin = run.origin;
+  return {
+      origin.pull_request != 0 ? Format("pull {}", origin.pull_request) : "branch " + origin.branch,
+      "trusted"};
+}
+
+}  // namespace assay

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+#include "model/config.h"
+
+// What a sandbox sees, as bubblewrap's arguments.
+namespace assay {
+
+// What a runner needs, by the paths on one side of the sandbox's wall.
+struct RunnerPaths {
+  Path program;
+  Path site;           // Its own folder, which holds `home` and `tmp`.
+  Path socket_folder;  // Not the socket, which is made anew when the server restarts.
+  Path memory_events;  // Empty without a memory limit.
+};
+
+// The same for every runner, since caches hold absolute paths.
+RunnerPaths PathsInSandbox();
+
+// A path of `settings` must exist, and must not lie in a hidden one.
+Result<> CheckVisiblePaths(const SandboxSettings& settings);
+
+// The whole command that starts the runner, which gets the command's environment.
+Result<std::vector<std::string>> SandboxCommand(const RunnerPaths& outside,
+                                                const SandboxSettings& settings);
+
+}  // namespace assay

@@ -1,0 +1,224 @@
+#include "formats/config_file.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/suite_reading.h"
+#include "formats/tenant_settings.h"
+
+namespace assay {
+namespace {
+
+using yaml::Entry;
+using yaml::Record;
+
+Result<std::string> ReadUrl(const Entry& entry) {
+  static const RE2 kUrl(R"((?i)https?://[^\s/?#]+(/[^\s?#]*)?)");
+  std::string url = ASSAY_TRY(yaml::Scalar(entry));
+  if (!RE2::FullMatch(url, kUrl))
+    return entry.Refuse(Format("'{}' is not a URL such as https://name:4318", url));
+  url.erase(url.find_last_not_of('/') + 1);
+  return url;
+}
+
+Result<int> ReadLimit(const Entry& entry) { return yaml::Integer(entry, 1, 1'000'000); }
+
+template <typename T>
+Result<> RefuseRepeat(const Entry& entry, const std::vector<T>& items) {
+  if (std::ranges::count(items, items.back().name, &T::name) == 1) return {};
+  return entry.Refuse(Format("'{}' is used twice", items.back().name));
+}
+
+class ConfigReader {
+ public:
+  ConfigReader(Path folder, const Resources& machine)
+      : folder_(std::move(folder)), machine_(machine) {}
+
+  Result<Config> Read(const std::string& text) && {
+    const Record root =
+        ASSAY_TRY(Record::Read(ASSAY_TRY(yaml::Load(text)),
+                               {"tenants", "clusters", "environments", "fairSharing", "sandbox",
+                                "retention", "limits", "tls", "outgoing", "blobs", "secretsKeyFile",
+                                "otlpEndpoint", "metricsNeedToken", "runnerUrl", "runnerImage"}));
+    ASSAY_TRY(Each(root.Find("clusters"), &ConfigReader::AddCluster));
+    if (config_.clusters.empty()) config_.clusters = {{.name = "local", .capacity = machine_}};
+    config_.tenants = ASSAY_TRY(ReadTenants(root.Find("tenants"), config_.clusters));
+    ASSAY_TRY(Each(root.Find("environments"), &ConfigReader::AddEnvironment));
+    ASSAY_TRY(root.Set("fairSharing", config_.fair_sharing, yaml::Flag));
+    ASSAY_TRY(root.Set("metricsNeedToken", config_.metrics_need_token, yaml::Flag));
+    ASSAY_TRY(root.Set("otlpEndpoint", config_.otlp_endpoint, ReadUrl));
+    ASSAY_TRY(root.Set("runnerUrl", config_.runner_url, ReadUrl));
+    ASSAY_TRY(root.Set("runnerImage", config_.runner_image, yaml::Scalar));
+    ASSAY_TRY(SetFile(root, "secretsKeyFile", config_.secrets_key_file));
+    for (const auto& [key, read] : {std::pair("sandbox", &ConfigReader::ReadSandbox),
+                                    {"retention", &ConfigReader::ReadRetention},
+                                    {"limits", &ConfigReader::ReadLimits},
+                                    {"tls", &ConfigReader::ReadTls},
+                                    {"outgoing", &ConfigReader::ReadOutgoing},
+                                    {"blobs", &ConfigReader::ReadBlobs}}) {
+      if (const Entry* section = root.Find(key)) ASSAY_TRY((this->*read)(*section));
+    }
+    return std::move(config_);
+  }
+
+ private:
+  Result<> Each(const Entry* list, Result<> (ConfigReader::*add)(const Entry&)) {
+    if (list == nullptr) return {};
+    const std::vector<Entry> items = ASSAY_TRY(yaml::Items(*list));
+    for (const Entry& item : items) ASSAY_TRY((this->*add)(item));
+    return {};
+  }
+
+  [[nodiscard]] std::string Absolute(const std::string& path) const {
+    return (folder_ / path).lexically_normal();
+  }
+
+  Result<> SetFile(const Record& record, std::string_view key, std::string& path) const {
+    const Entry* entry = record.Find(key);
+    if (entry == nullptr) return {};
+    path = Absolute(ASSAY_TRY(yaml::Scalar(*entry)));
+    if (Exists(path)) return {};
+    return entry->Refuse(Format("there is no {}", path));
+  }
+
+  Result<> AddCluster(const Entry& entry) {
+    const Record record = ASSAY_TRY(Record::Read(entry, {"name", "local", "labels"}));
+    Cluster& cluster = config_.clusters.emplace_back();
+    cluster.name = ASSAY_TRY(yaml::Name(ASSAY_TRY(record.Require("name"))));
+    ASSAY_TRY(record.Set("local", cluster.capacity, ReadResources));
+    if (cluster.capacity.milli_cpu == 0) cluster.capacity.milli_cpu = machine_.milli_cpu;
+    if (cluster.capacity.memory_bytes == 0) cluster.capacity.memory_bytes = machine_.memory_bytes;
+    ASSAY_TRY(record.Set("labels", cluster.labels, yaml::Variables));
+    return RefuseRepeat(entry, config_.clusters);
+  }
+
+  Result<> AddEnvironment(const Entry& entry) {
+    const Record record = ASSAY_TRY(
+        Record::Read(entry, {"name", "env", "secrets", "destinations", "locks", "tenants"}));
+    TargetEnvironment& environment = config_.environments.emplace_back();
+    environment.name = ASSAY_TRY(yaml::Name(ASSAY_TRY(record.Require("name"))));
+    ASSAY_TRY(record.Set("env", environment.variables, yaml::Variables));
+    ASSAY_TRY(record.Set("tenants", environment.tenants, yaml::Scalars));
+    for (const std::string& tenant : environment.tenants.value_or(std::vector<std::string>())) {
+      if (config_.FindTenant(tenant) == nullptr)
+        return record.Find("tenants")->Refuse(Format("no tenant is called '{}'", tenant));
+    }
+    ASSAY_TRY(Each(record.Find("secrets"), &ConfigReader::AddSecret));
+    ASSAY_TRY(Each(record.Find("destinations"), &ConfigReader::AddDestination));
+    ASSAY_TRY(Each(record.Find("locks"), &ConfigReader::AddLock));
+    return RefuseRepeat(entry, config_.environments);
+  }
+
+  Result<> AddSecret(const Entry& entry) {
+    std::vector<SecretReference>& secrets = config_.environments.back().secrets;
+    SecretReference& secret = secrets.emplace_back();
+    if (entry.value.IsMap()) {
+      const Record record = ASSAY_TRY(Record::Read(entry, {"name", "file"}));
+      secret.name = ASSAY_TRY(ReadSecretName(ASSAY_TRY(record.Require("name"))));
+      ASSAY_TRY(SetFile(record, "file", secret.file));
+    } else {
+      secret.name = ASSAY_TRY(ReadSecretName(entry));
+    }
+    return RefuseRepeat(entry, secrets);
+  }
+
+  Result<> AddDestination(const Entry& entry) {
+    static const RE2 kDestination(R"(([\w.-]+|\[[0-9a-fA-F:]+\])(/\d{1,3})?(:\d{1,5})?)");
+    std::string destination = ASSAY_TRY(yaml::Scalar(entry));
+    if (!RE2::FullMatch(destination, kDestination)) {
+      return entry.Refuse(
+          Format("'{}' is not a host or a network with an optional port, such as db.internal:5432 "
+                 "or 10.2.0.0/16",
+                 destination));
+    }
+    config_.environments.back().destinations.push_back(std::move(destination));
+    return {};
+  }
+
+  Result<> AddLock(const Entry& entry) {
+    config_.environments.back().locks.push_back(ASSAY_TRY(yaml::Name(entry)));
+    return {};
+  }
+
+  Result<> ReadSandbox(const Entry& entry) {
+    SandboxSettings& sandbox = config_.sandbox;
+    const Record record = ASSAY_TRY(Record::Read(entry, {"enabled", "network", "paths", "env"}));
+    ASSAY_TRY(record.Set("enabled", sandbox.enabled, yaml::Flag));
+    ASSAY_TRY(record.Set("network", sandbox.network, yaml::Flag));
+    ASSAY_TRY(record.Set("env", sandbox.variables, yaml::Variables));
+    ASSAY_TRY(record.Set("paths", sandbox.paths, yaml::Scalars));
+    for (std::string& path : sandbox.paths) {
+      path = Absolute(path);
+      if (!Exists(path)) return record.Find("paths")->Refuse(Format("there is no {}", path));
+    }
+    return {};
+  }
+
+  Result<> ReadRetention(const Entry& entry) {
+    const Record record = ASSAY_TRY(Record::Read(entry, {"maxAge", "maxSize", "cacheAge"}));
+    ASSAY_TRY(record.Set("maxAge", config_.retention.max_age, yaml::Parsed<ParseAge>));
+    ASSAY_TRY(record.Set("maxSize", config_.retention.max_bytes, yaml::Parsed<ParseMemoryBytes>));
+    return record.Set("cacheAge", config_.retention.cache_age, yaml::Parsed<ParseAge>);
+  }
+
+  Result<> ReadLimits(const Entry& entry) {
+    ServiceLimits& limits = config_.limits;
+    const Record record =
+        ASSAY_TRY(Record::Read(entry, {"requestsPerSecond", "streams", "streamsPerTenant",
+                                       "unfinishedRuns", "queueTimeout"}));
+    ASSAY_TRY(record.Set("requestsPerSecond", limits.requests_per_second, ReadLimit));
+    ASSAY_TRY(record.Set("streams", limits.streams, ReadLimit));
+    ASSAY_TRY(record.Set("streamsPerTenant", limits.streams_per_tenant, ReadLimit));
+    ASSAY_TRY(record.Set("unfinishedRuns", limits.unfinished_runs, ReadLimit));
+    return record.Set("queueTimeout", limits.queue_timeout, yaml::Parsed<ParseDuration>);
+  }
+
+  Result<> ReadTls(const Entry& entry) {
+    const Record record = ASSAY_TRY(Record::Read(entry, {"certificateFile", "keyFile"}));
+    ASSAY_TRY(record.Require("certificateFile"));
+    ASSAY_TRY(record.Require("keyFile"));
+    ASSAY_TRY(SetFile(record, "certificateFile", config_.certificate_file));
+    return SetFile(record, "keyFile", config_.certificate_key_file);
+  }
+
+  Result<> ReadOutgoing(const Entry& entry) {
+    const Record record = ASSAY_TRY(Record::Read(entry, {"caFile", "proxy", "noProxy"}));
+    std::vector<std::string> direct;
+    ASSAY_TRY(record.Set("noProxy", direct, yaml::Scalars));
+    config_.outgoing.no_proxy = Join(direct, ",");
+    ASSAY_TRY(record.Set("proxy", config_.outgoing.proxy, ReadUrl));
+    return SetFile(record, "caFile", config_.outgoing.ca_file);
+  }
+
+  Result<> ReadBlobs(const Entry& entry) {
+    const Record record = ASSAY_TRY(Record::Read(entry, {"folder", "s3"}));
+    const Entry* s3 = record.Find("s3");
+    if (const Entry* folder = record.Find("folder")) {
+      if (s3 != nullptr) return entry.Refuse("give a folder or s3, not both");
+      config_.blob_folder = Absolute(ASSAY_TRY(yaml::Scalar(*folder)));
+    }
+    if (s3 == nullptr) return {};
+    const Record inner = ASSAY_TRY(Record::Read(*s3, {"bucket", "endpoint", "region", "prefix"}));
+    S3Settings& bucket = config_.s3.emplace();
+    bucket.bucket = ASSAY_TRY(yaml::Name(ASSAY_TRY(inner.Require("bucket"))));
+    ASSAY_TRY(inner.Set("endpoint", bucket.endpoint, ReadUrl));
+    ASSAY_TRY(inner.Set("region", bucket.region, yaml::Name));
+    return inner.Set("prefix", bucket.prefix, yaml::Scalar);
+  }
+
+  Path folder_;
+  Resources machine_;
+  Config config_;
+};
+
+}  // namespace
+
+Result<Config> ParseConfig(const std::string& text, const Path& file, const Resources& machine) {
+  auto config = ConfigReader(file.parent_path(), machine).Read(text);
+  if (!config) return Invalid("{}:{}", file.string(), config.error().message);
+  return config;
+}
+
+}  // namespace assay

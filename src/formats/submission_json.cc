@@ -1,0 +1,158 @@
+#include "formats/submission_json.h"
+
+#include <re2/re2.h>
+
+#include <boost/json.hpp>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "formats/json.h"
+#include "formats/suite_reading.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+Result<Source> ReadSource(const json::value& given) {
+  const json::value& git = ValueAt(given, "git");
+  Source source{.bundle = TextAt(given, "bundle"),
+                .git_url = TextAt(git, "url"),
+                .git_ref = TextAt(git, "commit"),
+                .folder = TextAt(given, "folder")};
+  if (!source.bundle.empty() && !git.is_null())
+    return Invalid("source: give a bundle or git, not both");
+  static const RE2 kWithPassword("(?i)^(https?://[^/]*@|[a-z+]+://[^/@]*:[^/]*@)");
+  if (RE2::PartialMatch(source.git_url, kWithPassword)) {
+    return Invalid(
+        "source: the git URL holds credentials, and would be stored with them; give them as a "
+        "secret");
+  }
+  const Path folder = Path(source.folder).lexically_normal();
+  if (folder.is_absolute() || (!folder.empty() && *folder.begin() == "..")) {
+    return Invalid("source: the folder '{}' is not inside it", source.folder);
+  }
+  if (IsCommitId(Lowercase(source.git_ref))) source.git_ref = Lowercase(source.git_ref);
+  return source;
+}
+
+void SetCommand(json::object& object, std::string_view key, const Command& command) {
+  SetIfAny(object, key, command.shell);
+  if (!command.words.empty()) object[key] = json::array(command.words.begin(), command.words.end());
+}
+
+void SetList(json::object& object, std::string_view key, const std::vector<std::string>& items) {
+  if (!items.empty()) object[key] = json::array(items.begin(), items.end());
+}
+
+json::object SuiteObject(const Suite& suite) {
+  json::object object = {{"name", suite.name},
+                         {"minShards", suite.min_shards},
+                         {"splitBy", Name(suite.split_by)},
+                         {"timeout", Format("{}ms", Milliseconds(suite.timeout))},
+                         {"report", Name(suite.report)},
+                         {"retries", suite.retries},
+                         {"failOnFlaky", suite.fail_on_flaky},
+                         {"failFast", suite.fail_fast}};
+  SetCommand(object, "command", suite.command);
+  SetCommand(object, "setup", suite.setup);
+  SetCommand(object, "list", suite.list);
+  SetIfAny(object, "framework", suite.framework);
+  SetIfAny(object, "image", suite.image);
+  SetList(object, "environmentPatterns", suite.environment_patterns);
+  SetList(object, "secrets", suite.secrets);
+  SetList(object, "locks", suite.locks);
+  SetList(object, "artifacts", suite.artifacts);
+  if (suite.shards) object["shards"] = *suite.shards;
+  if (suite.test_timeout) object["testTimeout"] = Format("{}ms", Milliseconds(*suite.test_timeout));
+  if (!suite.env.empty()) object["env"] = ObjectOf(suite.env);
+  json::object resources;
+  if (suite.resources.milli_cpu > 0) resources["cpu"] = FormatCpu(suite.resources.milli_cpu);
+  if (suite.resources.memory_bytes > 0)
+    resources["memory"] = std::to_string(suite.resources.memory_bytes);
+  if (!resources.empty()) object["resources"] = std::move(resources);
+  json::array caches;
+  for (const Cache& cache : suite.caches) {
+    json::object& one = caches.emplace_back(json::object()).get_object();
+    SetList(one, "paths", cache.paths);
+    SetList(one, "key", cache.key_files);
+  }
+  if (!caches.empty()) object["cache"] = std::move(caches);
+  return object;
+}
+
+}  // namespace
+
+Result<Submission> ReadSubmission(const json::value& body,
+                                  std::span<const std::string> frameworks) {
+  json::value settings = ValueAt(body, "suite");
+  const std::string name = TextAt(settings, "name");
+  settings.as_object().erase("name");
+  auto suite = ReadSuite({.key = name, .line = 0, .value = YamlFromJson(settings)}, frameworks);
+  if (!suite) return Invalid("suite: {}", suite.error().message);
+
+  Submission submission{
+      .suite = std::move(*suite),
+      .origin = {.repository = TextAt(body, "repository"),
+                 .commit = TextAt(body, "commit"),
+                 .branch = TextAt(body, "branch"),
+                 .pull_request = IntegerAt(body, "pullRequest")},
+      .tenant = TextAt(body, "tenant"),
+      .urgency = FromName<Urgency>(TextAt(body, "urgency")).value_or(Urgency::kPremerge),
+      .environment = TextAt(body, "environment")};
+  submission.source = ASSAY_TRY(ReadSource(ValueAt(body, "source")));
+  if (IsCommitId(submission.source.git_ref)) submission.origin.commit = submission.source.git_ref;
+  if (const json::object* labels = ValueAt(body, "labels").if_object()) {
+    for (const auto& label : *labels) {
+      if (label.key().empty() || label.key().size() > 100 || label.key().contains('=')) {
+        return Invalid("labels: a name has 1 to 100 bytes, and no '='");
+      }
+      submission.labels[label.key()] = label.value().as_string();
+    }
+  }
+  return submission;
+}
+
+json::object SourceObject(const Source& source) {
+  json::object object;
+  SetIfAny(object, "bundle", source.bundle);
+  SetIfAny(object, "folder", source.folder);
+  if (!source.git_url.empty())
+    object["git"] = {{"url", source.git_url}, {"commit", source.git_ref}};
+  return object;
+}
+
+void DescribeOrigin(const Origin& origin, json::object& object) {
+  SetIfAny(object, "repository", origin.repository);
+  SetIfAny(object, "commit", origin.commit);
+  SetIfAny(object, "branch", origin.branch);
+  if (origin.pull_request != 0) object["pullRequest"] = origin.pull_request;
+}
+
+json::object SubmissionObject(const Submission& submission) {
+  json::object object = {{"suite", SuiteObject(submission.suite)},
+                         {"source", SourceObject(submission.source)},
+                         {"urgency", Name(submission.urgency)}};
+  SetIfAny(object, "tenant", submission.tenant);
+  SetIfAny(object, "environment", submission.environment);
+  DescribeOrigin(submission.origin, object);
+  if (!submission.labels.empty()) object["labels"] = ObjectOf(submission.labels);
+  return object;
+}
+
+json::object ScheduleObject(const Schedule& schedule) {
+  json::object object = {{"name", schedule.name},
+                         {"tenant", schedule.submission.tenant},
+                         {"cron", schedule.cron},
+                         {"timeZone", schedule.time_zone},
+                         {"overlap", Name(schedule.overlap)},
+                         {"run", SubmissionObject(schedule.submission)},
+                         {"nextAt", FormatTime(schedule.next_due)},
+                         {"missed", schedule.missed}};
+  SetIfAny(object, "lastRun", schedule.last_run);
+  SetIfAny(object, "lastMissedBecause", schedule.missed_because);
+  if (schedule.last_missed) object["lastMissedAt"] = FormatTime(*schedule.last_missed);
+  return object;
+}
+
+}  // namespace assay

@@ -1,0 +1,31 @@
+#include "model/journal.h"
+
+namespace assay {
+
+bool IsRenewal(const Report& report) {
+  return report.log.empty() && !report.setup && report.notes.empty() && report.errors.empty() &&
+         report.observations.empty() && report.accounted.empty() && report.crashed.empty() &&
+         !report.wants_work && !report.finish;
+}
+
+Report ForTheJournal(const Report& report) {
+  Report kept = report;
+  for (Observation& observation : kept.observations) {
+    // An unconfirmed one may be stored only later.
+    if (observation.unconfirmed) continue;
+    observation.message.clear();
+    observation.output.clear();
+    observation.reproduce.clear();
+  }
+  return kept;
+}
+
+std::uint32_t Fingerprint(const Batch& batch) {
+  constexpr std::uint32_t kPrime = 16'777'619;
+  std::uint32_t hash = 0;
+  for (const Step& step : batch.steps)
+    hash = (hash * kPrime) + (2 * step.unit) + (step.replay ? 2 : 1);
+  return hash;
+}
+
+}  // namespace assay

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/protocol.h"
+
+// What has happened to a run that has not ended, in order. The rules that act on it are pure, so a
+// server that takes over reaches the same state by taking each step again. Storing the state itself
+// would cost a second row for each test, and a second set of rules to read it back.
+namespace assay {
+
+// Where a journal starts.
+struct RunInputs {
+  Run run;
+  std::optional<std::vector<UnitKey>> selection;  // For a partial run.
+  int most_shards = 1;                            // For `shards: auto`.
+};
+
+enum class JournalEvent : std::uint8_t {
+  kAdmitted,
+  kStarted,  // `text` is the lease.
+  kPinned,   // `text` is the commit.
+  kListed,   // `text` is how it differs from the plan, if it does.
+  kReported,
+  kEnded,
+  kPreempted,
+  kStopped,
+  kCancelled,
+};
+constexpr auto NamesOf(JournalEvent /*tag*/) {
+  return std::to_array<std::string_view>({"admitted", "started", "pinned", "listed", "reported",
+                                          "ended", "preempted", "stopped", "cancelled"});
+}
+
+struct JournalEntry {
+  JournalEvent event = JournalEvent::kAdmitted;
+  TimePoint time;
+  int attempt = 0;
+  std::string text;
+  std::string node;
+  std::optional<Listing> listing;  // Without its units, which are stored as the plan.
+  std::string absent;              // Selected tests that it lacks.
+  std::optional<Report> report;
+  std::int64_t log_bytes = 0;
+  std::uint32_t handed = 0;  // The Fingerprint of the answer.
+  std::optional<Ending> ending;
+};
+
+// It says only that the runner is alive.
+bool IsRenewal(const Report& report);
+// Without the texts that are stored at once and decide nothing.
+Report ForTheJournal(const Report& report);
+std::uint32_t Fingerprint(const Batch& batch);
+
+}  // namespace assay

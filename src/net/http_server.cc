@@ -1,0 +1,470 @@
+#include "net/http_server.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <boost/asio/dispatch.hpp>
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <boost/url/parse.hpp>
+
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using asio::ip::tcp;
+using boost::system::error_code;
+using Protocol = asio::generic::stream_protocol;
+using Socket = asio::basic_stream_socket<Protocol, asio::io_context::executor_type>;
+using Done = std::function<void(error_code, std::size_t)>;
+
+constexpr std::uint32_t kMaxHeaderBytes = 16U << 10U;
+constexpr std::size_t kChunkBytes = 64U << 10U;
+// For a request's head, the wait before it included, and for each part of a body either way.
+constexpr Duration kPatience = 60s;
+constexpr Duration kLinger = 5s;
+
+// A socket, with TLS or without.
+class Transport {
+ public:
+  Transport(Socket socket, std::shared_ptr<asio::ssl::context> context)
+      : socket_(std::move(socket)), context_(std::move(context)) {
+    if (context_) tls_.emplace(socket_, *context_);
+  }
+
+  Socket& socket() { return socket_; }
+
+  void Open(Done done) {
+    if (!tls_) {
+      done({}, 0);
+      return;
+    }
+    tls_->async_handshake(asio::ssl::stream_base::server,
+                          [done = std::move(done)](error_code error) { done(error, 0); });
+  }
+
+  void ReadSome(asio::mutable_buffer into, Done done) {
+    if (tls_) {
+      tls_->async_read_some(into, std::move(done));
+    } else {
+      socket_.async_read_some(into, std::move(done));
+    }
+  }
+
+  void WriteSome(asio::const_buffer bytes, Done done) {
+    if (tls_) {
+      tls_->async_write_some(bytes, std::move(done));
+    } else {
+      socket_.async_write_some(bytes, std::move(done));
+    }
+  }
+
+ private:
+  Socket socket_;
+  std::shared_ptr<asio::ssl::context> context_;
+  std::optional<asio::ssl::stream<Socket&>> tls_;
+};
+
+Result<Request> HeadOf(const http::request_header<>& header) {
+  const auto url = boost::urls::parse_origin_form(header.target());
+  if (!url) return Invalid("the path or the query is not percent-encoded as a URL must be");
+  Request head{.method = header.method_string(),
+               .path = std::string(std::string_view(url->encoded_path()))};
+  for (std::string segment : url->segments()) head.segments.push_back(std::move(segment));
+  for (auto parameter : url->params(boost::urls::encoding_opts(true))) {
+    if (!parameter.key.empty())
+      head.query.emplace(std::move(parameter.key), std::move(parameter.value));
+  }
+  for (const auto& field : header)
+    head.headers.emplace(Lowercase(field.name_string()), field.value());
+  return head;
+}
+
+std::string HeadText(const Reply& reply, std::optional<std::size_t> length, bool keep_alive) {
+  std::string text = Format(
+      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nX-Content-Type-Options: nosniff\r\n", reply.status,
+      std::string_view(http::obsolete_reason(http::int_to_status(reply.status))),
+      reply.content_type);
+  for (const auto& [name, value] : reply.headers) text += Format("{}: {}\r\n", name, value);
+  if (!keep_alive) text += "Connection: close\r\n";
+  return text + (length ? Format("Content-Length: {}\r\n\r\n", *length)
+                        : "Transfer-Encoding: chunked\r\n\r\n");
+}
+
+// Reads a request, waits for its reply, writes that, and starts again.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(Socket socket, std::shared_ptr<asio::ssl::context> tls, RequestHandler handler)
+      : transport_(std::move(socket), std::move(tls)), handler_(std::move(handler)) {}
+
+  void Start() {
+    Allow(kPatience);
+    transport_.Open(Then(&Connection::NextRequest));
+  }
+
+ private:
+  using Step = void (Connection::*)();
+
+  Done Then(Step step) {
+    return [self = shared_from_this(), step](error_code error, std::size_t) {
+      (*self.*(error ? &Connection::Close : step))();
+    };
+  }
+
+  // A callback for any thread.
+  template <typename T>
+  std::function<void(T)> OnTheLoop(void (Connection::*step)(T)) {
+    return [self = shared_from_this(), step](T value) mutable {
+      const auto executor = self->transport_.socket().get_executor();
+      asio::dispatch(executor, [self = std::move(self), step, value = std::move(value)]() mutable {
+        (*self.*step)(std::move(value));
+      });
+    };
+  }
+
+  void Allow(Duration time) {
+    timer_.expires_after(time);
+    timer_.async_wait([weak = weak_from_this()](error_code cancelled) {
+      if (const auto self = weak.lock(); self && !cancelled) self->Close();
+    });
+  }
+
+  void Close() {
+    error_code ignored;
+    ignored = transport_.socket().close(ignored);
+    reply_ = {};
+  }
+
+  void NextRequest() {
+    parser_.emplace();
+    parser_->header_limit(kMaxHeaderBytes);
+    parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
+    request_ = {};
+    reply_ = {};
+    output_ = {};
+    body_bytes_ = 0;
+    head_only_ = false;
+    Allow(kPatience);
+    ParseHead();
+  }
+
+  void Read(std::size_t most, Step next) {
+    transport_.ReadSome(input_.prepare(most),
+                        [self = shared_from_this(), next](error_code error, std::size_t size) {
+                          self->input_.commit(size);
+                          (*self.*(error ? &Connection::Close : next))();
+                        });
+  }
+
+  void ParseHead() {
+    error_code error = http::error::need_more;
+    if (input_.size() > 0) input_.consume(parser_->put(input_.data(), error));
+    if (error == http::error::need_more) {
+      Read(std::max<std::size_t>(input_.capacity() - input_.size(), 2048), &Connection::ParseHead);
+    } else if (error == http::error::header_limit) {
+      Send(Problem(431, Format("the request's head is over {} bytes", kMaxHeaderBytes)));
+    } else if (error) {
+      Send(Problem(400, "this is not HTTP: " + error.message()));
+    } else if (auto head = HeadOf(parser_->get().base())) {
+      timer_.cancel();
+      request_ = std::move(*head);
+      head_only_ = request_.method == "HEAD";
+      handler_(request_, OnTheLoop(&Connection::Accept));
+    } else {
+      Send(Problem(400, head.error().message));
+    }
+  }
+
+  void Accept(Intake intake) {
+    intake_ = std::move(intake);
+    if (intake_.answer) {
+      Send(std::move(*intake_.answer));
+    } else if (std::cmp_greater(parser_->content_length().value_or(0), intake_.body_limit)) {
+      RefuseLargeBody();
+    } else if (const Result<> opened = OpenSpool(); !opened) {
+      Send(Problem(503, "the server cannot hold the body now"));
+    } else if (Lowercase(request_.Header("expect")) == "100-continue") {
+      Write("HTTP/1.1 100 Continue\r\n\r\n", &Connection::ParseBody);
+    } else {
+      ParseBody();
+    }
+  }
+
+  void RefuseLargeBody() {
+    Send(Problem(413,
+                 Format("the body is over the limit of {}", Plural(intake_.body_limit, "byte"))));
+  }
+
+  Result<> OpenSpool() {
+    if (intake_.spool.empty()) return {};
+    ASSAY_TRY(MakeFolder(intake_.spool));
+    request_.body_file.reset(new Path(intake_.spool / ("upload-" + RandomHex(8))),
+                             [](const Path* path) {
+                               const std::unique_ptr<const Path> owned(path);
+                               RemoveTree(*owned);
+                             });
+    spool_ = ASSAY_TRY(OpenFile(*request_.body_file, O_WRONLY | O_CREAT | O_EXCL));
+    return {};
+  }
+
+  void ParseBody() {
+    error_code error;
+    while (!parser_->is_done() && input_.size() > 0 && !error)
+      input_.consume(parser_->put(input_.data(), error));
+    std::string& body = parser_->get().body();
+    if (error && error != http::error::need_more) {
+      Send(Problem(400, "this is not HTTP: " + error.message()));
+    } else if (body_bytes_ + std::ssize(body) > intake_.body_limit || input_.size() > kChunkBytes) {
+      RefuseLargeBody();
+    } else if (request_.body_file && !Spill(body)) {
+      Send(Problem(503, "the server cannot hold the body now"));
+    } else if (!parser_->is_done()) {
+      Allow(kPatience);
+      Read(kChunkBytes, &Connection::ParseBody);
+    } else {
+      timer_.cancel();
+      spool_ = {};
+      request_.body = std::move(body);
+      std::exchange(intake_.handle, nullptr)(std::exchange(request_, {}),
+                                             OnTheLoop(&Connection::Send));
+    }
+  }
+
+  Result<> Spill(std::string& body) {
+    body_bytes_ += std::ssize(body);
+    return WriteAll(spool_, std::exchange(body, {}), *request_.body_file);
+  }
+
+  void Send(Reply reply) {
+    reply_ = std::move(reply);
+    request_ = {};
+    spool_ = {};
+    keep_alive_ = parser_->is_done() && parser_->keep_alive() && !reply_.close && !reply_.stream;
+    if (reply_.stream) {
+      Write(HeadText(reply_, std::nullopt, false), &Connection::StartStream);
+    } else if (reply_.file) {
+      struct stat facts{};
+      fstat(reply_.file->get(), &facts);
+      Write(HeadText(reply_, facts.st_size, keep_alive_), &Connection::SendFile);
+    } else {
+      const std::string head = HeadText(reply_, reply_.body.size(), keep_alive_);
+      Write(head_only_ ? head : head + std::exchange(reply_.body, {}), &Connection::Finish);
+    }
+  }
+
+  void Write(std::string bytes, Step next) {
+    output_ = std::move(bytes);
+    WriteFrom(0, next);
+  }
+
+  void WriteFrom(std::size_t offset, Step next) {
+    Allow(kPatience);
+    transport_.WriteSome(asio::buffer(output_) + offset, [self = shared_from_this(), offset, next](
+                                                             error_code error, std::size_t size) {
+      if (!error && offset + size < self->output_.size()) {
+        self->WriteFrom(offset + size, next);
+      } else {
+        (*self.*(error ? &Connection::Close : next))();
+      }
+    });
+  }
+
+  void SendFile() {
+    if (!reply_.file) return;
+    std::string chunk(kChunkBytes, '\0');
+    const ssize_t size = TEMP_FAILURE_RETRY(read(reply_.file->get(), chunk.data(), chunk.size()));
+    if (size <= 0) {
+      keep_alive_ &= size == 0;
+      Finish();
+      return;
+    }
+    chunk.resize(size);
+    Write(std::move(chunk), &Connection::SendFile);
+  }
+
+  // A client says nothing during a stream, so anything to read means that it has gone.
+  void StartStream() {
+    input_ = {};
+    transport_.socket().async_wait(Socket::wait_read,
+                                   [self = shared_from_this()](error_code) { self->Close(); });
+    SendStream();
+  }
+
+  void SendStream() {
+    timer_.cancel();
+    output_ = {};
+    if (!reply_.stream) return;
+    reply_.stream->Next([weak = weak_from_this()](std::optional<std::string> part) {
+      const auto self = weak.lock();
+      if (!self) return;
+      if (part) {
+        self->Write(Format("{:x}\r\n{}\r\n", part->size(), *part), &Connection::SendStream);
+      } else {
+        self->Write("0\r\n\r\n", &Connection::Close);
+      }
+    });
+  }
+
+  void Finish() {
+    if (keep_alive_) {
+      NextRequest();
+    } else if (parser_->is_done()) {
+      Close();
+    } else {
+      // Closing with a body unread would reset the connection before the client saw the answer.
+      Allow(kLinger);
+      Discard();
+    }
+  }
+
+  void Discard() {
+    input_.clear();
+    Read(kChunkBytes, &Connection::Discard);
+  }
+
+  // Beast's own string body would reserve the whole announced length of an upload.
+  struct GrowingBody {
+    using value_type = std::string;  // NOLINT(readability-identifier-naming)
+
+    // NOLINTBEGIN(readability-identifier-naming)
+    struct reader {
+      template <typename Header>
+      reader(Header& /*header*/, std::string& into) : body(into) {}
+      static void init(const boost::optional<std::uint64_t>& /*length*/, error_code& error) {
+        error = {};
+      }
+      template <typename Buffers>
+      std::size_t put(const Buffers& bytes, error_code& error) {
+        error = {};
+        const std::size_t had = body.size();
+        body.resize(had + asio::buffer_size(bytes));
+        return asio::buffer_copy(asio::buffer(body) + had, bytes);
+      }
+      static void finish(error_code& error) { error = {}; }
+
+      std::string& body;
+    };
+    // NOLINTEND(readability-identifier-naming)
+  };
+
+  Transport transport_;
+  RequestHandler handler_;
+  asio::steady_timer timer_{transport_.socket().get_executor()};
+  boost::beast::flat_buffer input_;
+  std::optional<http::request_parser<GrowingBody>> parser_;
+  Request request_;
+  Intake intake_;
+  Descriptor spool_;
+  std::int64_t body_bytes_ = 0;  // That have gone to the spool.
+  Reply reply_;
+  std::string output_;
+  bool head_only_ = false;
+  bool keep_alive_ = false;
+};
+
+}  // namespace
+
+struct HttpServer::Listener : std::enable_shared_from_this<Listener> {
+  Listener(EventLoop& loop, RequestHandler serve)
+      : acceptor(loop.context()), pause(loop.context()), handler(std::move(serve)) {}
+
+  void Accept() {
+    acceptor.async_accept([self = shared_from_this()](error_code error, Socket socket) {
+      if (!self->acceptor.is_open()) return;
+      if (error) {
+        // Out of descriptors, most likely: trying again at once would spin.
+        self->pause.expires_after(50ms);
+        self->pause.async_wait([self](error_code) { self->Accept(); });
+        return;
+      }
+      fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+      error = socket.set_option(tcp::no_delay(true), error);
+      std::make_shared<Connection>(std::move(socket), self->tls, self->handler)->Start();
+      self->Accept();
+    });
+  }
+
+  asio::basic_socket_acceptor<Protocol, asio::io_context::executor_type> acceptor;
+  asio::steady_timer pause;
+  RequestHandler handler;
+  std::shared_ptr<asio::ssl::context> tls;
+  std::string authority;
+};
+
+HttpServer::HttpServer(std::shared_ptr<Listener> listener) : listener_(std::move(listener)) {
+  listener_->Accept();
+}
+
+HttpServer::~HttpServer() {
+  error_code ignored;
+  ignored = listener_->acceptor.close(ignored);
+}
+
+Result<std::unique_ptr<HttpServer>> HttpServer::OnPort(EventLoop& loop, const std::string& address,
+                                                       RequestHandler handler) try {
+  const auto parsed = boost::urls::parse_authority(address);
+  if (!parsed || parsed->port().empty() || ParseInteger(parsed->port()) != parsed->port_number()) {
+    return Invalid("'{}' is not an address such as 127.0.0.1:8080, 0.0.0.0:8080 or [::]:8080",
+                   address);
+  }
+  const std::string host = parsed->host_address().empty() ? "0.0.0.0" : parsed->host_address();
+  const auto found = tcp::resolver(loop.context())
+                         .resolve(host, std::string(parsed->port()), tcp::resolver::passive);
+  tcp::acceptor acceptor(loop.context(), found.begin()->endpoint());
+  const tcp::endpoint bound = acceptor.local_endpoint();
+  auto listener = std::make_shared<Listener>(loop, std::move(handler));
+  listener->authority =
+      Format("{}:{}", parsed->host().empty() ? host : parsed->host(), bound.port());
+  listener->acceptor.assign(bound.protocol(), acceptor.release());
+  return std::unique_ptr<HttpServer>(new HttpServer(std::move(listener)));
+} catch (const boost::system::system_error& error) {
+  return Fail(ErrorCode::kUnavailable, "cannot listen on {}: {}", address, error.code().message());
+}
+
+Result<std::unique_ptr<HttpServer>> HttpServer::OnSocketFile(EventLoop& loop, const Path& file,
+                                                             RequestHandler handler) try {
+  // An address has room for about a hundred bytes, and the folder's path may be longer.
+  const Descriptor folder = ASSAY_TRY(OpenFile(file.parent_path(), O_PATH));
+  const asio::local::stream_protocol::endpoint endpoint(
+      Format("/proc/self/fd/{}/{}", folder.get(), file.filename().string()));
+  RemoveTree(file);
+  auto listener = std::make_shared<Listener>(loop, std::move(handler));
+  listener->acceptor = {loop.context(), Protocol::endpoint(endpoint)};
+  return std::unique_ptr<HttpServer>(new HttpServer(std::move(listener)));
+} catch (const boost::system::system_error& error) {
+  return Fail(ErrorCode::kUnavailable, "cannot listen on {}: {}", file.string(),
+              error.code().message());
+}
+
+Result<> HttpServer::UseTls(const std::string& certificate_file, const std::string& key_file) try {
+  auto context = std::make_shared<asio::ssl::context>(asio::ssl::context::tls_server);
+  SSL_CTX_set_min_proto_version(context->native_handle(), TLS1_2_VERSION);
+  SSL_CTX_set_mode(context->native_handle(), SSL_MODE_RELEASE_BUFFERS);
+  context->set_password_callback([](std::size_t, auto) { return std::string(); });
+  context->use_certificate_chain_file(certificate_file);
+  context->use_private_key_file(key_file, asio::ssl::context::pem);
+  if (SSL_CTX_check_private_key(context->native_handle()) != 1) {
+    return Invalid("tls: {} is not the key of {}", key_file, certificate_file);
+  }
+  listener_->tls = std::move(context);
+  return {};
+} catch (const boost::system::system_error& error) {
+  return Invalid("tls: {} and {} must be a certificate chain and its unencrypted key, in PEM ({})",
+                 certificate_file, key_file, error.code().message());
+}
+
+std::string HttpServer::url() const {
+  return Format("{}://{}", listener_->tls ? "https" : "http", listener_->authority);
+}
+
+}  // namespace assay

@@ -1,0 +1,97 @@
+#include "platform/secrets.h"
+
+#include <algorithm>
+
+#include "base/crypto.h"
+#include "base/text.h"
+#include "control/submission_rules.h"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kMaxSecretBytes = 64U << 10U;
+// Masking a shorter one would give it away, and spoil the logs.
+constexpr std::size_t kLeastSecretBytes = 4;
+
+std::string LabelOf(const std::string& tenant, const std::string& name) {
+  return Format("{}/{}", tenant, name);
+}
+
+std::unexpected<Error> NoKey() {
+  return Invalid(
+      "this server has no key for stored secrets; set secretsKeyFile in platform.yaml, to the same "
+      "key on every server");
+}
+
+}  // namespace
+
+Result<std::string> ReadSecretFile(const Path& file) {
+  std::string text = ASSAY_TRY(ReadFile(file, kMaxSecretBytes));
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  text.erase(text.find_last_not_of("\r\n") + 1);
+  return text;
+}
+
+Result<> Vault::Keep(Store& store, const std::string& tenant, const std::string& name,
+                     std::string_view value, TimePoint now) const {
+  if (key_.empty()) return NoKey();
+  if (value.size() < kLeastSecretBytes || value.size() > kMaxSecretBytes) {
+    return Invalid("a secret has from {} to {} bytes", kLeastSecretBytes, kMaxSecretBytes);
+  }
+  return store.secrets().Put({.tenant = tenant,
+                              .name = name,
+                              .sealed = Seal(key_, LabelOf(tenant, name), value),
+                              .updated = now});
+}
+
+Result<std::string> Vault::Open(Store& store, const std::string& tenant,
+                                const SecretReference& secret) const {
+  if (!secret.file.empty()) {
+    auto text = ReadSecretFile(secret.file);
+    if (!text) return Invalid("the server cannot read the file of the secret {}", secret.name);
+    return text;
+  }
+  const auto stored = ASSAY_TRY(store.secrets().Find(tenant, secret.name));
+  if (!stored) {
+    return Invalid("{} has no secret {}; a maintainer adds it with `assay secrets set {}`", tenant,
+                   secret.name, secret.name);
+  }
+  if (key_.empty()) return NoKey();
+  auto value = Unseal(key_, LabelOf(tenant, secret.name), stored->sealed);
+  if (!value)
+    return Invalid("the secret {} cannot be read: {}", secret.name, value.error().message);
+  return value;
+}
+
+Result<SecretValues> Vault::OpenFor(Store& store, const Config& config, const Run& run) const {
+  SecretValues values;
+  if (!run.trusted) return values;
+  for (const SecretReference& secret : SecretsOf(config, run)) {
+    values[secret.name] = ASSAY_TRY(Open(store, run.tenant, secret));
+  }
+  return values;
+}
+
+Result<> RefuseSpeltOutSecrets(const Submission& submission, const SecretValues& secrets) {
+  const Suite& suite = submission.suite;
+  std::vector<std::string_view> texts = {submission.source.git_url, submission.origin.repository};
+  for (const Command* command : {&suite.command, &suite.setup, &suite.list}) {
+    texts.emplace_back(command->shell);
+    texts.insert(texts.end(), command->words.begin(), command->words.end());
+  }
+  for (const auto* values : {&suite.env, &submission.labels}) {
+    for (const auto& [name, value] : *values) texts.emplace_back(value);
+  }
+  for (const auto& secret : secrets) {
+    const auto holds_it = [&](std::string_view text) { return text.contains(secret.second); };
+    if (secret.second.size() >= kLeastSecretBytes && std::ranges::any_of(texts, holds_it)) {
+      return Invalid(
+          "suite {} holds the value of the secret {}, and would be stored with it; write ${} in a "
+          "shell line instead",
+          suite.name, secret.first, secret.first);
+    }
+  }
+  return {};
+}
+
+}  // namespace assay

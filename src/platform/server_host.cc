@@ -1,0 +1,32 @@
+#include "platform/server_host.h"
+
+#include "control/admission.h"
+#include "control/submission_rules.h"
+#include "formats/trace.h"
+
+namespace assay {
+
+Result<std::optional<std::string>> ServerHost::Reserve(const Config& config, const Run& run,
+                                                       const ShardAttempt& attempt,
+                                                       const Resources& used) {
+  const Cluster* cluster = config.FindCluster(run.cluster);
+  if (cluster == nullptr)
+    return Format("the cluster {}, which the configuration no longer has", run.cluster);
+  return ReasonToWait(attempt.reserved, used, cluster->capacity);
+}
+
+Result<> ServerHost::Equip(const Config& config, const Run& run, Claim& claim) {
+  if (!run.environment.empty()) {
+    const TargetEnvironment* environment = config.FindEnvironment(run.environment);
+    if (environment == nullptr || !MayUse(*environment, run.tenant)) {
+      return Invalid("{} no longer has the environment {}", run.tenant, run.environment);
+    }
+    claim.variables = environment->variables;
+    claim.variables["ASSAY_ENVIRONMENT"] = run.environment;
+  }
+  claim.variables["TRACEPARENT"] = Traceparent(run.trace);
+  claim.secrets = ASSAY_TRY(vault_.OpenFor(store_, config, run));
+  return {};
+}
+
+}  // namespace assay

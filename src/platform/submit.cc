@@ -1,0 +1,115 @@
+#include "platform/submit.h"
+
+#include "base/crypto.h"
+#include "base/text.h"
+#include "control/planning.h"
+#include "control/submission_rules.h"
+#include "formats/trace.h"
+#include "model/wire.h"
+
+namespace assay {
+namespace {
+
+// Without a record to go by, one shard lists the tests and the plan says how many more to start.
+Result<int> InitialShards(Store& store, const Run& run, int most) {
+  if (run.suite.report == ReportKind::kNone) return 1;
+  if (run.suite.shards) return *run.suite.shards;
+  if (run.partial) return 1;
+  constexpr int kRunsToLookAt = 10;
+  const auto earlier_runs = ASSAY_TRY(
+      store.ListRuns({.tenant = run.tenant, .suite = run.suite.name, .limit = kRunsToLookAt}));
+  for (const Run& earlier : earlier_runs) {
+    if (earlier.measured && earlier.suite.command == run.suite.command &&
+        earlier.suite.list == run.suite.list) {
+      return std::max(run.suite.min_shards, ChooseShardCount(*earlier.measured, most));
+    }
+  }
+  return run.suite.min_shards;
+}
+
+Result<std::optional<Submitted>> FindEarlier(Store& store, const std::string& tenant,
+                                             const Receipt& receipt) {
+  if (receipt.key.empty()) return std::nullopt;
+  const auto earlier = ASSAY_TRY(store.FindReceipt(tenant, receipt.key));
+  if (!earlier) return std::nullopt;
+  if (earlier->fingerprint != receipt.fingerprint) {
+    return Fail(ErrorCode::kConflict,
+                "the idempotency key '{}' belongs to run {}, which had other code or settings; use "
+                "a new key",
+                receipt.key, earlier->run_id);
+  }
+  return Submitted{.run = ASSAY_TRY(store.GetRun(earlier->run_id)), .repeated = true};
+}
+
+Result<> CancelSuperseded(Store& store, const Run& run) {
+  if (run.origin.pull_request == 0) return {};
+  const auto others =
+      ASSAY_TRY(store.ListRuns({.tenant = run.tenant,
+                                .suite = run.suite.name,
+                                .unfinished_only = true,
+                                .origin = {.pull_request = run.origin.pull_request}}));
+  for (const Run& other : others) {
+    if (!Supersedes(run, other)) continue;
+    ASSAY_TRY(store.RequestCancel(
+        other.id, Format("a new push to the pull request replaced it with {}", run.id)));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Submitted> Enqueue(Store& store, RunInputs inputs, const Receipt& receipt, RunLocks* locks) {
+  Run& run = inputs.run;
+  run.shards = ASSAY_TRY(InitialShards(store, run, inputs.most_shards));
+  // Ids are short to type, and grow once the short ones are taken.
+  for (std::size_t bytes = 2;; ++bytes) {
+    run.id = Format("{}-{}", run.suite.name, RandomHex(bytes));
+    if (locks != nullptr && !ASSAY_TRY(locks->Acquire(run.id))) continue;
+    if (ASSAY_TRY(store.CreateRun(run, Encode(inputs), receipt)))
+      return Submitted{.run = std::move(run)};
+    if (locks != nullptr) locks->Release(run.id);
+    if (auto earlier = ASSAY_TRY(FindEarlier(store, run.tenant, receipt)))
+      return std::move(*earlier);
+  }
+}
+
+Result<RunInputs> Vet(Store& store, const Config& config, const Vault& vault,
+                      const Submission& submission, TimePoint now) {
+  RunInputs inputs = ASSAY_TRY(Resolve(config, submission, now));
+  ASSAY_TRY(RefuseSpeltOutSecrets(submission, ASSAY_TRY(vault.OpenFor(store, config, inputs.run))));
+  const std::string& bundle = submission.source.bundle;
+  if (!bundle.empty() &&
+      !ASSAY_TRY(store.files().Touch(
+          {.tenant = submission.tenant, .kind = FileKind::kBundle, .name = bundle}, now))) {
+    return Invalid("{} has no bundle {}; upload it first, with PUT /v1/bundles/{}",
+                   submission.tenant, bundle, bundle);
+  }
+  return inputs;
+}
+
+Result<Submitted> SubmitToServer(Store& store, const Config& config, const Vault& vault,
+                                 const Submission& submission, const Submitter& submitter,
+                                 TimePoint now) {
+  const Receipt receipt{.key = submitter.idempotency_key,
+                        .fingerprint = Sha256::Of(Encode(submission))};
+  // Asked first, so that a repeat gets its answer even if the rules have changed meanwhile.
+  if (auto earlier = ASSAY_TRY(FindEarlier(store, submission.tenant, receipt)))
+    return std::move(*earlier);
+  RunInputs inputs = ASSAY_TRY(Vet(store, config, vault, submission, now));
+  if (ASSAY_TRY(store.CountUnfinished(submission.tenant)) >= config.limits.unfinished_runs) {
+    return Fail(ErrorCode::kTooMany,
+                "{} has {} that have not ended, which is the limit; wait or cancel some",
+                submission.tenant, Plural(config.limits.unfinished_runs, "run"));
+  }
+  inputs.run.on_server = true;
+  inputs.run.submitted_by = submitter.name;
+  inputs.run.trace = JoinTrace(submitter.traceparent);
+  Submitted submitted;
+  ASSAY_TRY(store.Transaction([&]() -> Result<> {
+    submitted = ASSAY_TRY(Enqueue(store, std::move(inputs), receipt));
+    return submitted.repeated ? Result<>() : CancelSuperseded(store, submitted.run);
+  }));
+  return submitted;
+}
+
+}  // namespace assay

@@ -1,0 +1,73 @@
+#include "runner/attempt.h"
+
+#include <algorithm>
+
+#include "runner/artifacts.h"
+#include "runner/caches.h"
+#include "runner/exit_reading.h"
+#include "runner/shard_session.h"
+#include "runner/source_fetch.h"
+
+namespace assay {
+namespace {
+
+// Counted from a signal or the run's deadline. The platform kills a runner a little later, and the
+// finish matters more than any file.
+Duration TimeToUpload(const Suite& suite) {
+  return kGracePeriod + (suite.artifacts.empty() ? 0s : 110s);
+}
+
+Finish FinishAfterStop(const Attempt& attempt, StopReason reason) {
+  ExitReading reading = ReadExit({.stopped = reason}, {}, attempt.claim.suite);
+  if (reading.suite_error) attempt.outbox.AddError(std::move(*reading.suite_error));
+  return reading.finish.value_or(Finish());
+}
+
+}  // namespace
+
+Finish PerformAttempt(const Attempt& attempt) {
+  Supervisor& supervisor = attempt.supervisor;
+  supervisor.KeepWhole(attempt.outbox.mask());
+  const TimePoint deadline = supervisor.Now() + attempt.claim.time_left;
+  supervisor.SetRunDeadline(deadline);
+  if (const auto& reason = attempt.site.unlimited_because()) {
+    attempt.outbox.Note("the memory limit is not enforced on this machine: " + *reason);
+  }
+  attempt.files.InterruptWhen([&supervisor] {
+    supervisor.CheckSignalsAndTime();
+    return supervisor.stopped().has_value();
+  });
+  const auto end_processes = [&] {
+    supervisor.SetTestDeadline(std::nullopt);
+    supervisor.CheckSignalsAndTime();
+    const std::optional<StopReason> stopped = supervisor.stopped();
+    supervisor.EndTree([&](std::string_view line) { attempt.outbox.log().AddLine(line); });
+    return stopped;
+  };
+
+  const Artifacts artifacts(attempt);
+  Caches caches(attempt);
+  if (const auto& source = attempt.claim.source) {
+    if (const std::optional<Finish> failure = FetchSource(*source, attempt)) {
+      const auto stopped = end_processes();
+      return stopped ? FinishAfterStop(attempt, *stopped) : *failure;
+    }
+    caches.Restore();
+  }
+  Finish finish = ShardSession(attempt).Perform();
+  const bool stopped = end_processes().has_value();
+  // A server comes back after a restart. A command that has died, which is one cause of a signal,
+  // does not.
+  if (supervisor.signalled() && !attempt.claim.source) attempt.uplink.StopPersisting();
+
+  attempt.files.InterruptWhen([&attempt, &supervisor, deadline] {
+    supervisor.CheckSignalsAndTime();
+    const TimePoint due = std::min(deadline, supervisor.signalled().value_or(deadline));
+    return attempt.uplink.lost() || supervisor.Now() > due + TimeToUpload(attempt.claim.suite);
+  });
+  artifacts.Upload();
+  if (attempt.claim.shard == 0 && finish.ending == Ending::kDone && !stopped) caches.SaveMissed();
+  return finish;
+}
+
+}  // namespace assay

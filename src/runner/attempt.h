@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runner/file_link.h"
+#include "runner/outbox.h"
+#include "runner/supervisor.h"
+#include "runner/test_site.h"
+#include "runner/uplink.h"
+
+namespace assay {
+
+// What the steps of one shard attempt work with.
+struct Attempt {
+  const Claim& claim;
+  TestSite& site;
+  Supervisor& supervisor;
+  Uplink& uplink;
+  FileLink& files;
+  Outbox& outbox;
+};
+
+// Source, caches, setup and tests, then artifacts and caches again. Returns with every process
+// ended and all but the finish handed to the outbox.
+Finish PerformAttempt(const Attempt& attempt);
+
+}  // namespace assay

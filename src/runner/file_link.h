@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/http_client.h"
+
+namespace assay {
+
+// Moves files to and from the platform. It has a connection of its own, so that the lease is
+// renewed meanwhile.
+//
+// While the platform is away or answers 5xx, a call is repeated for the time given, and then fails
+// with kUnavailable, as it does when it is interrupted. 404 is kNotFound; other refusals, kInvalid.
+class FileLink {
+ public:
+  FileLink(std::unique_ptr<HttpClient> client, std::string token);
+
+  // `interrupted` is asked several times a second during a call.
+  void InterruptWhen(std::function<bool()> interrupted);
+
+  Result<> Download(std::string_view target, const Path& file, Duration persistence);
+  Result<> Upload(std::string_view target, const Path& file, Duration persistence);
+
+ private:
+  Result<> Repeat(Duration persistence, const std::function<Result<HttpResponse>()>& call) const;
+
+  std::unique_ptr<HttpClient> client_;
+  std::string token_;
+  Patience patience_;
+};
+
+// "ROUTE?NAME=VALUE", with the value percent-encoded.
+std::string WithQuery(std::string_view route, std::string_view name, std::string_view value);
+
+}  // namespace assay

@@ -1,0 +1,55 @@
+#include "runner/source_fetch.h"
+
+#include "base/crypto.h"
+#include "formats/bundle.h"
+#include "runner/git_checkout.h"
+
+// In here kInvalid means that the source is at fault, and any other code that the platform is.
+namespace assay {
+namespace {
+
+// Long enough for an object store to come back.
+constexpr Duration kWaitForBundle = std::chrono::minutes(5);
+
+Result<> FetchBundle(const std::string& digest, const Path& top, const Attempt& attempt) {
+  const Path archive = attempt.site.NewFile("bundle");
+  if (const auto got = attempt.files.Download(kSourceRoute, archive, kWaitForBundle); !got) {
+    return Fail(ErrorCode::kUnavailable, "{}", got.error().message);
+  }
+  const std::string actual = "sha256:" + ASSAY_TRY(Sha256::OfFile(archive));
+  if (actual != digest) {
+    return Fail(ErrorCode::kUnavailable, "the platform sent {} for the bundle {}", actual, digest);
+  }
+  ASSAY_TRY(UnpackBundle(archive, top));
+  RemoveTree(archive);
+  return {};
+}
+
+Result<> Fetch(const Source& source, const Attempt& attempt) {
+  ASSAY_TRY(MakeFolder(attempt.site.source_folder()));
+  std::error_code error;
+  const Path top = std::filesystem::canonical(attempt.site.source_folder(), error);
+  ASSAY_TRY(attempt.site.Enter(top));
+  if (!source.bundle.empty()) {
+    ASSAY_TRY(FetchBundle(source.bundle, top, attempt));
+  } else if (!source.git_url.empty()) {
+    ASSAY_TRY(CheckOutFromGit(source, attempt));
+  }
+  const Path folder = std::filesystem::canonical(top / source.folder, error);
+  if (error || !IsInside(folder, top) || !is_directory(folder, error)) {
+    return Invalid("it has no folder '{}'", source.folder);
+  }
+  return attempt.site.Enter(folder);
+}
+
+}  // namespace
+
+std::optional<Finish> FetchSource(const Source& source, const Attempt& attempt) {
+  const Result<> fetched = Fetch(source, attempt);
+  if (fetched) return std::nullopt;
+  return Finish{
+      .ending = fetched.error().code == ErrorCode::kInvalid ? Ending::kEnvironment : Ending::kLost,
+      .message = "cannot get the source: " + fetched.error().message};
+}
+
+}  // namespace assay

@@ -1,0 +1,65 @@
+#include "server/call.h"
+
+#include "base/text.h"
+#include "formats/submission_json.h"
+#include "frameworks/registry.h"
+
+namespace assay {
+namespace {
+
+Result<> CheckSees(const Token& caller, const std::string& named) {
+  if (named.empty() || caller.Sees(named)) return {};
+  return Fail(ErrorCode::kForbidden, "this token is for the tenant {} alone", caller.tenant);
+}
+
+}  // namespace
+
+std::int64_t Call::Cursor() const { return ParseInteger(Text("cursor")).value_or(0); }
+
+Result<std::string> Call::TenantsToList() const {
+  ASSAY_TRY(CheckSees(caller, Text("tenant")));
+  return caller.tenant == kEveryTenant ? Text("tenant") : caller.tenant;
+}
+
+Result<std::string> Call::ActingTenant(const std::string& named) const {
+  ASSAY_TRY(CheckSees(caller, named));
+  if (caller.tenant != kEveryTenant) return caller.tenant;
+  if (named.empty() && config.tenants.size() == 1) return config.tenants.front().name;
+  if (const Tenant* tenant = config.FindTenant(named.empty() ? "default" : named))
+    return tenant->name;
+  std::vector<std::string> names;
+  names.reserve(config.tenants.size());
+  for (const Tenant& tenant : config.tenants) names.push_back(tenant.name);
+  return Invalid("{}; the tenants are {}",
+                 named.empty() ? "this token is for every tenant, so name one"
+                               : Format("there is no tenant '{}'", named),
+                 NameSome(names));
+}
+
+Result<Run> Call::NamedRun() const {
+  const std::string id = Text("runId");
+  Result<Run> run = store.GetRun(id);
+  if (run ? caller.Sees(run->tenant) : run.error().code != ErrorCode::kNotFound) return run;
+  return Fail(ErrorCode::kNotFound, "there is no run '{}'", id);
+}
+
+Result<Submission> Call::SubmissionIn(const boost::json::value& given) const {
+  std::string tenant = ASSAY_TRY(ActingTenant(TextAt(given, "tenant")));
+  Submission submission = ASSAY_TRY(ReadSubmission(given, FrameworkNames()));
+  submission.tenant = std::move(tenant);
+  submission.untrusted = caller.untrusted;
+  return submission;
+}
+
+Reply JsonReply(const boost::json::value& value, unsigned status) {
+  return {.status = status, .body = JsonText(value) + "\n"};
+}
+
+Reply PageReply(std::string_view key, boost::json::array items, std::int64_t next) {
+  boost::json::object page;
+  page[key] = std::move(items);
+  page["nextCursor"] = next > 0 ? boost::json::value(std::to_string(next)) : boost::json::value();
+  return JsonReply(std::move(page));
+}
+
+}  // namespace assay

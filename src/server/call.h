@@ -1,0 +1,58 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "formats/json.h"
+#include "model/token.h"
+#include "server/services.h"
+#include "server/streams.h"
+
+namespace assay {
+
+// A request whose caller has the role for it, and whose input fits the API's document.
+struct Call {
+  const Services& services;
+  Streams& streams;
+  const Config& config;
+  Store& store;
+  const Token& caller;
+  const Request& request;
+  boost::json::value parameters;
+  boost::json::value body;
+  TimePoint now;
+
+  [[nodiscard]] std::string Text(std::string_view parameter) const {
+    return TextAt(parameters, parameter);
+  }
+  [[nodiscard]] std::int64_t Integer(std::string_view parameter) const {
+    return IntegerAt(parameters, parameter);
+  }
+  // Zero for the first page.
+  [[nodiscard]] std::int64_t Cursor() const;
+
+  // Each fails with kForbidden for another tenant's name, whether or not it exists.
+  // Whose things to list. Empty for everyone's.
+  [[nodiscard]] Result<std::string> TenantsToList() const;
+  // Whom to act for, where `named` may be empty.
+  [[nodiscard]] Result<std::string> ActingTenant(const std::string& named) const;
+  // The run in the path. Another tenant's does not exist.
+  [[nodiscard]] Result<Run> NamedRun() const;
+  // A submission in the body, for the tenant that the caller acts for.
+  [[nodiscard]] Result<Submission> SubmissionIn(const boost::json::value& given) const;
+};
+
+Reply JsonReply(const boost::json::value& value, unsigned status = 200);
+// `next` is zero on the last page.
+Reply PageReply(std::string_view key, boost::json::array items, std::int64_t next);
+
+// By the operationId in openapi.yaml.
+using Routes = std::map<std::string_view, Result<Reply> (*)(const Call&)>;
+Routes RunRoutes();
+Routes EvidenceRoutes();
+Routes TenantRoutes();
+Routes TokenRoutes();
+
+}  // namespace assay

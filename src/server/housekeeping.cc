@@ -1,0 +1,104 @@
+#include "server/housekeeping.h"
+
+#include "formats/trace.h"
+#include "net/web_client.h"
+#include "platform/schedules.h"
+#include "server/log.h"
+#include "store/retention.h"
+#include "store/shard_logs.h"
+
+namespace assay {
+namespace {
+
+constexpr Duration kTraceIsStaleAfter = std::chrono::hours(1);
+
+// Fails only where another try may help.
+Result<> ExportTrace(Store& store, const Config& config, const Run& run, WebClient& client) {
+  const std::string& endpoint = config.otlp_endpoint;
+  const WebResponse response = ASSAY_TRY(
+      client.Send({.method = "POST",
+                   .url = endpoint.ends_with("/v1/traces") ? endpoint : endpoint + "/v1/traces",
+                   .headers = {"Content-Type: application/x-protobuf"},
+                   .body = OtlpTrace(run, ASSAY_TRY(store.GetAttempts(run.id))),
+                   .patience = 5s}));
+  if (response.status == 429 || response.status >= 500) {
+    return Fail(ErrorCode::kUnavailable, "the OTLP collector answered {}", response.status);
+  }
+  if (response.status >= 300)
+    Log(Level::kWarning, "trace refused", {{"runId", run.id}, {"status", response.status}});
+  return {};
+}
+
+}  // namespace
+
+Housekeeping::Housekeeping(const Services& services, Leader& leader)
+    : services_(services), leader_(leader) {
+  Every(1s, "schedules", &Housekeeping::StartSchedules);
+  Every(1s, "wrap-up", &Housekeeping::WrapUpRuns);
+  Every(60s, "retention", &Housekeeping::ApplyRetention);
+}
+
+void Housekeeping::Every(Duration period, const std::string& name, Chore chore) {
+  Routine& routine = routines_.emplace_back();
+  const auto work = [this, &routine, name, chore] {
+    const Result<> done = services_.storage.Use(
+        [&](Store& store) { return (this->*chore)(store, *services_.config.Get()); });
+    const std::string error = done ? "" : done.error().message;
+    if (std::exchange(routine.last_error, error) != error && !done) {
+      Log(Level::kError, "chore failed", {{"chore", name}, {"error", error}});
+    }
+    services_.metrics.SetChoreFailing(name, !done);
+    routine.busy = false;
+  };
+  services_.loop.Every(250ms, [this, &routine, period, work] {
+    const TimePoint now = services_.clock.Now();
+    if (!leader_.leading() || now < routine.due || routine.busy.exchange(true)) return;
+    routine.due = now + period;
+    workers_.Post(work);
+  });
+}
+
+Result<> Housekeeping::StartSchedules(Store& store, const Config& config) {
+  const auto misses =
+      ASSAY_TRY(FireSchedules(store, config, services_.vault, services_.clock.Now()));
+  for (const auto& [schedule, times] : misses) {
+    services_.metrics.CountMissedSchedule(schedule.submission.tenant, times);
+    Log(Level::kWarning, "schedule missed",
+        {{"schedule", schedule.name},
+         {"tenant", schedule.submission.tenant},
+         {"times", times},
+         {"because", schedule.missed_because}});
+  }
+  return {};
+}
+
+Result<> Housekeeping::WrapUpRuns(Store& store, const Config& config) {
+  constexpr int kRunsAtATime = 500;
+  WebClient client({.ca_file = config.outgoing.ca_file,
+                    .proxy = config.outgoing.proxy,
+                    .no_proxy = config.outgoing.no_proxy});
+  const std::vector<std::string> ended = ASSAY_TRY(store.ToWrapUp(kRunsAtATime));
+  for (const std::string& run_id : ended) {
+    const Run run = ASSAY_TRY(store.GetRun(run_id));
+    ASSAY_TRY(MoveLogsToBlobs(store, services_.storage.blobs(), run, services_.storage.spool()));
+    const bool stale =
+        services_.clock.Now() - run.ended.value_or(run.submitted) > kTraceIsStaleAfter;
+    if (run.on_server && !config.otlp_endpoint.empty() && !stale)
+      ASSAY_TRY(ExportTrace(store, config, run, client));
+    ASSAY_TRY(store.MarkWrappedUp(run_id));
+  }
+  return {};
+}
+
+Result<> Housekeeping::ApplyRetention(Store& store, const Config& config) {
+  // Bounded, so that a server that is told to stop does not wait for years of runs to go.
+  for (const TimePoint end = services_.clock.Now() + 10s; services_.clock.Now() < end;) {
+    const Expired expired = ASSAY_TRY(
+        Expire(store, services_.storage.blobs(), config.retention, services_.clock.Now()));
+    if (expired.runs + expired.files == 0) break;
+    Log(Level::kInfo, "expired", {{"runs", expired.runs}, {"files", expired.files}});
+  }
+  return {};
+}
+
+}  // namespace assay

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+
+#include "server/leader.h"
+#include "server/services.h"
+
+namespace assay {
+
+// What the leading server does by the clock: schedules, filing and tracing ended runs, and
+// retention. Each has a thread, so a dead bucket or collector delays no schedule.
+class Housekeeping {
+ public:
+  Housekeeping(const Services& services, Leader& leader);
+
+ private:
+  using Chore = Result<> (Housekeeping::*)(Store&, const Config&);
+
+  struct Routine {
+    std::atomic<bool> busy = false;
+    TimePoint due;
+    std::string last_error;
+  };
+
+  void Every(Duration period, const std::string& name, Chore chore);
+  Result<> StartSchedules(Store& store, const Config& config);
+  Result<> WrapUpRuns(Store& store, const Config& config);
+  Result<> ApplyRetention(Store& store, const Config& config);
+
+  const Services& services_;
+  Leader& leader_;
+  std::list<Routine> routines_;
+  Workers workers_{3};
+};
+
+}  // namespace assay

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "model/config.h"
+#include "store/blob_store.h"
+#include "store/store.h"
+
+namespace assay {
+
+struct Whereabouts {
+  Path config_file;      // Empty: the defaults.
+  Path data;             // Absolute.
+  std::string database;  // Empty: SQLite, in `data`.
+};
+
+// Where a server keeps things, for it and for the commands that copy them.
+struct Installation {
+  std::string database;
+  std::unique_ptr<Store> store;
+  std::unique_ptr<BlobStore> blobs;
+  Path spool;
+
+  // Creates what is missing.
+  static Result<Installation> Open(const Whereabouts& where, const Config& config);
+};
+
+bool IsPostgresUrl(std::string_view database);
+Path OwnSecretsKeyFile(const Whereabouts& where);
+
+// The key of stored secrets: the configured one, or else one in the data folder. That is made only
+// beside SQLite, since servers that share a database must share the key. Empty if there is none.
+Result<std::string> SecretsKey(const Whereabouts& where, const Config& config);
+
+}  // namespace assay

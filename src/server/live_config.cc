@@ -1,0 +1,39 @@
+#include "server/live_config.h"
+
+#include "execution/local/machine.h"
+#include "formats/config_file.h"
+
+namespace assay {
+
+Result<Config> LiveConfig::Read(const Path& file) {
+  const Result<std::string> text = file.empty() ? "" : ReadFile(file, kMaxConfigBytes);
+  if (!text) return Invalid("{}", text.error().message);
+  return ParseConfig(*text, file.empty() ? "platform.yaml" : file, MachineCapacity());
+}
+
+std::shared_ptr<const Config> LiveConfig::Get() const {
+  const std::lock_guard lock(mutex_);
+  return config_;
+}
+
+std::optional<std::string> LiveConfig::Text() const {
+  if (file_.empty()) return std::nullopt;
+  auto text = ReadFile(file_, kMaxConfigBytes);
+  return text ? std::optional(std::move(*text)) : std::nullopt;
+}
+
+Result<> LiveConfig::Load(const Apply& apply) {
+  loaded_ = Text();
+  Config config = ASSAY_TRY(Read(file_));
+  ASSAY_TRY(apply(config));
+  const std::lock_guard lock(mutex_);
+  config_ = std::make_shared<const Config>(std::move(config));
+  return {};
+}
+
+bool LiveConfig::Changed() {
+  const std::optional<std::string> before = std::exchange(last_seen_, Text());
+  return last_seen_ == before && last_seen_ != loaded_;
+}
+
+}  // namespace assay

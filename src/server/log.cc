@@ -1,0 +1,21 @@
+#include "server/log.h"
+
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include "base/clock.h"
+#include "formats/json.h"
+
+namespace assay {
+
+void Log(Level level, std::string_view event, const boost::json::object& fields) {
+  constexpr std::array kLevels = {"info", "warning", "error"};
+  boost::json::object line = {{"time", FormatTime(SystemClock().Now())},
+                              {"level", kLevels.at(std::to_underlying(level))},
+                              {"event", event}};
+  line.insert(fields.begin(), fields.end());
+  static_cast<void>(std::fputs((JsonText(line) + "\n").c_str(), stderr));
+}
+
+}  // namespace assay

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <boost/json/object.hpp>
+#include <cstdint>
+#include <string_view>
+
+namespace assay {
+
+enum class Level : std::uint8_t { kInfo, kWarning, kError };
+
+// One line of JSON on standard error. Safe to call from any thread.
+void Log(Level level, std::string_view event, const boost::json::object& fields = {});
+
+}  // namespace assay

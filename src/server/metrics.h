@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/config.h"
+#include "model/run.h"
+
+namespace assay {
+
+// What /metrics shows. docs/operations.md lists it. Safe to call from any thread.
+class Metrics {
+ public:
+  Metrics();
+  ~Metrics();
+
+  // Starts each tenant's series at zero, since Prometheus cannot see a counter's first step.
+  void Expect(const Config& config);
+  // A step of a run that has been stored.
+  void Observe(const Run& run, const RunChanges& changes);
+  // `live` is empty on a server that does not reconcile.
+  void Survey(bool reconciling, const std::vector<const Run*>& live, TimePoint now);
+
+  void CountResponse(unsigned status);
+  void CountMissedSchedule(const std::string& tenant, std::int64_t times);
+  void SetChoreFailing(const std::string& chore, bool failing);
+  void SetReloadFailed(bool failed);
+  void SetOpenStreams(std::int64_t streams);
+
+  [[nodiscard]] std::string Text() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace assay

@@ -1,0 +1,848 @@
+# The server takes its routes, their roles and the shape of their input from this document.
+#   x-role         the least role that may call it, or `runner`; without one it is public
+#   x-slow         it may wait for the blob store, so it runs on threads of its own
+openapi: 3.1.0
+info:
+  title: Assay
+  version: "1"
+  description: |
+    Submit test suites, follow them, and read what they proved.
+
+    A token belongs to one tenant, or to all (`*`). Another tenant's run is answered as one that does
+    not exist. Keys may be added to any answer, and are never changed or removed.
+
+    Errors are `application/problem+json`: 400 for input that this document does not allow, 401 for
+    a token that is not in force, 403 for too low a role or another tenant's name, 404, 409 for a
+    reused idempotency key, 413, 422 for input that is well formed and cannot be done, 429, and 503.
+    A call that met 429 or 503 may be repeated after `Retry-After`.
+security: [{token: []}]
+paths:
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether this server can reach its database
+      security: []
+      responses:
+        "200":
+          description: It can take requests.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status, reconciling]
+                properties:
+                  status: {type: string, enum: [ok]}
+                  reconciling: {type: boolean, description: Whether it is the one that drives the runs.}
+        4XX: &problem {$ref: "#/components/responses/Problem"}
+        "503": *problem
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Metrics for Prometheus
+      description: With `metricsNeedToken`, only for a token of every tenant.
+      security: []
+      responses:
+        "200": {description: The text format., content: {text/plain: {schema: {type: string}}}}
+        4XX: *problem
+        "503": *problem
+  /openapi.json:
+    get:
+      operationId: getOpenApi
+      summary: This document
+      security: []
+      responses:
+        "200": {description: OpenAPI 3.1., content: {application/json: {schema: {type: object}}}}
+        4XX: *problem
+
+  /v1/runs:
+    post:
+      operationId: submitRun
+      summary: Submit a suite
+      description: A run that could never fit its tenant's quota is refused with 422.
+      x-role: submitter
+      parameters:
+        - &idempotencyKey
+          name: Idempotency-Key
+          in: header
+          description: Repeating a request with the same key gives the same run. Another request with it gets 409.
+          schema: {$ref: "#/components/schemas/Line"}
+        - &traceparent
+          name: traceparent
+          in: header
+          description: The W3C trace that the run's spans join. A malformed one is ignored.
+          schema: {type: string}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Submission"}}}
+      responses: &submitted
+        "200": {description: The run that this key was used for., content: &aRun {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        "201": {description: The run is stored., content: *aRun}
+        4XX: *problem
+        "503": *problem
+    get:
+      operationId: listRuns
+      summary: List runs, newest first
+      x-role: viewer
+      parameters: &runFilters
+        - &tenant {name: tenant, in: query, description: Needed only with a token of every tenant., schema: {$ref: "#/components/schemas/Line"}}
+        - {name: suite, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: verdict, in: query, schema: {type: string, enum: [passed, failed, incomplete, empty, cancelled]}}
+        - {name: unfinished, in: query, description: Only runs with no verdict yet., schema: {type: boolean}}
+        - {name: urgency, in: query, schema: {$ref: "#/components/schemas/Urgency"}}
+        - {name: environment, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: repository, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: commit, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: branch, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: pullRequest, in: query, schema: {type: integer, minimum: 1, maximum: 2147483647}}
+        - {name: schedule, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: idPrefix, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - name: label
+          in: query
+          description: NAME=VALUE. A run must have them all.
+          schema: {type: array, maxItems: 50, items: {type: string, pattern: "^[^=]+=", maxLength: 600}}
+        - &cursor {name: cursor, in: query, description: The `nextCursor` of the page before., schema: {type: string, pattern: "^[0-9]{1,18}$"}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [runs, nextCursor]
+                properties:
+                  runs: {type: array, items: {$ref: "#/components/schemas/Run"}}
+                  nextCursor: &nextCursor {type: [string, "null"], description: Null on the last page.}
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}:
+    get:
+      operationId: getRun
+      summary: A run, with its counts so far
+      x-role: viewer
+      parameters:
+        - &runId {name: runId, in: path, required: true, schema: {$ref: "#/components/schemas/Line"}}
+      responses:
+        "200": {description: The run., content: *aRun}
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/cancel:
+    post:
+      operationId: cancelRun
+      summary: Cancel a run
+      x-role: submitter
+      parameters: [*runId]
+      responses:
+        "200": {description: "It had ended, and keeps its verdict.", content: *aRun}
+        "202": {description: It ends once its tests have had their grace period., content: *aRun}
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/rerun:
+    post:
+      operationId: rerun
+      summary: Run the same suite on the same code again
+      x-role: submitter
+      parameters: [*runId, *idempotencyKey, *traceparent]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                failedOnly: {type: boolean, description: "Only its failed and missing tests, as a partial run."}
+                shards: {$ref: "#/components/schemas/Shards"}
+      responses: *submitted
+  /v1/runs/{runId}/results:
+    get:
+      operationId: listResults
+      summary: Each attempt of each test, in the order in which they were stored
+      x-role: viewer
+      parameters:
+        - *runId
+        - *cursor
+        - &rows {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 20000, default: 1000}}
+      responses:
+        "200":
+          description: A page. A result's `sequence` is a cursor too.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results, nextCursor]
+                properties:
+                  results: {type: array, items: {$ref: "#/components/schemas/Result"}}
+                  nextCursor: *nextCursor
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/results/{sequence}/output:
+    get:
+      operationId: getOutput
+      summary: What a failed attempt of a test printed
+      x-role: viewer
+      parameters:
+        - *runId
+        - {name: sequence, in: path, required: true, schema: {type: integer, minimum: 1, maximum: 2147483647}}
+      responses: &text
+        "200": {description: UTF-8., content: {text/plain: {schema: {type: string}}}}
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/tests:
+    get:
+      operationId: listTests
+      summary: Each test's final status, in the order of the plan
+      x-role: viewer
+      parameters:
+        - *runId
+        - {name: status, in: query, schema: {type: string, enum: [passed, failed, skipped, missing, pending, flaky]}}
+        - *cursor
+        - *rows
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tests, nextCursor]
+                properties:
+                  tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
+                  nextCursor: *nextCursor
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/events:
+    get:
+      operationId: streamEvents
+      summary: Results as they are stored
+      description: |
+        Server-sent events. `result` holds a Result, and its id is the result's `sequence`. `run` holds
+        the Run whenever that has changed. `end` comes last, after the verdict: a stream that closes
+        without it was cut, and is to be opened again with the last id.
+      x-role: viewer
+      parameters:
+        - *runId
+        - &lastEventId {name: Last-Event-ID, in: header, schema: {type: string, pattern: "^[0-9]{0,18}$"}}
+        - *cursor
+      responses: &stream
+        "200": {description: "Events, and a comment every 15 seconds.", content: {text/event-stream: {}}}
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/explanation:
+    get:
+      operationId: explainRun
+      summary: Where the run's time went
+      x-role: viewer
+      parameters: [*runId]
+      responses:
+        "200": {description: By phase and by shard., content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/attempts:
+    get:
+      operationId: listAttempts
+      summary: Each start of each shard
+      x-role: viewer
+      parameters: [*runId]
+      responses:
+        "200":
+          description: By number.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [attempts]
+                properties: {attempts: {type: array, items: {$ref: "#/components/schemas/ShardAttempt"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/attempts/{attempt}/log:
+    get:
+      operationId: getLog
+      summary: What a shard attempt has printed so far
+      x-role: viewer
+      x-slow: true
+      parameters:
+        - *runId
+        - &attempt {name: attempt, in: path, required: true, schema: {type: integer, minimum: 1, maximum: 2147483647}}
+        - &offset {name: offset, in: query, description: In bytes., schema: {type: integer, minimum: 0, maximum: 2147483647}}
+      responses: *text
+  /v1/runs/{runId}/attempts/{attempt}/log/events:
+    get:
+      operationId: streamLog
+      summary: A shard attempt's log as it grows
+      description: |
+        Server-sent events. `log` holds a JSON string, and its id is the offset that follows it.
+        `end` comes once the attempt has ended.
+      x-role: viewer
+      x-slow: true
+      parameters: [*runId, *attempt, *lastEventId, *offset]
+      responses: *stream
+  /v1/runs/{runId}/artifacts:
+    get:
+      operationId: listArtifacts
+      summary: The files that the suite's `artifacts` matched
+      x-role: viewer
+      parameters: [*runId]
+      responses:
+        "200":
+          description: By shard attempt and name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [artifacts]
+                properties:
+                  artifacts:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, shardAttempt, bytes]
+                      properties: {name: {type: string}, shardAttempt: {type: integer}, bytes: {type: integer}}
+        4XX: *problem
+        "503": *problem
+  /v1/runs/{runId}/attempts/{attempt}/artifact:
+    get:
+      operationId: getArtifact
+      summary: One artifact
+      x-role: viewer
+      x-slow: true
+      parameters:
+        - *runId
+        - *attempt
+        - &artifactName {name: name, in: query, required: true, schema: {type: string, minLength: 1, maxLength: 1024}}
+      responses: &file
+        "200": {description: Its bytes., content: &bytes {application/octet-stream: {schema: {type: string, format: binary}}}}
+        4XX: *problem
+        "503": *problem
+
+  /v1/records:
+    get:
+      operationId: listRecords
+      summary: Runs as they are stored
+      description: For the command line, which renders them as it does the runs of a data folder.
+      x-role: viewer
+      parameters: *runFilters
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [runs, nextCursor]
+                properties: {runs: {type: array, items: {type: object}}, nextCursor: *nextCursor}
+        4XX: *problem
+        "503": *problem
+  /v1/records/{runId}:
+    get:
+      operationId: getRecord
+      summary: A run, its shard attempts and a page of its results, as of one moment
+      x-role: viewer
+      parameters:
+        - *runId
+        - *cursor
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 20000, default: 1000}}
+        - {name: plan, in: query, description: Adds the plan to a page that is not full., schema: {type: boolean}}
+      responses: &object
+        "200": {description: Done., content: &anObject {application/json: {schema: {type: object}}}}
+        4XX: *problem
+        "503": *problem
+
+  /v1/bundles/{digest}:
+    get:
+      operationId: getBundle
+      summary: Whether the tenant has uploaded a source bundle
+      x-role: submitter
+      parameters:
+        - &digest {name: digest, in: path, required: true, schema: {$ref: "#/components/schemas/Digest"}}
+        - *tenant
+      responses: &bundle
+        "200":
+          description: It is stored.
+          content:
+            application/json:
+              schema: {type: object, required: [digest], properties: {digest: {$ref: "#/components/schemas/Digest"}}}
+        4XX: *problem
+        "503": *problem
+    put:
+      operationId: putBundle
+      summary: Upload a source bundle
+      description: A tar archive, plain or compressed with zstd or gzip, under the SHA-256 of its bytes.
+      x-role: submitter
+      x-slow: true
+      parameters: [*digest, *tenant]
+      requestBody: &upload {required: true, content: *bytes}
+      responses: *bundle
+  /v1/queue:
+    get:
+      operationId: getQueue
+      summary: Usage against quota, and what waits
+      x-role: viewer
+      parameters: [*tenant]
+      responses:
+        "200":
+          description: One for each tenant and cluster.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [queues]
+                properties: {queues: {type: array, items: {$ref: "#/components/schemas/Queue"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/environments:
+    get:
+      operationId: listEnvironments
+      summary: The target environments that the tenant may use
+      x-role: viewer
+      parameters: [*tenant]
+      responses:
+        "200":
+          description: Variables and secrets by name only.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [environments]
+                properties:
+                  environments:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, variables, secrets, destinations, locks]
+                      properties:
+                        name: {type: string}
+                        variables: &strings {type: array, items: {type: string}}
+                        secrets: *strings
+                        destinations: *strings
+                        locks: *strings
+        4XX: *problem
+        "503": *problem
+
+  /v1/schedules:
+    get:
+      operationId: listSchedules
+      summary: Schedules, with their next time and what they have missed
+      x-role: viewer
+      parameters: [*tenant]
+      responses:
+        "200":
+          description: By tenant and name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schedules]
+                properties: {schedules: {type: array, items: {$ref: "#/components/schemas/Schedule"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/schedules/{name}:
+    put:
+      operationId: putSchedule
+      summary: Add or replace a schedule
+      x-role: maintainer
+      parameters:
+        - &scheduleName {name: name, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [cron, run]
+              properties:
+                cron: {$ref: "#/components/schemas/Line"}
+                timeZone: {type: string, pattern: "^[A-Za-z][A-Za-z0-9_+/-]{0,99}$", default: UTC}
+                overlap: &overlap {type: string, enum: [skip, allow, replace], default: skip}
+                run: {$ref: "#/components/schemas/Submission"}
+      responses:
+        "200": {description: It is stored., content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}}
+        4XX: *problem
+        "503": *problem
+    delete:
+      operationId: deleteSchedule
+      summary: Remove a schedule
+      x-role: maintainer
+      parameters: [*scheduleName, *tenant]
+      responses: *object
+
+  /v1/secrets:
+    get:
+      operationId: listSecrets
+      summary: The names of stored secrets
+      x-role: maintainer
+      parameters: [*tenant]
+      responses:
+        "200":
+          description: By tenant and name. No route gives a secret's value.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [secrets]
+                properties: {secrets: {type: array, items: {$ref: "#/components/schemas/Secret"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/secrets/{name}:
+    put:
+      operationId: putSecret
+      summary: Add or replace a secret
+      x-role: maintainer
+      parameters:
+        - &secretName {name: name, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z_][A-Za-z0-9_]{0,99}$"}}
+        - *tenant
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, required: [value], properties: {value: {type: string}}}
+      responses:
+        "200": {description: "It is stored, encrypted.", content: {application/json: {schema: {$ref: "#/components/schemas/Secret"}}}}
+        4XX: *problem
+        "503": *problem
+    delete:
+      operationId: deleteSecret
+      summary: Remove a secret
+      x-role: maintainer
+      parameters: [*secretName, *tenant]
+      responses: *object
+
+  /v1/me:
+    get:
+      operationId: getCaller
+      summary: The token that made this call
+      x-role: viewer
+      responses: &token
+        "200": {description: The token., content: &aToken {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}
+        4XX: *problem
+        "503": *problem
+  /v1/tokens:
+    get:
+      operationId: listTokens
+      summary: Tokens, without their text
+      x-role: admin
+      parameters: [*tenant]
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tokens]
+                properties: {tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}}
+        4XX: *problem
+        "503": *problem
+    post:
+      operationId: createToken
+      summary: Make a token
+      x-role: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [name, role]
+              properties:
+                name: {$ref: "#/components/schemas/Line"}
+                role: {$ref: "#/components/schemas/Role"}
+                tenant: {$ref: "#/components/schemas/Line"}
+                expiresIn: {type: string, maxLength: 50, default: 90d, description: "Such as 12h or 365d."}
+                untrusted: {type: boolean, description: "Its runs get no secrets, whichever branch they claim."}
+      responses:
+        "201": {description: Only this answer has its text., content: *aToken}
+        4XX: *problem
+        "503": *problem
+  /v1/tokens/{id}:
+    delete:
+      operationId: revokeToken
+      summary: Revoke a token
+      x-role: admin
+      parameters:
+        - {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Line"}}
+      responses: *token
+
+  # These take the token of one shard attempt, and act on that attempt alone.
+  /v1/runner/claim:
+    post: {operationId: claimShard, summary: What this shard is to run, x-role: runner, responses: *object}
+  /v1/runner/commit:
+    post: {operationId: pinCommit, summary: Agree on the commit of a branch, x-role: runner, requestBody: &message {content: *anObject}, responses: *object}
+  /v1/runner/listing:
+    post: {operationId: listUnits, summary: The tests that this shard found, x-role: runner, requestBody: *message, responses: *object}
+  /v1/runner/report:
+    post: {operationId: report, summary: "Results and output, and a request for work", x-role: runner, requestBody: *message, responses: *object}
+  /v1/runner/source:
+    get: {operationId: getSource, summary: The run's bundle, x-role: runner, responses: *file}
+  /v1/runner/cache:
+    get:
+      operationId: getCache
+      summary: A cache that this run may read
+      x-role: runner
+      parameters:
+        - &cacheKey {name: key, in: query, required: true, schema: {type: string, pattern: "^[0-9a-f]{64}$"}}
+      responses: *file
+    put: {operationId: putCache, summary: Save a cache, x-role: runner, parameters: [*cacheKey], requestBody: *upload, responses: *object}
+  /v1/runner/artifact:
+    put: {operationId: putArtifact, summary: Attach a file, x-role: runner, parameters: [*artifactName], requestBody: *upload, responses: *object}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  responses:
+    Problem:
+      description: RFC 9457.
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            required: [type, title, status, detail]
+            properties: {type: {type: string}, title: {type: string}, status: {type: integer}, detail: {type: string}}
+  schemas:
+    Line: {type: string, minLength: 1, maxLength: 500}
+    Digest: {type: string, pattern: "^sha256:[0-9a-f]{64}$"}
+    Time: {type: string, format: date-time}
+    Urgency: {type: string, enum: [premerge, release, nightly]}
+    Role: {type: string, enum: [viewer, submitter, maintainer, admin]}
+    Cause: {type: [string, "null"], enum: [test, environment, platform, null]}
+    Shards: {type: [integer, string], minimum: 1, maximum: 1000, pattern: "^auto$"}
+    Words: {type: [string, array], items: {type: [string, number]}, maxItems: 10000}
+    Labels: {type: object, maxProperties: 50, additionalProperties: {type: string, maxLength: 500}}
+    Suite:
+      description: The keys of a suite in assay.yaml, and its name.
+      type: object
+      additionalProperties: false
+      required: [name, command]
+      properties:
+        name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
+        command: {$ref: "#/components/schemas/Words"}
+        framework: {type: string}
+        shards: {$ref: "#/components/schemas/Shards"}
+        minShards: {type: integer, minimum: 1, maximum: 1000}
+        splitBy: {type: string, enum: [file, test]}
+        resources:
+          type: object
+          additionalProperties: false
+          properties: {cpu: {type: [string, number]}, memory: {type: [string, number]}}
+        timeout: {type: string}
+        testTimeout: {type: string}
+        setup: {$ref: "#/components/schemas/Words"}
+        list: {$ref: "#/components/schemas/Words"}
+        report: {type: string, enum: [junit, none]}
+        env: {type: object, maxProperties: 1000, additionalProperties: {type: [string, number, boolean]}}
+        retries: {type: integer, minimum: 0, maximum: 1}
+        failOnFlaky: {type: boolean}
+        failFast: {type: boolean}
+        environmentPatterns: &some {type: [string, array], items: {type: string}, maxItems: 100}
+        image: {type: string}
+        placement: {type: object}
+        secrets: *some
+        locks: *some
+        artifacts: *some
+        cache: {type: [object, array], items: {type: object}, maxItems: 20}
+    Source:
+      description: A bundle, or a git URL. With neither, the commands run in an empty folder.
+      type: object
+      additionalProperties: false
+      properties:
+        bundle: {$ref: "#/components/schemas/Digest"}
+        git:
+          type: object
+          additionalProperties: false
+          required: [url, commit]
+          properties:
+            url: {type: string, maxLength: 2000, pattern: "^[^-]"}
+            commit: {type: string, maxLength: 500, pattern: "^[^-]", description: "A whole commit id, or a branch or tag."}
+        folder: {type: string, maxLength: 1000, description: Where in it the commands run.}
+    Submission:
+      type: object
+      additionalProperties: false
+      required: [suite]
+      properties:
+        suite: {$ref: "#/components/schemas/Suite"}
+        source: {$ref: "#/components/schemas/Source"}
+        tenant: {$ref: "#/components/schemas/Line"}
+        environment: {$ref: "#/components/schemas/Line"}
+        urgency: {$ref: "#/components/schemas/Urgency"}
+        repository: {$ref: "#/components/schemas/Line"}
+        commit: {$ref: "#/components/schemas/Line"}
+        branch: {$ref: "#/components/schemas/Line"}
+        pullRequest: {type: integer, minimum: 1, maximum: 2147483647}
+        labels: {$ref: "#/components/schemas/Labels"}
+        idempotencyKey: {$ref: "#/components/schemas/Line"}
+    Run:
+      type: object
+      required: [runId, suite, tenant, cluster, state, verdict, suiteErrors, counts, urgency, command, shards, submittedAt, notes]
+      properties:
+        runId: {type: string}
+        suite: {type: string}
+        tenant: {type: string}
+        cluster: {type: string}
+        state: {type: string, enum: [waiting, running, ended]}
+        verdict: {type: [string, "null"], enum: [passed, failed, incomplete, empty, cancelled, null]}
+        suiteErrors:
+          type: array
+          items:
+            type: object
+            required: [cause, message, output]
+            properties: {cause: {$ref: "#/components/schemas/Cause"}, message: {type: string}, output: {type: string}}
+        counts:
+          description: "`tests` is the sum of the next five; `flaky` is part of `passed`."
+          type: object
+          required: [tests, passed, failed, skipped, quarantined, missing, flaky]
+          properties:
+            tests: &count {type: integer, minimum: 0}
+            passed: *count
+            failed: *count
+            skipped: *count
+            quarantined: *count
+            missing: *count
+            flaky: *count
+        urgency: {$ref: "#/components/schemas/Urgency"}
+        command: {type: string}
+        shards: {type: integer}
+        runningShards: *count
+        framework: {type: string}
+        plan: {type: object, required: [units, guessedDurations], properties: {units: *count, guessedDurations: *count}}
+        partial: {type: boolean}
+        rerunOf: {type: string}
+        waitingFor: {type: string, description: Why a shard cannot start now.}
+        position: {type: integer, minimum: 1, description: "In its tenant's queue, while it has no shard."}
+        stoppedBecause: {type: string}
+        notes: *strings
+        source: {$ref: "#/components/schemas/Source"}
+        trusted: {type: boolean, description: "It gets secrets, and writes the caches that every branch reads."}
+        environment: {type: string}
+        repository: {type: string}
+        commit: {type: string}
+        branch: {type: string}
+        pullRequest: {type: integer}
+        labels: {$ref: "#/components/schemas/Labels"}
+        schedule: {type: string}
+        submittedBy: {type: string}
+        traceId: {type: string}
+        submittedAt: {$ref: "#/components/schemas/Time"}
+        admittedAt: {$ref: "#/components/schemas/Time"}
+        endedAt: {$ref: "#/components/schemas/Time"}
+        durationMs: {type: integer}
+    Result:
+      type: object
+      required: [runId, shardIndex, attempt, test, outcome, failureCause, previousAttemptCause, node, durationMs, sequence]
+      properties:
+        runId: {type: string}
+        shardIndex: *count
+        attempt: {type: integer, minimum: 1}
+        test: {type: string}
+        occurrence: {type: integer, minimum: 2}
+        outcome: {type: string, enum: [passed, failed, skipped]}
+        failureCause: {$ref: "#/components/schemas/Cause"}
+        previousAttemptCause: {$ref: "#/components/schemas/Cause"}
+        reranByFramework: {type: boolean}
+        node: {type: string}
+        durationMs: {type: integer}
+        message: {type: string}
+        sequence: {type: integer, minimum: 1}
+    Test:
+      type: object
+      required: [test, status, flaky]
+      properties:
+        test: {type: string}
+        occurrence: {type: integer, minimum: 2}
+        status: {type: string, enum: [passed, failed, skipped, missing, pending]}
+        flaky: {type: boolean}
+        reason: {type: string, description: Why it is missing.}
+    ShardAttempt:
+      type: object
+      required: [number, shardIndex, try, node, startedAt, failureCause, preempted, message]
+      properties:
+        number: {type: integer, minimum: 1}
+        shardIndex: *count
+        try: {type: integer, minimum: 1}
+        node: {type: string}
+        startedAt: {$ref: "#/components/schemas/Time"}
+        endedAt: {$ref: "#/components/schemas/Time"}
+        failureCause: {$ref: "#/components/schemas/Cause"}
+        preempted: {type: boolean}
+        message: {type: string}
+    Explanation:
+      type: object
+      required: [runId, durationMs, inTestsMs, phases, shards]
+      properties:
+        runId: {type: string}
+        durationMs: &milliseconds {type: integer}
+        inTestsMs: *milliseconds
+        guessedDurations: *count
+        preemptions: *count
+        pausedMs: *milliseconds
+        phases:
+          description: They add up to `durationMs`.
+          type: object
+          required: [queueMs, capacityMs, startUpMs, testsMs, retriesMs]
+          additionalProperties: *milliseconds
+        shards: {type: array, items: {type: object}}
+        longest: {type: object}
+        slowestTest: {type: object}
+    Usage:
+      description: CPU is in cores, and memory in bytes.
+      type: object
+      required: [used, nominalQuota, borrowed]
+      properties:
+        used: {type: number}
+        nominalQuota: {type: number}
+        borrowed: {type: number}
+        borrowingLimit: {type: number}
+        lendingLimit: {type: number}
+    Queue:
+      type: object
+      required: [tenant, cluster, cpu, memory, runningRuns, waiting]
+      properties:
+        tenant: {type: string}
+        cluster: {type: string}
+        cohort: {type: string}
+        cpu: {$ref: "#/components/schemas/Usage"}
+        memory: {$ref: "#/components/schemas/Usage"}
+        runningRuns: *count
+        waiting:
+          type: array
+          items:
+            type: object
+            required: [runId, position, urgency, submittedAt, waitingFor]
+            properties:
+              runId: {type: string}
+              position: {type: integer, minimum: 1}
+              urgency: {$ref: "#/components/schemas/Urgency"}
+              submittedAt: {$ref: "#/components/schemas/Time"}
+              waitingFor: {type: string}
+    Schedule:
+      type: object
+      required: [name, tenant, cron, timeZone, overlap, run, nextAt, missed]
+      properties:
+        name: {type: string}
+        tenant: {type: string}
+        cron: {type: string}
+        timeZone: {type: string}
+        overlap: *overlap
+        run: {$ref: "#/components/schemas/Submission"}
+        nextAt: {$ref: "#/components/schemas/Time"}
+        lastRun: {type: string}
+        missed: *count
+        lastMissedAt: {$ref: "#/components/schemas/Time"}
+        lastMissedBecause: {type: string}
+    Secret:
+      type: object
+      required: [name, tenant, updatedAt]
+      properties: {name: {type: string}, tenant: {type: string}, updatedAt: {$ref: "#/components/schemas/Time"}}
+    Token:
+      type: object
+      required: [id, name, tenant, role, untrusted, createdAt]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        tenant: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        untrusted: {type: boolean}
+        createdAt: {$ref: "#/components/schemas/Time"}
+        expiresAt: {$ref: "#/components/schemas/Time"}
+        revokedAt: {$ref: "#/components/schemas/Time"}
+        token: {type: string}

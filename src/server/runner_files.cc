@@ -1,0 +1,83 @@
+#include "server/runner_files.h"
+
+#include <algorithm>
+
+#include "base/crypto.h"
+#include "base/text.h"
+#include "control/submission_rules.h"
+#include "model/artifact.h"
+#include "model/limits.h"
+#include "model/protocol.h"
+#include "server/storage.h"
+#include "store/files.h"
+
+namespace assay {
+namespace {
+
+Transfer GetFirstOf(BlobStore& blobs, std::vector<FileName> names) {
+  return [&blobs, names = std::move(names)](Store& store, const Path& /*upload*/) -> Result<Reply> {
+    for (const FileName& name : names) {
+      if (ASSAY_TRY(store.files().Touch(name, SystemClock().Now()))) {
+        return FileReply(ASSAY_TRY(OpenKeptFile(store, blobs, name)));
+      }
+    }
+    return Fail(ErrorCode::kNotFound, "there is no such file");
+  };
+}
+
+Result<> CheckRoomForArtifact(Store& store, const FileName& name) {
+  const auto kept = ASSAY_TRY(store.files().OfRun(name.run_id, FileKind::kArtifact));
+  const auto is_sibling = [&](const StoredFile& file) {
+    return file.name.shard_attempt == name.shard_attempt && file.name.name != name.name;
+  };
+  if (std::ranges::count_if(kept, is_sibling) < kMaxArtifacts) return {};
+  return Invalid("a shard attempt may keep {} at most", Plural(kMaxArtifacts, "artifact"));
+}
+
+Transfer Put(BlobStore& blobs, FileName name) {
+  return [&blobs, name = std::move(name)](Store& store, const Path& upload) -> Result<Reply> {
+    if (name.kind == FileKind::kArtifact) ASSAY_TRY(CheckRoomForArtifact(store, name));
+    ASSAY_TRY(KeepFile(store, blobs, name, upload, SystemClock().Now()));
+    return Reply{.body = "{}"};
+  };
+}
+
+// In the order in which the run reads them.
+Result<std::vector<FileName>> CacheNames(const Run& run, const std::string& key) {
+  if (key.size() != 64 || !IsCommitId(key)) return Invalid("key: expected 64 hex digits");
+  std::vector<FileName> names;
+  for (const std::string& scope : CacheScopes(run)) {
+    const std::string name =
+        Sha256::Of(scope) + Sha256::Of(run.origin.repository) + Sha256::Of(run.suite.name) + key;
+    names.push_back({.tenant = run.tenant, .kind = FileKind::kCache, .name = Sha256::Of(name)});
+  }
+  return names;
+}
+
+}  // namespace
+
+Result<Transfer> RunnerTransfer(BlobStore& blobs, const Run& run, int attempt,
+                                const Request& head) {
+  const bool gets = head.method == "GET";
+  const bool puts = head.method == "PUT";
+  if (gets && head.path == kSourceRoute) {
+    return GetFirstOf(
+        blobs, {{.tenant = run.tenant, .kind = FileKind::kBundle, .name = run.source.bundle}});
+  }
+  if ((gets || puts) && head.path == kCacheRoute) {
+    std::vector<FileName> names = ASSAY_TRY(CacheNames(run, head.Query("key")));
+    return gets ? GetFirstOf(blobs, std::move(names)) : Put(blobs, std::move(names.front()));
+  }
+  if (!puts || head.path != kArtifactRoute)
+    return Fail(ErrorCode::kNotFound, "there is no such route");
+  std::string name = head.Query("name");
+  if (!IsArtifactName(name))
+    return Invalid("name: expected a relative path with no .., of up to 1,024 bytes of UTF-8");
+  return Put(blobs, {.tenant = run.tenant,
+                     .kind = FileKind::kArtifact,
+                     .name = std::move(name),
+                     .run_id = run.id,
+                     .shard_attempt = attempt});
+}
+
+}  // namespace assay

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/clock.h"
+#include "net/event_loop.h"
+#include "platform/secrets.h"
+#include "server/live_config.h"
+#include "server/metrics.h"
+#include "server/storage.h"
+
+namespace assay {
+
+// What the parts of one server share.
+struct Services {
+  EventLoop& loop;
+  const Clock& clock;
+  const LiveConfig& config;
+  Storage& storage;
+  const Vault& vault;
+  Metrics& metrics;
+};
+
+}  // namespace assay

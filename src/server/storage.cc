@@ -1,0 +1,49 @@
+#include "server/storage.h"
+
+#include <exception>
+
+#include "server/log.h"
+
+namespace assay {
+
+Result<std::unique_ptr<Store>> Storage::Connect() {
+  for (const std::lock_guard lock(mutex_); !idle_.empty();) {
+    std::unique_ptr<Store> store = std::move(idle_.back());
+    idle_.pop_back();
+    if (store->Alive()) return store;
+  }
+  auto opened = Store::Open(database_);
+  // Whatever is wrong with the database, the caller's request is not.
+  if (!opened) return Fail(ErrorCode::kUnavailable, "{}", opened.error().message);
+  return opened;
+}
+
+Result<> Storage::Use(const std::function<Result<>(Store&)>& work) try {
+  std::unique_ptr<Store> store = ASSAY_TRY(Connect());
+  Result<> outcome = work(*store);
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(store));
+  return outcome;
+} catch (const std::exception& error) {
+  return Fail(ErrorCode::kUnavailable, "internal error: {}", error.what());
+}
+
+void Storage::Answer(Lane lane, std::function<Result<Reply>(Store&)> work, Respond respond) {
+  Ask<Reply>(lane, std::move(work), [respond = std::move(respond)](Result<Reply> reply) {
+    respond(reply ? std::move(*reply) : ProblemFor(reply.error()));
+  });
+}
+
+Reply ProblemFor(const Error& error) {
+  if (error.code != ErrorCode::kUnavailable) return Problem(error);
+  Log(Level::kError, "request failed", {{"error", error.message}});
+  return Problem(503, "the server cannot use its storage now, and its log says why; try again");
+}
+
+Reply FileReply(Descriptor file) {
+  return {.content_type = "application/octet-stream",
+          .headers = {{"Content-Disposition", "attachment"}},
+          .file = std::make_shared<Descriptor>(std::move(file))};
+}
+
+}  // namespace assay

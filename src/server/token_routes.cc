@@ -1,0 +1,71 @@
+// Making, listing and revoking tokens.
+
+#include "base/enum_names.h"
+#include "model/quantity.h"
+#include "platform/tokens.h"
+#include "server/call.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+json::object TokenObject(const Token& token) {
+  json::object object = {{"id", token.id},
+                         {"name", token.name},
+                         {"tenant", token.tenant},
+                         {"role", Name(token.role)},
+                         {"untrusted", token.untrusted},
+                         {"createdAt", FormatTime(token.created)}};
+  if (token.expires) object["expiresAt"] = FormatTime(*token.expires);
+  if (token.revoked) object["revokedAt"] = FormatTime(*token.revoked);
+  return object;
+}
+
+Result<Reply> GetCaller(const Call& call) { return JsonReply(TokenObject(call.caller)); }
+
+Result<Reply> ListTokens(const Call& call) {
+  const auto tokens = ASSAY_TRY(call.store.tokens().List(ASSAY_TRY(call.TenantsToList())));
+  json::array items;
+  for (const Token& token : tokens) items.push_back(TokenObject(token));
+  return JsonReply(json::object{{"tokens", std::move(items)}});
+}
+
+Result<Reply> CreateToken(const Call& call) {
+  const std::string named = TextAt(call.body, "tenant");
+  const bool for_all = named == kEveryTenant && call.caller.tenant == kEveryTenant;
+  std::string tenant = for_all ? named : ASSAY_TRY(call.ActingTenant(named));
+  const auto lifetime =
+      ParseAge(ValueAt(call.body, "expiresIn").is_null() ? "90d" : TextAt(call.body, "expiresIn"));
+  if (!lifetime) return Invalid("expiresIn: {}", lifetime.error().message);
+  Token token{.name = TextAt(call.body, "name"),
+              .tenant = std::move(tenant),
+              .role = FromName<Role>(TextAt(call.body, "role")).value_or(Role::kViewer),
+              .untrusted = FlagAt(call.body, "untrusted") || call.caller.untrusted,
+              .created = call.now,
+              .expires = call.now + *lifetime};
+  const std::string text = ASSAY_TRY(Issue(call.store, token));
+  json::object object = TokenObject(token);
+  object["token"] = text;
+  return JsonReply(std::move(object), 201);
+}
+
+Result<Reply> RevokeToken(const Call& call) {
+  std::optional<Token> token = ASSAY_TRY(call.store.tokens().Find(call.Text("id")));
+  if (!token || !call.caller.Sees(token->tenant))
+    return Fail(ErrorCode::kNotFound, "there is no token '{}'", call.Text("id"));
+  ASSAY_TRY(call.store.tokens().Revoke(token->id, call.now));
+  token->revoked = token->revoked.value_or(call.now);
+  return JsonReply(TokenObject(*token));
+}
+
+}  // namespace
+
+Routes TokenRoutes() {
+  return {{"getCaller", GetCaller},
+          {"listTokens", ListTokens},
+          {"createToken", CreateToken},
+          {"revokeToken", RevokeToken}};
+}
+
+}  // namespace assay

@@ -1,0 +1,159 @@
+#include "store/retention.h"
+
+#include <array>
+
+namespace assay {
+namespace {
+
+constexpr std::int64_t kRunsAtOnce = 100;
+constexpr std::int64_t kFilesAtOnce = 500;
+constexpr std::int64_t kRowsAtOnce = 1000;
+// Time enough to submit the run for which a bundle was uploaded.
+constexpr Duration kBundleGrace = std::chrono::days(1);
+
+// The tables with a `run` column, and what tells one run's rows apart in the long ones.
+constexpr auto kShortTables =
+    std::to_array<std::string_view>({"run_labels", "shard_attempts", "journal"});
+constexpr auto kLongTables = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"units", "position"},
+    {"results", "sequence"},
+    {"result_texts", "sequence"},
+    {"setbacks", "shard_attempt, unit"},
+    {"log_chunks", "shard_attempt, end_offset"},
+});
+
+struct OldRun {
+  std::string id;
+  FileName bundle;
+  std::int64_t bytes = 0;  // With its files.
+};
+
+Result<std::vector<OldRun>> RunsEndedBefore(Database& database, TimePoint time) {
+  return database.All(
+      "SELECT id, tenant, bundle, bytes + (SELECT CAST(coalesce(sum(bytes), 0) AS BIGINT) "
+      "FROM files WHERE run_id = runs.id) FROM runs WHERE wrapped_up = 1 AND ended < ? "
+      "ORDER BY ended, key LIMIT ?",
+      {Microseconds(time), kRunsAtOnce}, [](Row& row) {
+        return OldRun{.id = row.Text(),
+                      .bundle = {.tenant = row.Text(), .name = row.Text()},
+                      .bytes = row.Integer()};
+      });
+}
+
+// False if there may be more.
+Result<bool> ReleaseByAge(Store& store, const Retention& retention, TimePoint now,
+                          Expired& expired) {
+  const auto runs = ASSAY_TRY(RunsEndedBefore(store.database(), now - retention.max_age));
+  for (const OldRun& run : runs) ASSAY_TRY(ReleaseRun(store, run.id));
+  expired.runs += std::ssize(runs);
+
+  FileIndex files = store.files();
+  const auto caches = ASSAY_TRY(files.CachesUsedBefore(now - retention.cache_age, kFilesAtOnce));
+  for (const StoredFile& cache : caches) ASSAY_TRY(files.Release(cache));
+  const auto bundles = ASSAY_TRY(files.SpareBundlesUsedBefore(now - kBundleGrace, kFilesAtOnce));
+  for (const StoredFile& bundle : bundles) ASSAY_TRY(files.Release(bundle));
+  return std::ssize(runs) < kRunsAtOnce && std::ssize(caches) < kFilesAtOnce &&
+         std::ssize(bundles) < kFilesAtOnce;
+}
+
+Result<> ReleaseBySize(Store& store, std::int64_t max_bytes, TimePoint now, Expired& expired) {
+  const auto total =
+      ASSAY_TRY(store.database().Scalar("SELECT CAST((SELECT coalesce(sum(bytes), 0) FROM runs) + "
+                                        "(SELECT coalesce(sum(bytes), 0) FROM files) AS BIGINT)"));
+  std::int64_t excess = total.value_or(0) - max_bytes;
+  if (excess <= 0) return {};
+
+  // A cache can be made again, and a run cannot.
+  FileIndex files = store.files();
+  const auto caches = ASSAY_TRY(files.CachesUsedBefore(TimePoint::max(), kFilesAtOnce));
+  for (const StoredFile& cache : caches) {
+    if (excess > 0 && ASSAY_TRY(files.Release(cache))) excess -= cache.bytes;
+  }
+  if (std::ssize(caches) == kFilesAtOnce) return {};
+
+  const auto runs = ASSAY_TRY(RunsEndedBefore(store.database(), TimePoint::max()));
+  for (const OldRun& run : runs) {
+    if (excess <= 0) break;
+    ASSAY_TRY(ReleaseRun(store, run.id));
+    ++expired.runs;
+    excess -= run.bytes;
+    const auto bundle = ASSAY_TRY(files.Find(run.bundle));
+    if (bundle && bundle->used < now - kBundleGrace && ASSAY_TRY(files.Release(*bundle))) {
+      excess -= bundle->bytes;
+    }
+  }
+  return {};
+}
+
+Result<> DeleteReleasedRows(Database& database) {
+  const auto runs = ASSAY_TRY(database.All("SELECT run FROM expired_runs", {}, &Row::Integer));
+  for (const std::int64_t run : runs) {
+    for (bool more = true; more;) {
+      more = false;
+      ASSAY_TRY(database.Write([&]() -> Result<> {
+        for (const auto& [table, key] : kLongTables) {
+          const std::int64_t deleted = ASSAY_TRY(database.Change(
+              Format("DELETE FROM {0} WHERE run = ?1 AND ({1}) <= (SELECT {1} FROM {0} "
+                     "WHERE run = ?1 ORDER BY {1} LIMIT 1 OFFSET ?2) RETURNING 1",
+                     table, key),
+              {run, kRowsAtOnce}));
+          more = deleted > 0;
+          if (more) return {};
+          ASSAY_TRY(database.Execute(Format("DELETE FROM {} WHERE run = ?", table), {run}));
+        }
+        return database.Execute("DELETE FROM expired_runs WHERE run = ?", {run});
+      }));
+    }
+  }
+  return {};
+}
+
+Result<std::int64_t> DeleteLooseBlobs(Database& database, BlobStore& blobs, TimePoint now) {
+  // From here on, a writer that is still at work can no longer enter its blob.
+  ASSAY_TRY(
+      database.Execute("UPDATE loose_blobs SET due = NULL WHERE due <= ?", {Microseconds(now)}));
+  const auto keys = ASSAY_TRY(database.All("SELECT blob FROM loose_blobs WHERE due IS NULL LIMIT ?",
+                                           {kFilesAtOnce}, &Row::Text));
+  Database::Values deleted;
+  Result<> outcome;
+  for (const std::string& key : keys) {
+    outcome = blobs.Delete(key);
+    if (!outcome) break;
+    deleted.emplace_back(key);
+  }
+  ASSAY_TRY(database.ForRows("DELETE FROM loose_blobs WHERE blob IN ({rows})", 1, deleted));
+  ASSAY_TRY(outcome);
+  return std::ssize(deleted);
+}
+
+}  // namespace
+
+Result<> ReleaseRun(Store& store, const std::string& run_id) {
+  Database& database = store.database();
+  return database.Write([&]() -> Result<> {
+    const auto run =
+        ASSAY_TRY(database.Scalar("DELETE FROM runs WHERE id = ? RETURNING key", {run_id}));
+    if (!run) return {};
+    for (const std::string_view table : kShortTables) {
+      ASSAY_TRY(database.Execute(Format("DELETE FROM {} WHERE run = ?", table), {*run}));
+    }
+    ASSAY_TRY(database.Execute("INSERT INTO expired_runs VALUES (?)", {*run}));
+    ASSAY_TRY(
+        database.Execute("INSERT INTO loose_blobs (blob) SELECT blob FROM files WHERE run_id = ? "
+                         "ON CONFLICT DO NOTHING",
+                         {run_id}));
+    return database.Execute("DELETE FROM files WHERE run_id = ?", {run_id});
+  });
+}
+
+Result<Expired> Expire(Store& store, BlobStore& blobs, const Retention& retention, TimePoint now) {
+  Expired expired;
+  if (ASSAY_TRY(ReleaseByAge(store, retention, now, expired)) && retention.max_bytes) {
+    ASSAY_TRY(ReleaseBySize(store, *retention.max_bytes, now, expired));
+  }
+  ASSAY_TRY(DeleteReleasedRows(store.database()));
+  expired.files = ASSAY_TRY(DeleteLooseBlobs(store.database(), blobs, now));
+  return expired;
+}
+
+}  // namespace assay

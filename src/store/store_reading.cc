@@ -1,0 +1,154 @@
+// Store's calls that read what a run has recorded. Names are fetched by subqueries, which no
+// planner can turn into a pass over all names.
+#include <algorithm>
+
+#include "base/text.h"
+#include "model/wire.h"
+#include "store/store.h"
+
+namespace assay {
+namespace {
+
+PlannedUnit UnitFrom(Row& row) {
+  return {.id = row.Text(),
+          .file = row.Text(),
+          .occurrence = row.Int(),
+          .group = static_cast<UnitIndex>(row.Integer()),
+          .estimate = Duration(row.Integer()),
+          .guessed = row.Flag(),
+          .exclusive = row.Flag(),
+          .selected = row.Flag()};
+}
+
+Setback SetbackFrom(Row& row) {
+  return {.unit = static_cast<UnitIndex>(row.Integer()),
+          .shard_attempt = row.Int(),
+          .cause = FromName<Cause>(row.View()).value_or(Cause::kPlatform)};
+}
+
+TestResult ResultFrom(Row& row) {
+  return {.sequence = row.Integer(),
+          .unit = static_cast<UnitIndex>(row.Integer()),
+          .test = row.Text(),
+          .occurrence = row.Int(),
+          .attempt = row.Int(),
+          .outcome = FromName<Outcome>(row.View()).value_or(Outcome::kFailed),
+          .cause = FromName<Cause>(row.View()),
+          .previous_cause = FromName<Cause>(row.View()),
+          .after_interruption = row.Flag(),
+          .reran = row.Flag(),
+          .shard_attempt = row.Int(),
+          .duration = Duration(row.Integer())};
+}
+
+Result<> AddTexts(Database& database, std::int64_t run, std::vector<TestResult>& results) {
+  return database.Query(
+      "SELECT sequence, message, reproduce FROM result_texts "
+      "WHERE run = ? AND sequence BETWEEN ? AND ?",
+      {run, results.front().sequence, results.back().sequence}, [&](Row& row) {
+        const auto result =
+            std::ranges::lower_bound(results, row.Integer(), {}, &TestResult::sequence);
+        result->message = row.Text();
+        result->reproduce = row.Text();
+      });
+}
+
+Result<> AddPlaces(Database& database, std::int64_t run, std::vector<TestResult>& results) {
+  std::map<int, std::pair<int, std::string>> places;
+  ASSAY_TRY(database.Query("SELECT number, shard, node FROM shard_attempts WHERE run = ?", {run},
+                           [&](Row& row) {
+                             auto& place = places[row.Int()];
+                             place = {row.Int(), row.Text()};
+                           }));
+  for (TestResult& result : results) {
+    std::tie(result.shard, result.node) = places[result.shard_attempt];
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> Store::GetJournal(const std::string& run_id) {
+  std::vector<std::string> entries;
+  ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) {
+    return database_->Query("SELECT entry FROM journal WHERE run = ? ORDER BY revision", {run},
+                            [&](Row& row) { entries.push_back(row.Text()); });
+  }));
+  return entries;
+}
+
+Result<std::vector<PlannedUnit>> Store::GetUnits(const std::string& run_id) {
+  std::vector<PlannedUnit> units;
+  ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) {
+    return database_->Query(
+        "SELECT (SELECT name FROM names WHERE key = units.name), "
+        "(SELECT name FROM names WHERE key = units.file), occurrence, first_in_group, "
+        "estimate_us, guessed, runs_alone, selected FROM units WHERE run = ? ORDER BY position",
+        {run}, [&](Row& row) { units.push_back(UnitFrom(row)); });
+  }));
+  return units;
+}
+
+Result<std::vector<ShardAttempt>> Store::GetAttempts(const std::string& run_id) {
+  std::vector<ShardAttempt> attempts;
+  ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) -> Result<> {
+    const auto records = ASSAY_TRY(database_->All(
+        "SELECT record FROM shard_attempts WHERE run = ? ORDER BY number", {run}, &Row::Text));
+    for (const std::string& record : records) {
+      attempts.push_back(ASSAY_TRY(Decode<ShardAttempt>(record)));
+    }
+    return {};
+  }));
+  return attempts;
+}
+
+Result<std::vector<Setback>> Store::GetSetbacks(const std::string& run_id) {
+  std::vector<Setback> setbacks;
+  ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) {
+    return database_->Query(
+        "SELECT unit, shard_attempt, cause FROM setbacks WHERE run = ? ORDER BY shard_attempt, "
+        "unit",
+        {run}, [&](Row& row) { setbacks.push_back(SetbackFrom(row)); });
+  }));
+  return setbacks;
+}
+
+Result<std::vector<TestResult>> Store::GetResults(const std::string& run_id, ResultRange range) {
+  std::vector<TestResult> results;
+  ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) -> Result<> {
+    results = ASSAY_TRY(database_->All(
+        "SELECT sequence, unit, (SELECT name FROM names WHERE key = results.name), occurrence, "
+        "attempt, outcome, cause, previous_cause, after_interruption, reran, shard_attempt, "
+        "duration_us FROM results WHERE run = ? AND sequence > ? ORDER BY sequence LIMIT ?",
+        {run, range.after, RowLimit(range.limit)}, ResultFrom));
+    if (results.empty()) return {};
+    ASSAY_TRY(AddTexts(*database_, run, results));
+    return AddPlaces(*database_, run, results);
+  }));
+  return results;
+}
+
+Result<std::string> Store::GetOutput(const std::string& run_id, std::int64_t sequence) {
+  std::string output;
+  ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) {
+    return database_->Query("SELECT output FROM result_texts WHERE run = ? AND sequence = ?",
+                            {run, sequence}, [&](Row& row) { output = row.Text(); });
+  }));
+  return output;
+}
+
+Result<History> Store::GetHistory(const std::string& tenant, const std::string& suite) {
+  History history;
+  ASSAY_TRY(database_->Query(
+      "SELECT (SELECT name FROM names WHERE key = timings.name), samples_us FROM timings "
+      "WHERE tenant = ? AND suite = ?",
+      {tenant, suite}, [&](Row& row) {
+        std::vector<Duration>& samples = history[row.Text()];
+        for (const std::string_view sample : Split(row.View(), ' ')) {
+          if (const auto count = ParseInteger(sample)) samples.emplace_back(*count);
+        }
+      }));
+  return history;
+}
+
+}  // namespace assay

@@ -1,0 +1,240 @@
+// Store's calls that write a run.
+#include <algorithm>
+
+#include "base/text.h"
+#include "model/wire.h"
+#include "store/names.h"
+#include "store/store.h"
+
+namespace assay {
+namespace {
+
+using Values = Database::Values;
+
+// A plan may have a million units. Only so many are turned into rows at a time.
+constexpr std::size_t kSliceItems = 1024;
+
+template <NamedEnum E>
+SqlValue NameOrNull(const std::optional<E>& value) {
+  return value ? SqlValue(Name(*value)) : nullptr;
+}
+
+template <typename T, typename F>
+Result<> InSlices(const std::vector<T>& items, F put) {
+  for (std::size_t first = 0; first < items.size(); first += kSliceItems) {
+    ASSAY_TRY(put(std::span(items).subspan(first, std::min(kSliceItems, items.size() - first))));
+  }
+  return {};
+}
+
+// Logs count once they are files, and the journal not at all.
+std::int64_t RoughBytes(const RunChanges& changes) {
+  constexpr std::size_t kRowBytes = 50;
+  std::size_t bytes = kRowBytes * (changes.results.size() + changes.setbacks.size());
+  if (changes.plan != nullptr) bytes += kRowBytes * changes.plan->units.size();
+  for (const TestResult& result : changes.results) {
+    bytes += result.message.size() + result.reproduce.size() + result.output.size();
+  }
+  return static_cast<std::int64_t>(bytes);
+}
+
+Result<> PutPlan(Database& database, std::int64_t run, const Plan& plan) {
+  std::int64_t position = 0;
+  Values rows;
+  return InSlices(plan.units, [&](std::span<const PlannedUnit> units) -> Result<> {
+    std::vector<std::string_view> names;
+    for (const PlannedUnit& unit : units) names.insert(names.end(), {unit.id, unit.file});
+    const std::vector<std::int64_t> keys = ASSAY_TRY(Intern(database, names));
+    rows.clear();
+    for (std::size_t index = 0; const PlannedUnit& unit : units) {
+      rows.insert(rows.end(),
+                  {run, position++, keys[index], keys[index + 1], unit.occurrence, unit.group,
+                   unit.estimate.count(), unit.guessed, unit.exclusive, unit.selected});
+      index += 2;
+    }
+    return database.ForRows("INSERT INTO units VALUES {rows}", 10, rows);
+  });
+}
+
+Result<> PutAttempt(Database& database, std::int64_t run, const ShardAttempt& attempt) {
+  return database.Execute(
+      "INSERT INTO shard_attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, number) DO "
+      "UPDATE SET live = excluded.live, milli_cpu = excluded.milli_cpu, "
+      "memory_bytes = excluded.memory_bytes, shard = excluded.shard, node = excluded.node, "
+      "record = excluded.record",
+      {run, attempt.number, !attempt.ended, attempt.reserved.milli_cpu,
+       attempt.reserved.memory_bytes, attempt.shard, attempt.node, Encode(attempt)});
+}
+
+Result<> PutResults(Database& database, std::int64_t run, std::span<const TestResult> results) {
+  constexpr std::size_t kWidth = 13;
+  std::vector<std::string_view> names(results.size());
+  std::ranges::transform(results, names.begin(), &TestResult::test);
+  const std::vector<std::int64_t> keys = ASSAY_TRY(Intern(database, names));
+  Values rows;
+  rows.reserve(kWidth * results.size());
+  Values texts;
+  for (auto key = keys.begin(); const TestResult& result : results) {
+    rows.insert(rows.end(), {run, result.sequence, result.unit, *key++, result.occurrence,
+                             result.attempt, Name(result.outcome), NameOrNull(result.cause),
+                             NameOrNull(result.previous_cause), result.after_interruption,
+                             result.reran, result.shard_attempt, result.duration.count()});
+    if (result.message.empty() && result.reproduce.empty() && result.output.empty()) continue;
+    texts.insert(texts.end(),
+                 {run, result.sequence, result.message, result.reproduce, result.output});
+  }
+  ASSAY_TRY(database.ForRows("INSERT INTO results VALUES {rows}", kWidth, rows));
+  return database.ForRows("INSERT INTO result_texts VALUES {rows}", 5, texts);
+}
+
+Result<> PutSetbacks(Database& database, std::int64_t run, std::span<const Setback> setbacks) {
+  Values rows;
+  for (const Setback& setback : setbacks) {
+    rows.insert(rows.end(), {run, setback.shard_attempt, setback.unit, Name(setback.cause)});
+  }
+  return database.ForRows("INSERT INTO setbacks VALUES {rows}", 4, rows);
+}
+
+Result<> PutTimings(Database& database, const Run& run, std::span<const Timing> timings) {
+  std::vector<std::string_view> names(timings.size());
+  std::ranges::transform(timings, names.begin(), &Timing::unit);
+  const std::vector<std::int64_t> keys = ASSAY_TRY(Intern(database, names));
+  // The last for each name: PostgreSQL lets no statement change one row twice.
+  std::map<std::int64_t, std::string> samples;
+  for (auto key = keys.begin(); const Timing& timing : timings) {
+    std::string& text = samples[*key++];
+    text.clear();
+    for (const Duration sample : timing.samples) text += Format(" {}", sample.count());
+  }
+  Values rows;
+  for (const auto& [key, text] : samples) {
+    rows.insert(rows.end(), {run.tenant, run.suite.name, key, Trim(text)});
+  }
+  return database.ForRows(
+      "INSERT INTO timings VALUES {rows} ON CONFLICT (tenant, suite, name) DO UPDATE "
+      "SET samples_us = excluded.samples_us",
+      4, rows);
+}
+
+Result<> PutLogs(Database& database, std::int64_t run, const std::vector<LogChunk>& logs) {
+  Values rows;
+  for (const LogChunk& chunk : logs) {
+    if (chunk.text.empty()) continue;
+    rows.insert(rows.end(),
+                {run, chunk.shard_attempt, chunk.offset + std::ssize(chunk.text), chunk.text});
+  }
+  return database.ForRows("INSERT INTO log_chunks VALUES {rows}", 4, rows);
+}
+
+Result<> PutChanges(Database& database, const Run& run, std::int64_t number,
+                    const RunChanges& changes) {
+  if (changes.plan != nullptr) ASSAY_TRY(PutPlan(database, number, *changes.plan));
+  for (const ShardAttempt& attempt : changes.attempts) {
+    ASSAY_TRY(PutAttempt(database, number, attempt));
+  }
+  ASSAY_TRY(
+      InSlices(changes.results, [&](auto some) { return PutResults(database, number, some); }));
+  ASSAY_TRY(
+      InSlices(changes.setbacks, [&](auto some) { return PutSetbacks(database, number, some); }));
+  ASSAY_TRY(InSlices(changes.timings, [&](auto some) { return PutTimings(database, run, some); }));
+  return PutLogs(database, number, changes.logs);
+}
+
+Result<> PutJournal(Database& database, std::int64_t run, std::int64_t revision,
+                    std::string_view entry) {
+  if (entry.empty()) return {};
+  return database.Execute("INSERT INTO journal VALUES (?, ?, ?)", {run, revision, entry});
+}
+
+SqlValue EndOf(const Run& run) {
+  return run.verdict ? SqlValue(Microseconds(run.ended.value_or(run.submitted))) : nullptr;
+}
+
+}  // namespace
+
+Result<bool> Store::CreateRun(const Run& run, std::string_view journal, const Receipt& receipt) {
+  bool created = false;
+  ASSAY_TRY(Transaction([&]() -> Result<> {
+    const auto last = ASSAY_TRY(database_->Scalar("SELECT value FROM counters WHERE name = 'run'"));
+    const std::int64_t number = last.value_or(0) + 1;
+    const std::string record = Encode(run);
+    const Origin& origin = run.origin;
+    created =
+        1 ==
+        ASSAY_TRY(database_->Change(
+            "INSERT INTO runs (key, id, tenant, suite, on_server, verdict, ended, bytes, urgency, "
+            "environment, repository, commit_id, branch, pull_request, schedule, bundle, receipt, "
+            "fingerprint, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT DO NOTHING RETURNING key",
+            {number, run.id, run.tenant, run.suite.name, run.on_server, NameOrNull(run.verdict),
+             EndOf(run), std::ssize(record), Name(run.urgency), run.environment, origin.repository,
+             origin.commit, origin.branch, origin.pull_request, run.schedule, run.source.bundle,
+             receipt.key.empty() ? SqlValue() : SqlValue(receipt.key), receipt.fingerprint,
+             record}));
+    if (!created) return {};
+    ASSAY_TRY(
+        database_->Execute("INSERT INTO counters VALUES ('run', ?) ON CONFLICT (name) DO UPDATE "
+                           "SET value = excluded.value",
+                           {number}));
+    Values labels;
+    for (const auto& [name, value] : run.labels) labels.insert(labels.end(), {number, name, value});
+    ASSAY_TRY(database_->ForRows("INSERT INTO run_labels VALUES {rows}", 3, labels));
+    return PutJournal(*database_, number, 0, journal);
+  }));
+  return created;
+}
+
+Result<> Store::Commit(const Run& run, const RunChanges& changes) {
+  return Transaction([&]() -> Result<> {
+    std::int64_t number = 0;
+    std::int64_t revision = 0;
+    // The commit may become known only when a shard has fetched the branch.
+    ASSAY_TRY(database_->Query(
+        "UPDATE runs SET revision = revision + 1, bytes = bytes + ?, commit_id = ?, record = ? "
+        "WHERE id = ? AND verdict IS NULL RETURNING key, revision",
+        {RoughBytes(changes), run.origin.commit, Encode(run), run.id}, [&](Row& row) {
+          number = row.Integer();
+          revision = row.Integer();
+        }));
+    if (number == 0) {
+      ASSAY_TRY(NumberOf(run.id));
+      return Invalid("run {} has ended, and cannot change", run.id);
+    }
+    ASSAY_TRY(PutChanges(*database_, run, number, changes));
+    if (!run.verdict) return PutJournal(*database_, number, revision, changes.journal);
+    // On its own, so that the many steps before it touch no index of runs.
+    ASSAY_TRY(database_->Execute("UPDATE runs SET verdict = ?, ended = ? WHERE key = ?",
+                                 {Name(*run.verdict), EndOf(run), number}));
+    return database_->Execute("DELETE FROM journal WHERE run = ?", {number});
+  });
+}
+
+Result<std::optional<std::string>> Store::Admit(const Run& run, const ShardAttempt& attempt,
+                                                const AdmissionCheck& check) {
+  std::optional<std::string> reason;
+  ASSAY_TRY(Transaction([&]() -> Result<> {
+    Resources used;
+    ASSAY_TRY(database_->Query(
+        "SELECT CAST(sum(milli_cpu) AS BIGINT), CAST(sum(memory_bytes) AS BIGINT) "
+        "FROM shard_attempts WHERE live = 1",
+        {}, [&](Row& row) { used = {.milli_cpu = row.Integer(), .memory_bytes = row.Integer()}; }));
+    reason = check(used);
+    if (reason) return {};
+    return PutAttempt(*database_, ASSAY_TRY(NumberOf(run.id)), attempt);
+  }));
+  return reason;
+}
+
+Result<> Store::RequestCancel(const std::string& run_id, std::string_view reason) {
+  // An empty reason would read as no request.
+  return database_->Execute(
+      "UPDATE runs SET cancel_reason = ? WHERE id = ? AND cancel_reason IS NULL",
+      {reason.empty() ? "it was cancelled" : reason, run_id});
+}
+
+Result<> Store::MarkWrappedUp(const std::string& run_id) {
+  return database_->Execute("UPDATE runs SET wrapped_up = 1 WHERE id = ? AND verdict IS NOT NULL",
+                            {run_id});
+}
+
+}  // namespace assay

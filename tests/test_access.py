@@ -1,0 +1,196 @@
+"""Every route, called by those who may not."""
+
+import hashlib
+import io
+import tarfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from support.program import wait_until
+from support.server import Server, one_test
+from support.witness import Witness
+
+ROLES = ["viewer", "submitter", "maintainer", "admin"]
+SUBMISSION = {"suite": one_test(), "tenant": "owner"}
+KEY = "0" * 64
+
+
+def bundle_of(text):
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        tar.addfile(tarfile.TarInfo(text))
+    return archive.getvalue()
+
+
+BUNDLE = bundle_of("code")
+DIGEST = "sha256:" + hashlib.sha256(BUNDLE).hexdigest()
+
+# The least role, and a call that reaches what the tenant `owner` has.
+ROWS = {
+    "getHealth": ("anyone", "GET /healthz"),
+    "getMetrics": ("anyone", "GET /metrics"),
+    "getOpenApi": ("anyone", "GET /openapi.json"),
+    "submitRun": ("submitter", "POST /v1/runs", SUBMISSION),
+    "listRuns": ("viewer", "GET /v1/runs"),
+    "getRun": ("viewer", "GET /v1/runs/{run}"),
+    "cancelRun": ("submitter", "POST /v1/runs/{run}/cancel"),
+    "rerun": ("submitter", "POST /v1/runs/{run}/rerun"),
+    "listResults": ("viewer", "GET /v1/runs/{run}/results"),
+    "getOutput": ("viewer", "GET /v1/runs/{run}/results/1/output"),
+    "listTests": ("viewer", "GET /v1/runs/{run}/tests"),
+    "streamEvents": ("viewer", "GET /v1/runs/{run}/events"),
+    "explainRun": ("viewer", "GET /v1/runs/{run}/explanation"),
+    "listAttempts": ("viewer", "GET /v1/runs/{run}/attempts"),
+    "getLog": ("viewer", "GET /v1/runs/{run}/attempts/1/log"),
+    "streamLog": ("viewer", "GET /v1/runs/{run}/attempts/1/log/events"),
+    "listArtifacts": ("viewer", "GET /v1/runs/{run}/artifacts"),
+    "getArtifact": ("viewer", "GET /v1/runs/{run}/attempts/1/artifact?name=kept"),
+    "listRecords": ("viewer", "GET /v1/records"),
+    "getRecord": ("viewer", "GET /v1/records/{run}"),
+    "getBundle": ("submitter", "GET /v1/bundles/{digest}"),
+    "putBundle": ("submitter", "PUT /v1/bundles/{digest}?tenant=owner", BUNDLE),
+    "getQueue": ("viewer", "GET /v1/queue"),
+    "listEnvironments": ("viewer", "GET /v1/environments"),
+    "listSchedules": ("viewer", "GET /v1/schedules"),
+    "putSchedule": (
+        "maintainer",
+        "PUT /v1/schedules/new",
+        {"cron": "0 0 1 1 *", "run": SUBMISSION},
+    ),
+    "deleteSchedule": ("maintainer", "DELETE /v1/schedules/{name}"),
+    "listSecrets": ("maintainer", "GET /v1/secrets"),
+    "putSecret": ("maintainer", "PUT /v1/secrets/NEW?tenant=owner", {"value": "hunter2"}),
+    "deleteSecret": ("maintainer", "DELETE /v1/secrets/{name}"),
+    "getCaller": ("viewer", "GET /v1/me"),
+    "listTokens": ("admin", "GET /v1/tokens"),
+    "createToken": ("admin", "POST /v1/tokens", {"name": "n", "role": "admin", "tenant": "owner"}),
+    "revokeToken": ("admin", "DELETE /v1/tokens/{token}"),
+    "claimShard": ("runner", "POST /v1/runner/claim"),
+    "pinCommit": ("runner", "POST /v1/runner/commit", {}),
+    "listUnits": ("runner", "POST /v1/runner/listing", {}),
+    "report": ("runner", "POST /v1/runner/report", {}),
+    "getSource": ("runner", "GET /v1/runner/source"),
+    "getCache": ("runner", f"GET /v1/runner/cache?key={KEY}"),
+    "putCache": ("runner", f"PUT /v1/runner/cache?key={KEY}", b"cache"),
+    "putArtifact": ("runner", "PUT /v1/runner/artifact?name=planted", b"artifact"),
+}
+
+
+@dataclass
+class World:
+    server: Server
+    real: dict
+    tokens: dict
+    live_run: str
+
+    def call(self, operation, token, names=None):
+        _, line, *body = ROWS[operation]
+        return self.server.call(*line.format(**names or self.real).split(), *body, token=token)
+
+
+def lease_token(server):
+    (pid,) = server.runner_pids()
+    variables = Path(f"/proc/{pid}/environ").read_text().split("\0")
+    return dict(variable.partition("=")[::2] for variable in variables)["ASSAY_RUNNER_TOKEN"]
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    witness = Witness()
+    server = Server(
+        tmp_path_factory.mktemp("server"),
+        tenants=[{"name": "owner"}, {"name": "stranger"}],
+        environments=[{"name": "owners-staging", "tenants": ["owner"]}],
+    ).start()
+    tokens = {role: server.token(role, "owner") for role in ROLES}
+    tokens["stranger"] = server.token("admin", "stranger")
+    tokens["expired"] = server.token("admin", "owner", expiresIn="1ms")
+    tokens["revoked"] = server.token("admin", "owner")
+    server.ask("DELETE", f"/v1/tokens/{server.get('/v1/me', token=tokens['revoked'])['id']}")
+
+    server.ask("PUT", f"/v1/bundles/{DIGEST}?tenant=owner", BUNDLE)
+    server.ask("PUT", "/v1/secrets/owned?tenant=owner", {"value": "hunter2"})
+    server.ask("PUT", "/v1/schedules/owned", {"cron": "0 0 1 1 *", "run": SUBMISSION})
+    suite = one_test("touch kept; false", artifacts="kept")
+    run = server.wait(server.submit(suite, tenant="owner", source={"bundle": DIGEST}))
+    spare = server.get("/v1/me", token=server.token("viewer", "owner"))
+    wait_until(lambda: not server.runner_pids())
+    live_run = server.submit(one_test(witness.hold("running")), tenant="stranger")
+    witness.hear("running")
+    tokens["runner"] = lease_token(server)
+    time.sleep(0.01)
+    real = {"run": run["runId"], "digest": DIGEST, "name": "owned", "token": spare["id"]}
+    yield World(server, real, tokens, live_run)
+    witness.close()
+    server.close()
+
+
+def test_every_route_has_a_row(world):
+    paths = world.server.get("/openapi.json")["paths"]
+    roles = {
+        operation["operationId"]: operation.get("x-role", "anyone")
+        for methods in paths.values()
+        for operation in methods.values()
+    }
+    assert roles == {operation: row[0] for operation, row in ROWS.items()}
+
+
+@pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if row[0] in ROLES])
+def test_a_route_is_for_its_role_and_tenant_alone(world, operation):
+    unreal = {"run": "unit-none", "digest": f"sha256:{KEY}", "name": "unreal", "token": "unreal"}
+
+    def seen_by(token):
+        """What the caller gets, which must not depend on whether the thing exists."""
+        real, other = world.call(operation, token), world.call(operation, token, unreal)
+        text = real.body.decode()
+        for key, name in world.real.items():
+            text = text.replace(name, unreal[key])
+        if "{" in ROWS[operation][1]:
+            assert (real.status, text) == (other.status, other.body.decode())
+        return real
+
+    for who in (None, "expired", "revoked", "runner"):
+        assert seen_by(world.tokens.get(who)).status == 401
+    role = ROWS[operation][0]
+    for lower in ROLES[: ROLES.index(role)]:
+        assert seen_by(world.tokens[lower]).status == 403
+
+    stranger = seen_by(world.tokens["stranger"])
+    lists_its_own = ROWS[operation][1].startswith("GET") and "{" not in ROWS[operation][1]
+    assert stranger.status in ((200,) if lists_its_own else (403, 404))
+    assert b"owner" not in stranger.body
+
+    rightful = world.call(operation, world.tokens[role])
+    assert rightful.status < 300, rightful.body
+    assert not lists_its_own or b"owner" in rightful.body
+
+
+@pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if row[0] == "runner"])
+def test_a_runners_route_takes_no_users_token(world, operation):
+    for who in (None, "expired", "stranger", *ROLES):
+        assert world.call(operation, world.tokens.get(who)).status == 401
+
+
+def test_a_runners_token_reaches_its_own_attempt_alone(world):
+    token = world.tokens["runner"]
+    assert world.call("claimShard", token).json["runId"] == world.live_run
+    assert world.call("getSource", token).status == 404
+    assert world.call("putArtifact", token).status == 200
+    owned = world.server.get(f"/v1/runs/{world.real['run']}/artifacts")["artifacts"]
+    assert {artifact["name"] for artifact in owned} == {"kept"}
+
+
+def test_naming_another_tenant_is_refused_alike_whether_or_not_it_exists(world):
+    answers = [
+        world.server.call("GET", f"/v1/runs?tenant={name}", token=world.tokens["stranger"])
+        for name in ("owner", "nobody")
+    ]
+    assert (answers[0].status, answers[0].body) == (403, answers[1].body)
+
+
+def test_no_token_is_stored(world):
+    stored = b"".join(file.read_bytes() for file in world.server.data.glob("assay.db*"))
+    assert b"owner-admin" in stored
+    assert not [token for token in world.tokens.values() if token.encode() in stored]
