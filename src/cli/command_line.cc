@@ -75,6 +75,7 @@ class Grammar {
     }
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the lambda uses `this`.
   void Add(CLI::App& command, const Argument& argument) {
     const std::vector<std::string_view> words = Split(argument.spelling, ' ');
     const bool by_position = !argument.spelling.starts_with('-');

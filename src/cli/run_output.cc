@@ -99,8 +99,8 @@ Result<> PrintLogs(Backend& backend, const Run& run, const Options& options) {
 
 Result<> PrintArtifacts(Backend& backend, const Run& run, const Options& options) {
   const std::vector<StoredFile> files = ASSAY_TRY(backend.Artifacts(run));
-  std::vector<std::string> columns = {"shardAttempt", "bytes",
-                                      options.save_to.empty() ? "name" : "savedAs"};
+  const std::vector<std::string> columns = {"shardAttempt", "bytes",
+                                            options.save_to.empty() ? "name" : "savedAs"};
   boost::json::array items;
   for (const StoredFile& file : files) {
     boost::json::object& item = items.emplace_back(ArtifactObject(file)).get_object();

@@ -71,6 +71,7 @@ Result<> AttachSources(ServerLink& link, const Workspace& workspace, const Optio
       continue;
     }
     std::vector<std::string> include;
+    include.reserve(submission.suite.include.size());
     for (const std::string& pattern : submission.suite.include)
       include.push_back((folder / pattern).lexically_normal());
     std::string& digest = bundles[{root, include}];

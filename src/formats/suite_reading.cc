@@ -45,7 +45,7 @@ Result<std::string> ReadSourceRoot(const Entry& entry) {
   const Path root = Path(ASSAY_TRY(yaml::Scalar(entry))).lexically_normal();
   if (std::ranges::all_of(
           root, [](const Path& part) { return part == ".." || part == "." || part.empty(); }))
-    return root;
+    return root.string();
   return entry.Refuse("expected a folder above the suite file's, such as .. or ../..");
 }
 

@@ -146,7 +146,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void NextRequest() {
-    parser_.emplace();
+    parser_ = std::make_unique<http::request_parser<GrowingBody>>();
     parser_->header_limit(kMaxHeaderBytes);
     parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
     request_ = {};
@@ -208,11 +208,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Result<> OpenSpool() {
     if (intake_.spool.empty()) return {};
     ASSAY_TRY(MakeFolder(intake_.spool));
-    request_.body_file.reset(new Path(intake_.spool / ("upload-" + RandomHex(8))),
-                             [](const Path* path) {
-                               const std::unique_ptr<const Path> owned(path);
-                               RemoveTree(*owned);
-                             });
+    request_.body_file = std::shared_ptr<const Path>(
+        new Path(intake_.spool / ("upload-" + RandomHex(8))), [](const Path* path) {
+          const std::unique_ptr<const Path> owned(path);
+          RemoveTree(*owned);
+        });
     spool_ = ASSAY_TRY(OpenFile(*request_.body_file, O_WRONLY | O_CREAT | O_EXCL));
     return {};
   }
@@ -361,7 +361,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   RequestHandler handler_;
   asio::steady_timer timer_{transport_.socket().get_executor()};
   boost::beast::flat_buffer input_;
-  std::optional<http::request_parser<GrowingBody>> parser_;
+  std::unique_ptr<http::request_parser<GrowingBody>> parser_;
   Request request_;
   Intake intake_;
   Descriptor spool_;

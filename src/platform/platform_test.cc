@@ -48,10 +48,12 @@ struct FakeExecutor final : Executor {
 };
 
 // A platform, and runners that each have the same one test.
+// NOLINTBEGIN(readability-make-member-function-const): they change the platform.
 struct Driver {
   void Start(Store& store, Host& host, const Clock& clock, const Config& config) {
-    platform.emplace(Platform::Parts{store, host, executor, clock, [](auto&&...) {}},
-                     std::make_shared<const Config>(config));
+    platform =
+        std::make_unique<Platform>(Platform::Parts{store, host, executor, clock, [](auto&&...) {}},
+                                   std::make_shared<const Config>(config));
     Must(platform->Reconcile());
   }
 
@@ -77,8 +79,9 @@ struct Driver {
   }
 
   FakeExecutor executor;
-  std::optional<Platform> platform;
+  std::unique_ptr<Platform> platform;
 };
+// NOLINTEND(readability-make-member-function-const)
 
 // One `assay run` on a data folder.
 struct OneCommand : Driver {

@@ -35,11 +35,11 @@ Result<> Fetch(const Source& source, const Attempt& attempt) {
   } else if (!source.git_url.empty()) {
     ASSAY_TRY(CheckOutFromGit(source, attempt));
   }
-  const Path folder = std::filesystem::canonical(top / source.folder, error);
-  if (error || !IsInside(folder, top) || !is_directory(folder, error)) {
+  const Path inner = std::filesystem::canonical(top / source.folder, error);
+  if (error || !IsInside(inner, top) || !is_directory(inner, error)) {
     return Invalid("it has no folder '{}'", source.folder);
   }
-  return attempt.site.Enter(folder);
+  return attempt.site.Enter(inner);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ struct Metrics::State {
   }
 
   Labels SuiteOf(const Run& run) {
-    Labels labels = {{"tenant", run.tenant}, {"suite", run.suite.name}};
+    const Labels labels = {{"tenant", run.tenant}, {"suite", run.suite.name}};
     if (suites.size() < kMaxSuites) suites.insert(labels);
     return suites.contains(labels) ? labels : With(labels, "suite", "(other)");
   }

@@ -73,6 +73,7 @@ inline std::string KindName(const testing::TestParamInfo<std::string>& kind) { r
 constexpr TimePoint Day(int number) { return TimePoint(std::chrono::days(20'000 + number)); }
 
 struct StoreFixture : testing::TestWithParam<std::string> {
+  // NOLINTNEXTLINE(modernize-use-nodiscard): many tests need only its effect.
   assay::Run Create(assay::Run run) const {
     EXPECT_TRUE(Must(store->CreateRun(run)));
     return run;
