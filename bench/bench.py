@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ingest import bench_ingest
+from kubernetes import bench_kubernetes
 from workloads import NETWORKX, instant_suite, sharding_ratios
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -115,6 +116,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "sharding": bench_sharding,
     "admission": bench_admission,
     "ingest": bench_ingest,
+    "kubernetes": bench_kubernetes,
 }
 
 

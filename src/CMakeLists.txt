@@ -7,10 +7,11 @@ assay_module(results USES assay_model)
 assay_module(formats USES assay_model ${YAML_LIBRARY} ${ARCHIVE_LIBRARY} ${ZSTD_LIBRARY} ZLIB::ZLIB
   ${CSV_LIBRARY} ${EXPAT_LIBRARY} ${RE2_LIBRARY})
 
-assay_module(execution USES assay_model)
+assay_module(execution USES assay_control assay_formats assay_net)
 assay_module(store USES assay_control assay_net SQLite::SQLite3 PostgreSQL::PostgreSQL LibArchive::LibArchive OpenSSL::Crypto)
 assay_module(frameworks USES assay_formats)
 assay_embed(store/migrations/0001_runs.sql)
+assay_embed(store/migrations/0002_clusters.sql)
 assay_embed(frameworks/pytest/assay_pytest_plugin.py)
 
 assay_module(platform USES assay_execution assay_store assay_results assay_formats)
@@ -24,7 +25,9 @@ target_link_libraries(assay assay_cli)
 
 assay_module(runner USES assay_frameworks)
 add_executable(assay-runner runner/main.cc)
-target_link_libraries(assay-runner assay_runner -l:libssl.a -l:libcrypto.a)
+# Only the HTTP server is taken from net. Its libcurl cannot be linked statically.
+add_dependencies(assay-runner assay_net)
+target_link_libraries(assay-runner assay_runner $<TARGET_FILE:assay_net> -l:libssl.a -l:libcrypto.a)
 if(NOT ASSAY_SANITIZE)
   target_link_options(assay-runner PRIVATE -static-pie)
 endif()

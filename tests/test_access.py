@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import tarfile
 import time
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ def bundle_of(text):
 
 BUNDLE = bundle_of("code")
 DIGEST = "sha256:" + hashlib.sha256(BUNDLE).hexdigest()
+SCAN = json.dumps({"matches": [], "source": {"target": {"manifestDigest": DIGEST}}}).encode()
 
 # The least role, and a call that reaches what the tenant `owner` has.
 ROWS = {
@@ -67,6 +69,19 @@ ROWS = {
     "listTokens": ("admin", "GET /v1/tokens"),
     "createToken": ("admin", "POST /v1/tokens", {"name": "n", "role": "admin", "tenant": "owner"}),
     "revokeToken": ("admin", "DELETE /v1/tokens/{token}"),
+    "uploadScan": ("maintainer", "POST /v1/scans?tenant=owner", SCAN),
+    "listClusters": ("operator viewer", "GET /v1/clusters"),
+    "listClusterEvents": ("operator viewer", "GET /v1/clusters/local/events"),
+    "putTaint": ("operator maintainer", "PUT /v1/clusters/local/taints?taint=a:NoSchedule"),
+    "deleteTaint": ("operator maintainer", "DELETE /v1/clusters/local/taints?taint=a:NoSchedule"),
+    "putCondition": (
+        "operator maintainer",
+        "PUT /v1/clusters/local/conditions/A",
+        {"status": "True"},
+    ),
+    "joinShard": ("runner", "POST /v1/runner/join", {}),
+    "getData": ("runner", f"GET /v1/runner/data?digest={KEY}"),
+    "getServiceLog": ("runner", "GET /v1/runner/service-log?name=db"),
     "claimShard": ("runner", "POST /v1/runner/claim"),
     "pinCommit": ("runner", "POST /v1/runner/commit", {}),
     "listUnits": ("runner", "POST /v1/runner/listing", {}),
@@ -134,7 +149,7 @@ def test_every_route_has_a_row(world):
         for methods in paths.values()
         for operation in methods.values()
     }
-    assert roles == {operation: row[0] for operation, row in ROWS.items()}
+    assert roles == {operation: row[0].split()[-1] for operation, row in ROWS.items()}
 
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if row[0] in ROLES])
@@ -165,6 +180,17 @@ def test_a_route_is_for_its_role_and_tenant_alone(world, operation):
     rightful = world.call(operation, world.tokens[role])
     assert rightful.status < 300, rightful.body
     assert not lists_its_own or b"owner" in rightful.body
+
+
+@pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if "operator" in row[0]])
+def test_a_clusters_route_is_for_no_single_tenant(world, operation):
+    for who in (None, "expired", "revoked", "runner"):
+        assert world.call(operation, world.tokens.get(who)).status == 401
+    role = ROWS[operation][0].split()[-1]
+    too_low = [world.server.token(lower, "*") for lower in ROLES[: ROLES.index(role)]]
+    for token in (world.tokens["admin"], *too_low):
+        assert world.call(operation, token).status == 403
+    assert world.call(operation, world.server.token(role, "*")).status == 200
 
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if row[0] == "runner"])

@@ -3,6 +3,7 @@
 
 export ASSAY_CACHE=${ASSAY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/assay}
 export CCACHE_DIR=${CCACHE_DIR:-$ASSAY_CACHE/ccache} CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+export CLUSTER_TOOLS=$ASSAY_CACHE/kubernetes
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
 BUILD_PACKAGES=(
@@ -56,6 +57,25 @@ need_conda() {
   micromamba create --yes --quiet --root-prefix "$ASSAY_CACHE/micromamba" --prefix "$folder" \
     --override-channels --channel conda-forge "$1" >/dev/null &&
     touch "$folder/installed.txt"
+}
+
+# need_kubernetes installs what tools/cluster runs. It fails without root and micromamba.
+need_kubernetes() {
+  [[ -f $CLUSTER_TOOLS/installed.txt ]] || { ((EUID == 0)) && type -p micromamba >/dev/null; } || return
+  tools/cluster install >/dev/null && touch "$CLUSTER_TOOLS/installed.txt"
+}
+
+# need_kueue builds Kueue from its Go module, which takes minutes, and keeps its manifests.
+need_kueue() {
+  local version=v0.19.2 folder=$ASSAY_CACHE/kueue module
+  [[ $(cat "$folder/installed.txt" 2>/dev/null) == "$version" ]] && return
+  type -p go >/dev/null || { need_conda go-nocgo && local PATH=$ASSAY_CACHE/conda/go-nocgo/bin:$PATH; } || return
+  echo "dev: building Kueue $version" >&2
+  module=$(go mod download -json "sigs.k8s.io/kueue@$version" | jq --raw-output .Dir) &&
+    rm -rf "$folder" && mkdir -p "$folder" &&
+    CGO_ENABLED=0 go build -C "$module" -mod=readonly -gcflags='all=-N -l -dwarf=false' -ldflags=-s -o "$folder/manager" ./cmd/kueue &&
+    cp -r --no-preserve=mode "$module/config" "$folder" &&
+    echo "$version" >"$folder/installed.txt"
 }
 
 # configure FOLDER [CMAKE_OPTION...]

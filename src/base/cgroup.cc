@@ -103,6 +103,11 @@ Result<std::unique_ptr<MemoryLimit>> MemoryLimit::Create(std::int64_t bytes,
 
 MemoryLimit::~MemoryLimit() { rmdir(folder_.c_str()); }
 
+Path OwnMemoryEvents() {
+  const Cgroup own = OwnCgroup("memory");
+  return own.folder / (own.version1 ? "memory.oom_control" : "memory.events");
+}
+
 std::int64_t CountMemoryKills(const Path& events) {
   constexpr std::string_view kCounter = "oom_kill ";
   const std::string counters = ReadSetting(events);

@@ -15,6 +15,9 @@ std::optional<std::int64_t> CgroupMilliCpu();
 // Tells a process that it has been started under a MemoryLimit, and where that limit's events are.
 inline constexpr const char* kMemoryEventsVariable = "ASSAY_RUNNER_MEMORY_EVENTS";
 
+// Those of the control group that this process is in.
+Path OwnMemoryEvents();
+
 // How many processes the kernel has killed for going over the limit.
 std::int64_t CountMemoryKills(const Path& events);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <ctime>
 
+#include <cstring>
 #include "base/format.h"
 
 namespace assay {
@@ -33,6 +34,16 @@ std::string FormatDuration(Duration duration) {
   if (seconds < 60) return Format("{:.1f}s", Seconds(duration));
   if (seconds < 3600) return Format("{}m {:02}s", seconds / 60, seconds % 60);
   return Format("{}h {:02}m", seconds / 3600, seconds % 3600 / 60);
+}
+
+std::optional<TimePoint> ParseTime(const std::string& text) {
+  std::tm parts{};
+  const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+  if (rest == nullptr) return std::nullopt;
+  rest = strptime(rest + std::strspn(rest, ".0123456789"), "%z", &parts);
+  if (rest == nullptr || *rest != '\0') return std::nullopt;
+  const std::chrono::seconds offset(parts.tm_gmtoff);
+  return TimePoint(std::chrono::seconds(timegm(&parts)) - offset);
 }
 
 std::string FormatTime(TimePoint time) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 namespace assay {
@@ -34,5 +35,7 @@ std::int64_t Milliseconds(Duration duration);
 std::string FormatDuration(Duration duration);
 // RFC 3339, in UTC.
 std::string FormatTime(TimePoint time);
+// RFC 3339, in any zone, to the second.
+std::optional<TimePoint> ParseTime(const std::string& text);
 
 }  // namespace assay

@@ -73,6 +73,23 @@ Result<std::string> Sha256::OfFile(const Path& path) {
 }
 
 // The nonce, the tag, then the ciphertext.
+std::optional<std::string> FromBase64(std::string_view text) {
+  std::vector<unsigned char> letters(text.begin(), text.end());
+  std::erase_if(letters, [](unsigned char letter) { return letter <= ' '; });
+  std::vector<unsigned char> bytes(letters.size() + 1);
+  const int size = EVP_DecodeBlock(bytes.data(), letters.data(), static_cast<int>(letters.size()));
+  const auto padding = std::ranges::count(letters, '=');
+  if (size < padding) return std::nullopt;
+  return std::string(bytes.begin(), bytes.begin() + size - padding);
+}
+
+std::string ToBase64(std::string_view bytes) {
+  const std::vector<unsigned char> plain(bytes.begin(), bytes.end());
+  std::vector<unsigned char> letters((2 * plain.size()) + 4);
+  return {letters.begin(), letters.begin() + EVP_EncodeBlock(letters.data(), plain.data(),
+                                                             static_cast<int>(plain.size()))};
+}
+
 std::string Seal(std::string_view key, std::string_view label, std::string_view plain) {
   Bytes nonce(kNonceBytes);
   Bytes tag(kTagBytes);

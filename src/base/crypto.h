@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <optional>
 #include "base/files.h"
 #include "base/result.h"
 
@@ -24,6 +25,10 @@ class Sha256 {
  private:
   std::shared_ptr<evp_md_ctx_st> context_;
 };
+
+// It may be broken into lines.
+std::optional<std::string> FromBase64(std::string_view text);
+std::string ToBase64(std::string_view bytes);
 
 // AES-256-GCM, under the digest of `key`. What is sealed opens only with the same `label`, so it
 // cannot be moved to another owner.

@@ -145,13 +145,19 @@ std::string ExitStatus::Describe() const {
                      : Format("was killed by SIG{}", name);
 }
 
-Result<Transcript> RunToEnd(ProcessSpec spec) {
+Result<Transcript> RunToEnd(ProcessSpec spec, std::optional<Duration> limit,
+                            const std::atomic<bool>& interrupted) {
   const Descriptor output(memfd_create("output", MFD_CLOEXEC));
   const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
   if (output.get() < 0 || errors.get() < 0) return SystemError("start " + spec.argv.front());
   spec.stdout_fd = output.get();
   spec.stderr_fd = errors.get();
   const pid_t child = ASSAY_TRY(Spawn(spec));
+  for (Duration left = limit.value_or(Duration());
+       limit && !InspectProcess(child).value_or(ProcessFacts{.ended = true}).ended; left -= 5ms) {
+    if (left <= Duration() || interrupted) kill(-child, SIGKILL);
+    std::this_thread::sleep_for(5ms);
+  }
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
     return SystemError("wait for " + spec.argv.front());

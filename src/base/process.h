@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <atomic>
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/result.h"
 
@@ -52,8 +54,9 @@ struct Transcript {
   std::string output;
   std::string errors;
 };
-// For a short command. It waits without limit.
-Result<Transcript> RunToEnd(ProcessSpec spec);
+// For a short command. Past `limit`, or once `interrupted`, it is killed with its process group.
+Result<Transcript> RunToEnd(ProcessSpec spec, std::optional<Duration> limit = std::nullopt,
+                            const std::atomic<bool>& interrupted = false);
 
 struct ProcessFacts {
   pid_t pid = 0;

@@ -74,9 +74,9 @@ Result<ExitCode> RunEmbedded(const Workspace& workspace, std::vector<Submission>
   Storage storage(ASSAY_TRY(DataFolder::Prepare(workspace.data)), *data.blobs,
                   ASSAY_TRY(DataFolder::PrepareSpool(workspace.data)));
   std::weak_ptr<Platform> current;
-  RunnerRoutes routes(loop, storage, [&current] { return current.lock(); });
+  RunnerRoutes routes(loop, storage, workspace.data, [&current] { return current.lock(); });
   const auto listener = ASSAY_TRY(HttpServer::OnPort(loop, "127.0.0.1:0", routes.Handler()));
-  LocalExecutor executor(runner, listener->url());
+  LocalExecutor executor(runner, listener->url(), workspace.data);
   CommandHost host(data);
   const auto observe = [&](const Run& run, const RunChanges& changes) {
     reporter.Observe(run, changes);

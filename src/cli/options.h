@@ -60,6 +60,15 @@ struct Options {
   bool no_sandbox = false;
   bool check = false;
 
+  // cluster
+  std::string kubeconfig;
+  std::string context;
+  bool dry_run = false;
+  std::vector<std::string> files;
+  std::string mark;  // A taint or a condition.
+  std::string message;
+  bool undo = false;
+
   // tokens
   std::string role;
   std::string expires;

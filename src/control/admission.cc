@@ -6,7 +6,8 @@
 
 namespace assay {
 
-Resources ShardRequest(const Resources& declared) {
+Resources ShardRequest(const Suite& suite) {
+  const Resources declared = WithServices(suite);
   return {.milli_cpu = declared.milli_cpu > 0 ? declared.milli_cpu : 250,
           .memory_bytes = declared.memory_bytes};
 }

@@ -5,12 +5,13 @@
 
 #include "base/result.h"
 #include "model/quantity.h"
+#include "model/suite.h"
 
 namespace assay {
 
 // What each shard reserves. One that declares no CPU takes a quarter of a core, so that
 // `--shards 8` on a small laptop means eight, and a thousand do not start at once.
-Resources ShardRequest(const Resources& declared);
+Resources ShardRequest(const Suite& suite);
 
 // Why a shard cannot start now, or nothing if it can.
 std::optional<std::string> ReasonToWait(const Resources& request, const Resources& used,

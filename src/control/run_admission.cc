@@ -15,12 +15,12 @@ namespace {
 void ApplyLocks(std::span<const Contender> contenders, std::vector<Ruling>& rulings) {
   std::map<std::string_view, const Run*> holders;
   for (const Contender& contender : contenders) {
-    if (!contender.run->admitted) continue;
+    if (!contender.run->admitted && contender.held.empty()) continue;
     for (const std::string& lock : contender.run->suite.locks) holders.emplace(lock, contender.run);
   }
   for (std::size_t index = 0; index < contenders.size(); ++index) {
     const Run& run = *contenders[index].run;
-    if (run.admitted || contenders[index].wanted == 0) continue;
+    if (run.admitted || !contenders[index].held.empty() || contenders[index].wanted == 0) continue;
     const auto taken = std::ranges::find_if(
         run.suite.locks, [&](const std::string& lock) { return holders.contains(lock); });
     if (taken == run.suite.locks.end()) {
@@ -28,10 +28,19 @@ void ApplyLocks(std::span<const Contender> contenders, std::vector<Ruling>& ruli
       continue;
     }
     const Run& holder = *holders[*taken];
+    rulings[index].awaits_lock = true;
     rulings[index].waiting_for =
         Format("the lock {}, which {} {}", *taken,
                holder.tenant == run.tenant ? holder.id : "another team's run",
                holder.admitted ? "holds" : "gets first");
+  }
+}
+
+void LeaveToKueue(const std::string& cluster, std::span<const Contender> contenders,
+                  std::vector<Ruling>& rulings) {
+  for (std::size_t index = 0; index < contenders.size(); ++index) {
+    if (contenders[index].run->cluster == cluster && rulings[index].waiting_for.empty())
+      rulings[index].granted = contenders[index].wanted;
   }
 }
 
@@ -79,7 +88,7 @@ class ClusterAdmission {
     const Run& run = *contender.run;
     const auto queue = queues_.find(run.tenant);
     if (run.cluster != cluster_ || queue == queues_.end()) return;
-    const Resources request = ShardRequest(run.suite.resources);
+    const Resources request = ShardRequest(run.suite);
     Demand demand{.queue = queue->second,
                   .priority = PriorityOf(run.urgency),
                   .per_shard = {request.milli_cpu, request.memory_bytes},
@@ -175,7 +184,11 @@ std::vector<Ruling> AdmitRuns(const Config& config, std::span<const Contender> c
   if (std::ranges::none_of(contenders, &Contender::wanted)) return rulings;
   ApplyLocks(contenders, rulings);
   for (const Cluster& cluster : config.clusters) {
-    ClusterAdmission(config, cluster.name, contenders, rulings).Rule(now);
+    if (cluster.kueue()) {
+      LeaveToKueue(cluster.name, contenders, rulings);
+    } else {
+      ClusterAdmission(config, cluster.name, contenders, rulings).Rule(now);
+    }
   }
   std::map<std::pair<std::string_view, std::string_view>, int> lengths;
   for (std::size_t index = 0; index < contenders.size(); ++index) {

@@ -38,7 +38,8 @@ struct Ruling {
   int granted = 0;  // More shards.
   std::vector<Eviction> evictions;
   std::string waiting_for;  // If it still wants some. It names nothing of another tenant's.
-  int position = 0;         // From 1 in its tenant's queue, if it is left with no shard.
+  bool awaits_lock = false;
+  int position = 0;  // From 1 in its tenant's queue, if it is left with no shard.
 };
 
 // A ruling for each contender. They come in the order of GoesBefore.

@@ -7,27 +7,14 @@
 #include "base/text.h"
 #include "control/admission.h"
 #include "control/run_admission.h"
+#include "control/run_placement.h"
 
 namespace assay {
 namespace {
 
-Result<> CheckWithin(const Resources& request, int shards, const Resources& limit,
-                     std::string_view whose) {
-  const std::string asker = shards == 1 ? "a shard asks" : Format("its {} minShards ask", shards);
-  if (request.milli_cpu * shards > limit.milli_cpu) {
-    return Invalid("{} for {} CPU, and {} {}; lower resources.cpu", asker,
-                   FormatCpu(request.milli_cpu * shards), whose, FormatCpu(limit.milli_cpu));
-  }
-  if (request.memory_bytes * shards > limit.memory_bytes) {
-    return Invalid("{} for {} of memory, and {} {}; lower resources.memory", asker,
-                   FormatMemory(request.memory_bytes * shards), whose,
-                   FormatMemory(limit.memory_bytes));
-  }
-  return {};
-}
-
-// Returns the ceiling for `shards: auto`.
-Result<int> FitToTenant(Suite& suite, const Config& config, const Tenant& tenant) {
+// Returns the cluster that it is likeliest to get.
+Result<const Cluster*> FitToTenant(Suite& suite, const Config& config, const Tenant& tenant) {
+  if (suite.image.empty()) suite.image = tenant.default_image;
   Resources& resources = suite.resources;
   if (resources.milli_cpu == 0) resources.milli_cpu = tenant.default_resources.milli_cpu;
   if (resources.memory_bytes == 0) resources.memory_bytes = tenant.default_resources.memory_bytes;
@@ -35,16 +22,29 @@ Result<int> FitToTenant(Suite& suite, const Config& config, const Tenant& tenant
     return Invalid("{} may run {} at most; lower shards", tenant.name,
                    Plural(tenant.max_shards, "shard"));
   }
-  const Resources request = ShardRequest(resources);
-  const Resources capacity = config.FindCluster(tenant.home_cluster)->capacity;
-  const Resources ceiling = Ceiling(config, tenant, tenant.home_cluster);
-  ASSAY_TRY(CheckWithin(request, 1, capacity, "this machine has"));
-  ASSAY_TRY(CheckWithin(request, suite.min_shards, ceiling,
-                        Format("with all that it may borrow, the quota of {} is", tenant.name)));
-  ASSAY_TRY(CheckWithin(request, 1, tenant.max_resources,
-                        Format("the most for a shard of {} is", tenant.name)));
-  return std::min({tenant.max_shards, MostUsefulShards(resources, capacity),
-                   MostUsefulShards(resources, ceiling)});
+  return ASSAY_TRY(PossibleClusters(config, tenant, suite)).front();
+}
+
+int MostShards(const Suite& suite, const Config& config, const Tenant& tenant,
+               const Cluster& cluster) {
+  const Resources shard = WithServices(suite);
+  return std::min({tenant.max_shards, MostUsefulShards(shard, cluster.capacity),
+                   MostUsefulShards(shard, Ceiling(config, tenant, cluster.name))});
+}
+
+Result<> CheckDataOrigins(const Suite& suite, const Config& config) {
+  if (!config.data_origins) return {};
+  for (const DataFile& file : suite.data) {
+    const auto holds_it = [&](const std::string& origin) {
+      return file.url.starts_with(origin + "/");
+    };
+    const bool climbs = file.url.contains("/..") || Lowercase(file.url).contains("%2e");
+    if (!climbs && std::ranges::any_of(*config.data_origins, holds_it)) continue;
+    return Invalid(
+        "the data {} is not from an allowed origin: {}", file.name,
+        config.data_origins->empty() ? "there is none" : Join(*config.data_origins, ", "));
+  }
+  return {};
 }
 
 Result<> TakeEnvironment(Run& run, const Config& config) {
@@ -91,12 +91,13 @@ bool MayUse(const TargetEnvironment& environment, const std::string& tenant) {
 Result<RunInputs> Resolve(const Config& config, Submission submission, TimePoint now) {
   const Tenant* tenant = config.FindTenant(submission.tenant);
   if (tenant == nullptr) return Invalid("there is no tenant '{}'", submission.tenant);
-  const Result<int> most_shards = FitToTenant(submission.suite, config, *tenant);
-  if (!most_shards)
-    return Invalid("suite {}: {}", submission.suite.name, most_shards.error().message);
+  const Result<const Cluster*> cluster = FitToTenant(submission.suite, config, *tenant);
+  if (!cluster) return Invalid("suite {}: {}", submission.suite.name, cluster.error().message);
+  ASSAY_TRY(CheckDataOrigins(submission.suite, config));
+  const int most_shards = MostShards(submission.suite, config, *tenant, **cluster);
   const std::optional<std::string> distrust = WhyUntrusted(submission, *tenant);
   Run run{.tenant = tenant->name,
-          .cluster = tenant->home_cluster,
+          .cluster = (*cluster)->name,
           .urgency = submission.urgency,
           .suite = std::move(submission.suite),
           .folder = std::move(submission.folder),
@@ -113,13 +114,9 @@ Result<RunInputs> Resolve(const Config& config, Submission submission, TimePoint
   if (distrust && !SecretsOf(config, run).empty()) {
     run.notes.push_back(Format("{}: {}", kSecretsWithheld, *distrust));
   }
-  if (!run.suite.image.empty()) {
-    run.notes.emplace_back(
-        "`image` is for Kubernetes; these tests ran on this machine, outside it");
-  }
   return RunInputs{.run = std::move(run),
                    .selection = std::move(submission.selection),
-                   .most_shards = *most_shards};
+                   .most_shards = most_shards};
 }
 
 std::vector<SecretReference> SecretsOf(const Config& config, const Run& run) {

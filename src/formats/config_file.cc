@@ -1,10 +1,10 @@
 #include "formats/config_file.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "base/text.h"
+#include "formats/cluster_settings.h"
+#include "formats/placement_settings.h"
 #include "formats/suite_reading.h"
 #include "formats/tenant_settings.h"
 
@@ -13,15 +13,6 @@ namespace {
 
 using yaml::Entry;
 using yaml::Record;
-
-Result<std::string> ReadUrl(const Entry& entry) {
-  static const RE2 kUrl(R"((?i)https?://[^\s/?#]+(/[^\s?#]*)?)");
-  std::string url = ASSAY_TRY(yaml::Scalar(entry));
-  if (!RE2::FullMatch(url, kUrl))
-    return entry.Refuse(Format("'{}' is not a URL such as https://name:4318", url));
-  url.erase(url.find_last_not_of('/') + 1);
-  return url;
-}
 
 Result<int> ReadLimit(const Entry& entry) { return yaml::Integer(entry, 1, 1'000'000); }
 
@@ -34,23 +25,36 @@ Result<> RefuseRepeat(const Entry& entry, const std::vector<T>& items) {
 class ConfigReader {
  public:
   ConfigReader(Path folder, const Resources& machine)
-      : folder_(std::move(folder)), machine_(machine) {}
+      : defaults_{.folder = std::move(folder), .machine = machine} {}
 
   Result<Config> Read(const std::string& text) && {
     const Record root =
         ASSAY_TRY(Record::Read(ASSAY_TRY(yaml::Load(text)),
                                {"tenants", "clusters", "environments", "fairSharing", "sandbox",
                                 "retention", "limits", "tls", "outgoing", "blobs", "secretsKeyFile",
-                                "otlpEndpoint", "metricsNeedToken", "runnerUrl", "runnerImage"}));
+                                "otlpEndpoint", "metricsNeedToken", "runnerUrl", "runnerImage",
+                                "runnerCaFile", "taintPolicies", "imagePolicy", "dataOrigins"}));
+    ASSAY_TRY(root.Set("runnerUrl", defaults_.runner_url, yaml::Url));
+    ASSAY_TRY(root.Set("runnerImage", defaults_.runner_image, yaml::Parsed<ParseImage>));
     ASSAY_TRY(Each(root.Find("clusters"), &ConfigReader::AddCluster));
-    if (config_.clusters.empty()) config_.clusters = {{.name = "local", .capacity = machine_}};
+    if (config_.clusters.empty())
+      config_.clusters = {{.name = "local", .capacity = defaults_.machine}};
     config_.tenants = ASSAY_TRY(ReadTenants(root.Find("tenants"), config_.clusters));
     ASSAY_TRY(Each(root.Find("environments"), &ConfigReader::AddEnvironment));
     ASSAY_TRY(root.Set("fairSharing", config_.fair_sharing, yaml::Flag));
     ASSAY_TRY(root.Set("metricsNeedToken", config_.metrics_need_token, yaml::Flag));
-    ASSAY_TRY(root.Set("otlpEndpoint", config_.otlp_endpoint, ReadUrl));
-    ASSAY_TRY(root.Set("runnerUrl", config_.runner_url, ReadUrl));
-    ASSAY_TRY(root.Set("runnerImage", config_.runner_image, yaml::Scalar));
+    ASSAY_TRY(root.Set("otlpEndpoint", config_.otlp_endpoint, yaml::Url));
+    ASSAY_TRY(root.Set("taintPolicies", config_.taint_policies, yaml::Each<ReadTaintPolicy>));
+    ASSAY_TRY(root.Set("imagePolicy", config_.image_policy, ReadImagePolicy));
+    ASSAY_TRY(root.Set("dataOrigins", config_.data_origins, yaml::Each<yaml::Url>));
+    std::string authority_file;
+    ASSAY_TRY(SetFile(root, "runnerCaFile", authority_file));
+    if (!authority_file.empty()) {
+      const Entry& given = *root.Find("runnerCaFile");
+      config_.runner_authority = ASSAY_TRY(given.Locate(ReadFile(authority_file, 64U << 10U)));
+      if (config_.runner_authority.contains("PRIVATE KEY"))
+        return given.Refuse("it goes into every Job, so it must hold no private key");
+    }
     ASSAY_TRY(SetFile(root, "secretsKeyFile", config_.secrets_key_file));
     for (const auto& [key, read] : {std::pair("sandbox", &ConfigReader::ReadSandbox),
                                     {"retention", &ConfigReader::ReadRetention},
@@ -72,7 +76,7 @@ class ConfigReader {
   }
 
   [[nodiscard]] std::string Absolute(const std::string& path) const {
-    return (folder_ / path).lexically_normal();
+    return (defaults_.folder / path).lexically_normal();
   }
 
   Result<> SetFile(const Record& record, std::string_view key, std::string& path) const {
@@ -84,13 +88,7 @@ class ConfigReader {
   }
 
   Result<> AddCluster(const Entry& entry) {
-    const Record record = ASSAY_TRY(Record::Read(entry, {"name", "local", "labels"}));
-    Cluster& cluster = config_.clusters.emplace_back();
-    cluster.name = ASSAY_TRY(yaml::Name(ASSAY_TRY(record.Require("name"))));
-    ASSAY_TRY(record.Set("local", cluster.capacity, ReadResources));
-    if (cluster.capacity.milli_cpu == 0) cluster.capacity.milli_cpu = machine_.milli_cpu;
-    if (cluster.capacity.memory_bytes == 0) cluster.capacity.memory_bytes = machine_.memory_bytes;
-    ASSAY_TRY(record.Set("labels", cluster.labels, yaml::Variables));
+    config_.clusters.push_back(ASSAY_TRY(ReadCluster(entry, defaults_)));
     return RefuseRepeat(entry, config_.clusters);
   }
 
@@ -106,8 +104,8 @@ class ConfigReader {
         return record.Find("tenants")->Refuse(Format("no tenant is called '{}'", tenant));
     }
     ASSAY_TRY(Each(record.Find("secrets"), &ConfigReader::AddSecret));
-    ASSAY_TRY(Each(record.Find("destinations"), &ConfigReader::AddDestination));
-    ASSAY_TRY(Each(record.Find("locks"), &ConfigReader::AddLock));
+    ASSAY_TRY(record.Set("destinations", environment.destinations, yaml::Each<ReadDestination>));
+    ASSAY_TRY(record.Set("locks", environment.locks, yaml::Each<yaml::Name>));
     return RefuseRepeat(entry, config_.environments);
   }
 
@@ -122,24 +120,6 @@ class ConfigReader {
       secret.name = ASSAY_TRY(ReadSecretName(entry));
     }
     return RefuseRepeat(entry, secrets);
-  }
-
-  Result<> AddDestination(const Entry& entry) {
-    static const RE2 kDestination(R"(([\w.-]+|\[[0-9a-fA-F:]+\])(/\d{1,3})?(:\d{1,5})?)");
-    std::string destination = ASSAY_TRY(yaml::Scalar(entry));
-    if (!RE2::FullMatch(destination, kDestination)) {
-      return entry.Refuse(
-          Format("'{}' is not a host or a network with an optional port, such as db.internal:5432 "
-                 "or 10.2.0.0/16",
-                 destination));
-    }
-    config_.environments.back().destinations.push_back(std::move(destination));
-    return {};
-  }
-
-  Result<> AddLock(const Entry& entry) {
-    config_.environments.back().locks.push_back(ASSAY_TRY(yaml::Name(entry)));
-    return {};
   }
 
   Result<> ReadSandbox(const Entry& entry) {
@@ -188,7 +168,7 @@ class ConfigReader {
     std::vector<std::string> direct;
     ASSAY_TRY(record.Set("noProxy", direct, yaml::Scalars));
     config_.outgoing.no_proxy = Join(direct, ",");
-    ASSAY_TRY(record.Set("proxy", config_.outgoing.proxy, ReadUrl));
+    ASSAY_TRY(record.Set("proxy", config_.outgoing.proxy, yaml::Url));
     return SetFile(record, "caFile", config_.outgoing.ca_file);
   }
 
@@ -203,13 +183,12 @@ class ConfigReader {
     const Record inner = ASSAY_TRY(Record::Read(*s3, {"bucket", "endpoint", "region", "prefix"}));
     S3Settings& bucket = config_.s3.emplace();
     bucket.bucket = ASSAY_TRY(yaml::Name(ASSAY_TRY(inner.Require("bucket"))));
-    ASSAY_TRY(inner.Set("endpoint", bucket.endpoint, ReadUrl));
+    ASSAY_TRY(inner.Set("endpoint", bucket.endpoint, yaml::Url));
     ASSAY_TRY(inner.Set("region", bucket.region, yaml::Name));
     return inner.Set("prefix", bucket.prefix, yaml::Scalar);
   }
 
-  Path folder_;
-  Resources machine_;
+  ClusterDefaults defaults_;
   Config config_;
 };
 

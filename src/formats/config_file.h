@@ -7,8 +7,6 @@
 
 namespace assay {
 
-inline constexpr std::size_t kMaxConfigBytes = 4U << 20U;
-
 // The text of a platform.yaml, which may be empty. Relative paths in it start at the file's folder,
 // and `machine` is what a local cluster has unless it says otherwise. An error starts with
 // "FILE:LINE:" and gives the accepted forms.

@@ -4,6 +4,7 @@
 
 #include <boost/json.hpp>
 
+#include <re2/re2.h>
 #include "base/text.h"
 
 namespace assay {
@@ -29,6 +30,11 @@ json::object ObjectOf(const std::map<std::string, std::string>& texts) {
   json::object object;
   for (const auto& [key, text] : texts) object[key] = text;
   return object;
+}
+
+json::array ArrayOf(const std::vector<std::string>& texts) {
+  json::array items(texts.begin(), texts.end());
+  return items;
 }
 
 void SetIfAny(json::object& object, std::string_view key, std::string_view text) {
@@ -75,6 +81,39 @@ json::value JsonFromYaml(const YAML::Node& node) {
   if (!node.IsScalar()) return nullptr;
   const json::value text(node.Scalar());
   return node.Tag() == "?" ? ParseJson(node.Scalar()).value_or(text) : text;
+}
+
+namespace {
+
+void Emit(const json::value& value, YAML::Emitter& out) {
+  static const RE2 kPlain("[A-Za-z][-./A-Za-z0-9]*");
+  static const RE2 kKeyword("(?i)y|n|yes|no|true|false|on|off|null");
+  if (const json::object* object = value.if_object()) {
+    out << (object->empty() ? YAML::Flow : YAML::Block) << YAML::BeginMap;
+    for (const auto& member : *object)
+      Emit(member.value(), out << YAML::Key << std::string(member.key()) << YAML::Value);
+    out << YAML::EndMap;
+  } else if (const json::array* array = value.if_array()) {
+    out << (array->empty() || array->front().is_primitive() ? YAML::Flow : YAML::Block)
+        << YAML::BeginSeq;
+    for (const json::value& item : *array) Emit(item, out);
+    out << YAML::EndSeq;
+  } else if (value.is_string()) {
+    const std::string text(value.get_string());
+    out << (RE2::FullMatch(text, kPlain) && !RE2::FullMatch(text, kKeyword) ? YAML::Auto
+                                                                            : YAML::DoubleQuoted)
+        << text;
+  } else {
+    out << (value.is_double() ? Format("{}", value.get_double()) : JsonText(value));
+  }
+}
+
+}  // namespace
+
+std::string YamlText(const json::value& value) {
+  YAML::Emitter out;
+  Emit(value, out);
+  return out.c_str();
 }
 
 YAML::Node YamlFromJson(const json::value& value) {

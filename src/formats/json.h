@@ -19,6 +19,7 @@ Result<boost::json::value> ParseJson(std::string_view text);
 std::string JsonText(const boost::json::value& value);
 
 boost::json::object ObjectOf(const std::map<std::string, std::string>& texts);
+boost::json::array ArrayOf(const std::vector<std::string>& texts);
 void SetIfAny(boost::json::object& object, std::string_view key, std::string_view text);
 
 // Each gives the empty value where the key is absent or of another type.
@@ -30,6 +31,8 @@ const boost::json::array& ItemsAt(const boost::json::value& object, std::string_
 
 // An unquoted scalar that reads as a JSON number or literal becomes one.
 boost::json::value JsonFromYaml(const YAML::Node& node);
+// In block style. Text that could be read as anything else is quoted.
+std::string YamlText(const boost::json::value& value);
 YAML::Node YamlFromJson(const boost::json::value& value);
 
 }  // namespace assay

@@ -33,7 +33,7 @@ bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> word
 }
 
 // Surefire writes "1,234.56", and writers in some locales "0,25".
-Duration ParseTime(std::string_view attribute) {
+Duration ParseSeconds(std::string_view attribute) {
   std::string text(Trim(attribute));
   if (text.contains('.')) std::erase(text, ',');
   std::ranges::replace(text, ',', '.');
@@ -116,7 +116,7 @@ class JunitParser {
                                          .classname = std::string(attributes["classname"]),
                                          .name = std::string(attributes["name"]),
                                          .file = std::string(attributes["file"]),
-                                         .duration = ParseTime(attributes["time"]),
+                                         .duration = ParseSeconds(attributes["time"]),
                                          .timed = !attributes["time"].empty()});
     const std::string status = Lowercase(attributes["status"]);
     if (IsOneOf(status, {"fail", "failed", "failure", "error", "errored"})) {

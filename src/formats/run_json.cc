@@ -98,6 +98,10 @@ json::object AttemptObject(const ShardAttempt& attempt) {
                          {"failureCause", NameOrNull(attempt.cause)},
                          {"preempted", attempt.preempted},
                          {"message", attempt.message}};
+  SetIfAny(object, "cluster", attempt.cluster);
+  SetIfAny(object, "pod", attempt.pod);
+  SetIfAny(object, "image", attempt.image);
+  if (attempt.pending) object["pending"] = true;
   if (attempt.ended) object["endedAt"] = FormatTime(*attempt.ended);
   return object;
 }

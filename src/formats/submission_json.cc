@@ -6,7 +6,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "formats/fixture_settings.h"
 #include "formats/json.h"
+#include "formats/placement_settings.h"
 #include "formats/suite_reading.h"
 
 namespace assay {
@@ -36,11 +38,6 @@ Result<Source> ReadSource(const json::value& given) {
   return source;
 }
 
-void SetCommand(json::object& object, std::string_view key, const Command& command) {
-  SetIfAny(object, key, command.shell);
-  if (!command.words.empty()) object[key] = json::array(command.words.begin(), command.words.end());
-}
-
 void SetList(json::object& object, std::string_view key, const std::vector<std::string>& items) {
   if (!items.empty()) object[key] = json::array(items.begin(), items.end());
 }
@@ -66,11 +63,11 @@ json::object SuiteObject(const Suite& suite) {
   if (suite.shards) object["shards"] = *suite.shards;
   if (suite.test_timeout) object["testTimeout"] = Format("{}ms", Milliseconds(*suite.test_timeout));
   if (!suite.env.empty()) object["env"] = ObjectOf(suite.env);
-  json::object resources;
-  if (suite.resources.milli_cpu > 0) resources["cpu"] = FormatCpu(suite.resources.milli_cpu);
-  if (suite.resources.memory_bytes > 0)
-    resources["memory"] = std::to_string(suite.resources.memory_bytes);
-  if (!resources.empty()) object["resources"] = std::move(resources);
+  if (suite.resources != Resources()) object["resources"] = ResourcesObject(suite.resources);
+  if (!suite.services.empty()) object["services"] = ServicesObject(suite.services);
+  if (!suite.data.empty()) object["data"] = DataFilesArray(suite.data);
+  if (json::object placement = PlacementObject(suite.placement); !placement.empty())
+    object["placement"] = std::move(placement);
   json::array caches;
   for (const Cache& cache : suite.caches) {
     json::object& one = caches.emplace_back(json::object()).get_object();
@@ -111,6 +108,18 @@ Result<Submission> ReadSubmission(const json::value& body,
     }
   }
   return submission;
+}
+
+void SetCommand(json::object& object, std::string_view key, const Command& command) {
+  SetIfAny(object, key, command.shell);
+  if (!command.words.empty()) object[key] = ArrayOf(command.words);
+}
+
+json::object ResourcesObject(const Resources& resources) {
+  json::object object;
+  if (resources.milli_cpu > 0) object["cpu"] = FormatCpu(resources.milli_cpu);
+  if (resources.memory_bytes > 0) object["memory"] = ExactMemory(resources.memory_bytes);
+  return object;
 }
 
 json::object SourceObject(const Source& source) {

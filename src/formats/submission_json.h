@@ -18,4 +18,8 @@ boost::json::object SourceObject(const Source& source);
 void DescribeOrigin(const Origin& origin, boost::json::object& object);
 boost::json::object ScheduleObject(const Schedule& schedule);
 
+void SetCommand(boost::json::object& object, std::string_view key, const Command& command);
+// Those that are declared, as a suite file or Kubernetes spells them.
+boost::json::object ResourcesObject(const Resources& resources);
+
 }  // namespace assay

@@ -7,6 +7,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "formats/fixture_settings.h"
+#include "formats/placement_settings.h"
 #include "formats/suite_settings.h"
 
 namespace assay {
@@ -23,10 +25,9 @@ Result<> Into(const Entry& entry, Suite& suite) {
 template <auto Reader>
 Result<std::vector<std::string>> Distinct(const Entry& entry) {
   std::vector<std::string> values;
-  const auto items = entry.value.IsSequence() ? ASSAY_TRY(yaml::Items(entry)) : std::vector{entry};
-  for (const Entry& item : items) {
-    std::string value = ASSAY_TRY(Reader(item));
-    if (std::ranges::count(values, value) == 0) values.push_back(std::move(value));
+  const std::vector<std::string> all = ASSAY_TRY(yaml::Each<Reader>(entry));
+  for (const std::string& value : all) {
+    if (std::ranges::count(values, value) == 0) values.push_back(value);
   }
   return values;
 }
@@ -75,30 +76,18 @@ Result<> ReadPatterns(const Entry& entry, Suite& suite) {
   return {};
 }
 
-// One machine is the only place, so there is nothing to choose.
-Result<> ReadPlacement(const Entry& entry, Suite& /*suite*/) {
-  const std::vector<std::string> keys = {"clusterAffinity", "clusterTolerations"};
-  ASSAY_TRY(yaml::Mapping(entry, "{clusterAffinity: {clusterNames: [east]}}", keys));
-  return {};
-}
-
-Result<> ReadSetting(const Entry& entry, Suite& suite, std::span<const std::string> frameworks) {
-  const std::map<std::string, Command*> commands = {
-      {"command", &suite.command}, {"setup", &suite.setup}, {"list", &suite.list}};
-  const auto command = commands.find(entry.key);
-  if (command != commands.end() && !entry.value.IsScalar()) {
-    if (!entry.value.IsSequence() || entry.value.size() == 0) {
-      return entry.Refuse(
-          "expected a shell line such as `pytest -x`, or a list such as [pytest, -x]");
-    }
-    command->second->words = ASSAY_TRY(yaml::Scalars(entry));
-    return {};
-  }
-  const std::string value = ASSAY_TRY(yaml::Scalar(entry));
-  return entry.Locate(SetSuiteKey(suite, entry.key, value, frameworks));
-}
-
 }  // namespace
+
+Result<Command> ReadCommand(const Entry& entry) {
+  if (entry.value.IsScalar()) return yaml::Parsed<ParseShellLine>(entry);
+  if (!entry.value.IsSequence() || entry.value.size() == 0) {
+    return entry.Refuse(
+        "expected a shell line such as `pytest -x`, or a list such as [pytest, -x]");
+  }
+  return Command{.words = ASSAY_TRY(yaml::Scalars(entry))};
+}
+
+Result<int> ReadUserId(const Entry& entry) { return yaml::Integer(entry, 1, INT32_MAX); }
 
 Result<Resources> ReadResources(const Entry& entry) {
   const std::vector<std::string> keys = {"cpu", "memory"};
@@ -134,17 +123,26 @@ Result<Suite> ReadSuite(const Entry& entry, std::span<const std::string> framewo
       {"cache", Into<&Suite::caches, ReadCaches>},
       {"sourceRoot", Into<&Suite::source_root, ReadSourceRoot>},
       {"environmentPatterns", ReadPatterns},
-      {"placement", ReadPlacement}};
+      {"command", Into<&Suite::command, ReadCommand>},
+      {"setup", Into<&Suite::setup, ReadCommand>},
+      {"list", Into<&Suite::list, ReadCommand>},
+      {"services", Into<&Suite::services, ReadServices>},
+      {"data", Into<&Suite::data, ReadDataFiles>},
+      {"placement", Into<&Suite::placement, ReadPlacement>}};
   std::vector<std::string> keys = ScalarSuiteKeys();
-  for (const auto& [key, reader] : sections) keys.push_back(key);
+  for (const auto& [key, reader] : sections) {
+    if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+  }
 
   ASSAY_TRY(entry.Locate(CheckSuiteName(entry.key)));
   Suite suite{.name = entry.key};
   const auto members = ASSAY_TRY(yaml::Mapping(entry, "{command: pytest}", keys));
   for (const Entry& member : members) {
     const auto section = sections.find(member.key);
-    ASSAY_TRY(section != sections.end() ? section->second(member, suite)
-                                        : ReadSetting(member, suite, frameworks));
+    ASSAY_TRY(section != sections.end()
+                  ? section->second(member, suite)
+                  : member.Locate(SetSuiteKey(suite, member.key, ASSAY_TRY(yaml::Scalar(member)),
+                                              frameworks)));
   }
   ASSAY_TRY(entry.Locate(CheckSuite(suite)));
   return suite;

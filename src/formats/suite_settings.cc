@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <re2/re2.h>
 #include "base/text.h"
 #include "formats/choices.h"
 
@@ -33,11 +34,6 @@ Result<int> ParseRetries(std::string_view value) {
   return static_cast<int>(*number);
 }
 
-Result<Command> ParseShellLine(std::string_view value) {
-  if (value.empty()) return Invalid("the command is empty");
-  return Command{.shell = std::string(value)};
-}
-
 Result<std::string> ParseText(std::string_view value) { return std::string(value); }
 
 struct Setting {
@@ -65,10 +61,23 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"retries", Set<&Suite::retries, ParseRetries>},
     {"failOnFlaky", Set<&Suite::fail_on_flaky, ParseFlag>},
     {"failFast", Set<&Suite::fail_fast, ParseFlag>},
-    {"image", Set<&Suite::image, ParseText>},
+    {"image", Set<&Suite::image, ParseImage>},
 });
 
 }  // namespace
+
+Result<Command> ParseShellLine(std::string_view value) {
+  if (Trim(value).empty()) return Invalid("the command is empty");
+  return Command{.shell = std::string(Trim(value))};
+}
+
+Result<std::string> ParseImage(std::string_view value) {
+  static const RE2 kImage(R"([A-Za-z0-9\[][-._:/\]A-Za-z0-9]{0,400}(@sha256:[0-9a-f]{64})?)");
+  std::string image(Trim(value));
+  if (RE2::FullMatch(image, kImage) && !image.contains("://")) return image;
+  return Invalid("'{}' is not an image such as registry.internal/tests:2.14 or NAME@sha256:HEX",
+                 Clip(value, 200));
+}
 
 std::vector<std::string> ScalarSuiteKeys() {
   std::vector<std::string> keys(kSettings.size());

@@ -20,4 +20,7 @@ Result<> CheckSuiteName(std::string_view name);
 // The rules that involve more than one key.
 Result<> CheckSuite(const Suite& suite);
 
+Result<Command> ParseShellLine(std::string_view value);
+Result<std::string> ParseImage(std::string_view value);
+
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "formats/cluster_settings.h"
 #include "formats/quota_settings.h"
 #include "formats/suite_reading.h"
 #include "model/limits.h"
@@ -63,7 +64,8 @@ Result<Tenant> ReadTenant(const Entry& entry, const std::vector<Cluster>& cluste
   const Record record =
       ASSAY_TRY(Record::Read(entry, {"name", "homeCluster", "cohort", "quotas", "clusterQuotas",
                                      "preemption", "queueingStrategy", "weight", "defaultResources",
-                                     "maxResources", "maxShards", "trustedBranches"}));
+                                     "maxResources", "maxShards", "trustedBranches", "spillAfter",
+                                     "defaultImage", "cloudRole", "destinations", "viewerGroups"}));
   Tenant tenant{.home_cluster = clusters.front().name,
                 .max_shards = kMaxShards,
                 .trusted_branches = {"main", "master", "release/*"}};
@@ -87,6 +89,11 @@ Result<Tenant> ReadTenant(const Entry& entry, const std::vector<Cluster>& cluste
   ASSAY_TRY(record.Set("maxShards", tenant.max_shards,
                        [](const Entry& most) { return yaml::Integer(most, 1, kMaxShards); }));
   ASSAY_TRY(record.Set("trustedBranches", tenant.trusted_branches, yaml::Scalars));
+  ASSAY_TRY(record.Set("spillAfter", tenant.spill_after, yaml::Parsed<ParseDuration>));
+  ASSAY_TRY(record.Set("defaultImage", tenant.default_image, yaml::Parsed<ParseImage>));
+  ASSAY_TRY(record.Set("cloudRole", tenant.cloud_role, yaml::Scalar));
+  ASSAY_TRY(record.Set("destinations", tenant.destinations, yaml::Each<ReadDestination>));
+  ASSAY_TRY(record.Set("viewerGroups", tenant.viewer_groups, yaml::Scalars));
   for (const auto amount : {&Resources::milli_cpu, &Resources::memory_bytes}) {
     if (tenant.max_resources.*amount > 0 &&
         tenant.default_resources.*amount > tenant.max_resources.*amount) {

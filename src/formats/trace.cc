@@ -110,6 +110,10 @@ Span RootOf(const Run& run) {
 }
 
 std::vector<Span> SpansOf(const Run& run, const std::vector<ShardAttempt>& attempts) {
+  TimePoint first_start = run.ended.value_or(run.submitted);
+  for (const ShardAttempt& attempt : attempts) {
+    if (!attempt.pending) first_start = std::min(first_start, attempt.started);
+  }
   std::vector<Span> spans = {RootOf(run)};
   const TimePoint end = spans.front().end;
   const auto add = [&](const std::string& parent, std::string name, TimePoint from,
@@ -121,9 +125,7 @@ std::vector<Span> SpansOf(const Run& run, const std::vector<ShardAttempt>& attem
         Span{.id = id, .parent = parent, .name = std::move(name), .start = from, .end = to});
   };
   add(run.trace.span, "queue", run.submitted, run.admitted.value_or(end));
-  if (run.admitted)
-    add(run.trace.span, "capacity", *run.admitted,
-        attempts.empty() ? end : attempts.front().started);
+  if (run.admitted) add(run.trace.span, "capacity", *run.admitted, first_start);
   for (const ShardAttempt& attempt : attempts) {
     const TimePoint ended = attempt.ended.value_or(end);
     Span& shard = add(run.trace.span, "shard", attempt.started, ended);

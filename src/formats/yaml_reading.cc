@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include "base/text.h"
+#include "formats/json.h"
 
 namespace assay::yaml {
 namespace {
@@ -70,6 +71,15 @@ std::string SyntaxHint(const std::string& text, int line) {
          "symbol";
 }
 
+bool Fits(const YAML::Node& node, int depth_left, int& values_left) {
+  if (depth_left == 0 || --values_left < 0) return false;
+  if (!node.IsMap() && !node.IsSequence()) return true;
+  return std::all_of(node.begin(), node.end(), [&](const auto& item) {
+    return Fits(node.IsMap() ? item.second : static_cast<const YAML::Node&>(item), depth_left - 1,
+                values_left);
+  });
+}
+
 }  // namespace
 
 std::unexpected<Error> Entry::Refuse(std::string_view message) const {
@@ -77,23 +87,44 @@ std::unexpected<Error> Entry::Refuse(std::string_view message) const {
                  key.empty() ? "" : ": ", message);
 }
 
-Result<Entry> Load(std::string text) try {
+Result<std::vector<Entry>> LoadEach(std::string text) try {
   // YAML allows a lone CR between lines, and yaml-cpp does not.
   if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   ASSAY_TRY(RefuseTags(text));
-  std::vector<YAML::Node> documents;
-  std::ranges::copy_if(YAML::LoadAll(text), std::back_inserter(documents),
-                       [](const YAML::Node& document) { return !document.IsNull(); });
-  if (documents.size() > 1) {
-    return Invalid("{}: a second YAML document starts here; keep to one",
-                   documents[1].Mark().line + 1);
+  std::vector<Entry> documents;
+  for (const YAML::Node& document : YAML::LoadAll(text)) {
+    if (!document.IsNull())
+      documents.push_back({.line = document.Mark().line + 1, .value = document});
   }
-  return Entry{.value = documents.empty() ? YAML::Node() : documents[0]};
+  return documents;
 } catch (const YAML::DeepRecursion& error) {
   return Invalid("{}: values nest more than {} deep", error.mark.line + 1, error.depth() - 1);
 } catch (const YAML::Exception& error) {
   return Invalid("{}: not valid YAML ({}); {}", error.mark.line + 1, error.msg,
                  SyntaxHint(text, error.mark.line));
+}
+
+Result<Entry> Load(std::string text) {
+  const std::vector<Entry> documents = ASSAY_TRY(LoadEach(std::move(text)));
+  if (documents.size() > 1)
+    return Invalid("{}: a second YAML document starts here; keep to one", documents[1].line);
+  return Entry{.value = documents.empty() ? YAML::Node() : documents[0].value};
+}
+
+Result<boost::json::value> AsJson(const Entry& entry) {
+  int values_left = 1'000'000;
+  if (!Fits(entry.value, 100, values_left))
+    return entry.Refuse("it holds over 1,000,000 values, or nests over 100 deep");
+  return JsonFromYaml(entry.value);
+}
+
+Result<std::string> Url(const Entry& entry) {
+  static const RE2 kUrl(R"((?i)https?://[^\s/?#]+(/[^\s?#]*)?)");
+  std::string url = ASSAY_TRY(Scalar(entry));
+  if (!RE2::FullMatch(url, kUrl))
+    return entry.Refuse(Format("'{}' is not a URL such as https://name:4318", url));
+  url.erase(url.find_last_not_of('/') + 1);
+  return url;
 }
 
 Result<std::vector<Entry>> Mapping(const Entry& entry, std::string_view example,

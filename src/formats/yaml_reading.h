@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <boost/json/value.hpp>
 #include <map>
+#include <set>
 #include "base/result.h"
 #include "formats/choices.h"
 
@@ -31,6 +33,9 @@ struct Entry {
 
 // The text must hold one document.
 Result<Entry> Load(std::string text);
+Result<std::vector<Entry>> LoadEach(std::string text);
+// For a document in another program's format. Its aliases may expand to 1,000,000 values.
+Result<boost::json::value> AsJson(const Entry& entry);
 
 // A mapping's entries, with `<<` merged in. Refuses a repeated key, which yaml-cpp accepts, and,
 // when `known` is given, any other key. `example` shows the accepted form.
@@ -49,6 +54,9 @@ Result<std::string> Name(const Entry& entry);
 // A mapping of scalars, whose keys could name variables.
 Result<std::map<std::string, std::string>> Variables(const Entry& entry);
 
+// Of http or https, and given back without a last slash.
+Result<std::string> Url(const Entry& entry);
+
 // A scalar, through a function of its text.
 template <auto Parse>
 auto Parsed(const Entry& entry) -> decltype(Parse(std::string_view())) {
@@ -58,6 +66,26 @@ auto Parsed(const Entry& entry) -> decltype(Parse(std::string_view())) {
 template <NamedEnum E>
 Result<E> Choice(const Entry& entry) {
   return Parsed<ParseChoice<E>>(entry);
+}
+
+// A list, or one item that stands for a list of one.
+template <auto Reader>
+auto Each(const Entry& entry) -> Result<std::vector<typename decltype(Reader(entry))::value_type>> {
+  std::vector<typename decltype(Reader(entry))::value_type> values;
+  if (entry.value.IsNull()) return values;
+  const auto items = entry.value.IsSequence() ? ASSAY_TRY(Items(entry)) : std::vector{entry};
+  for (const Entry& item : items) values.push_back(ASSAY_TRY(Reader(item)));
+  return values;
+}
+
+template <typename T>
+Result<> RefuseRepeatedNames(const Entry& entry, const std::vector<T>& items) {
+  std::set<std::string_view> names;
+  for (const T& item : items) {
+    if (!names.insert(item.name).second)
+      return entry.Refuse(Format("'{}' is used twice", item.name));
+  }
+  return {};
 }
 
 // A mapping with fixed keys. One whose value is null counts as absent.

@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "model/image.h"
+#include "model/limits.h"
+#include "model/placement.h"
 #include "model/quantity.h"
 #include "model/quota.h"
 
@@ -15,10 +18,32 @@ namespace assay {
 inline constexpr std::size_t kCpu = 0;
 inline constexpr std::size_t kMemory = 1;
 
+struct KubernetesSettings {
+  std::string kubeconfig;  // Empty: the credentials of this process's own pod.
+  std::string context;
+  std::string namespace_prefix = "assay-";
+  bool kueue = false;
+  std::string runner_url;
+  std::string runner_image;
+  std::vector<std::string> runner_destinations;  // What pods connect to, if not the URL's host.
+  int user_id = 1000;
+  std::string pull_policy;
+  std::vector<std::string> pull_secrets;
+  Labels node_selector;
+  std::vector<Labels> node_tolerations;
+  std::string group;  // It gets Assay's rights too, beside Assay's service account.
+  Duration start_timeout = std::chrono::minutes(10);
+  Duration unready_after = 30s;
+};
+
 struct Cluster {
   std::string name;
   Resources capacity;
-  std::map<std::string, std::string> labels;
+  Labels labels;
+  std::vector<Taint> taints;
+  std::optional<KubernetesSettings> kubernetes;  // Empty: the server's own machine.
+
+  [[nodiscard]] bool kueue() const { return kubernetes && kubernetes->kueue; }
 };
 
 struct Tenant {
@@ -29,6 +54,11 @@ struct Tenant {
   Resources max_resources;
   int max_shards = 1;
   std::vector<std::string> trusted_branches;  // Patterns, where * is any text.
+  Duration spill_after = std::chrono::minutes(2);
+  std::string default_image;
+  std::string cloud_role;
+  std::vector<std::string> destinations;  // Open to all of its pods.
+  std::vector<std::string> viewer_groups;
 };
 
 struct SecretReference {
@@ -96,8 +126,10 @@ struct Config {
   std::optional<S3Settings> s3;
   std::string otlp_endpoint;
   bool metrics_need_token = false;
-  std::string runner_url;
-  std::string runner_image;
+  std::string runner_authority;  // PEM, which pods trust beside the system's.
+  std::vector<TaintPolicy> taint_policies;
+  ImagePolicy image_policy;
+  std::optional<std::vector<std::string>> data_origins;  // How a URL must start. Any, when empty.
 
   // Null when there is none of that name.
   [[nodiscard]] const Cluster* FindCluster(std::string_view name) const;

@@ -28,10 +28,20 @@ enum class JournalEvent : std::uint8_t {
   kPreempted,
   kStopped,
   kCancelled,
+  kUnplaced,
+  kPlaced,  // `text` is the cluster.
+  kJoined,  // `text` is the digest of its token.
+  kHeldUp,
+  kWithdrawn,
+  kDoomed,
+  kDisplaced,
+  kPodSeen,  // `text` is the image.
 };
 constexpr auto NamesOf(JournalEvent /*tag*/) {
   return std::to_array<std::string_view>({"admitted", "started", "pinned", "listed", "reported",
-                                          "ended", "preempted", "stopped", "cancelled"});
+                                          "ended", "preempted", "stopped", "cancelled", "unplaced",
+                                          "placed", "joined", "heldUp", "withdrawn", "doomed",
+                                          "displaced", "podSeen"});
 }
 
 struct JournalEntry {
@@ -40,6 +50,8 @@ struct JournalEntry {
   int attempt = 0;
   std::string text;
   std::string node;
+  std::string pod;
+  bool pending = false;
   std::optional<Listing> listing;  // Without its units, which are stored as the plan.
   std::string absent;              // Selected tests that it lacks.
   std::optional<Report> report;

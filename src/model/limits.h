@@ -25,6 +25,13 @@ inline constexpr std::int64_t kMaxUnpackedBytes = 20LL << 30U;
 inline constexpr std::int64_t kMaxBundleFiles = 1'000'000;
 inline constexpr std::int64_t kMaxArtifacts = 1000;  // Of one shard attempt.
 
+inline constexpr std::size_t kMaxConfigBytes = 4U << 20U;
+inline constexpr std::size_t kMaxServices = 10;
+inline constexpr std::size_t kMaxDataFiles = 100;
+inline constexpr std::int64_t kMaxDataBytes = 50LL << 30U;  // One file, and a tenant's whole cache.
+inline constexpr std::int64_t kMaxScanReportBytes = 256U << 20U;
+inline constexpr std::size_t kMaxClusterMarks = 100;  // Taints, and also conditions.
+
 inline constexpr Duration kDefaultTimeout = std::chrono::hours(24);
 inline constexpr Duration kGracePeriod = 5s;
 inline constexpr Duration kLeaseLength = 20s;

@@ -18,14 +18,34 @@ inline constexpr std::string_view kReportRoute = "/v1/runner/report";    // Repo
 
 inline constexpr std::string_view kCommitRoute = "/v1/runner/commit";  // Pin -> Pin
 
+// With the pod's own token, since it has no lease's yet.
+inline constexpr std::string_view kJoinRoute = "/v1/runner/join";  // JoinRequest -> Welcome
 // The bodies of these are files.
 inline constexpr std::string_view kSourceRoute = "/v1/runner/source";  // GET
 inline constexpr std::string_view kCacheRoute = "/v1/runner/cache";    // GET and PUT, ?key=SHA256
 inline constexpr std::string_view kArtifactRoute = "/v1/runner/artifact";  // PUT, ?name=PATH
 
+// GET ?digest=SHA256, which is 503 while the file is on its way. With &body=false it is left in the
+// folder that a local runner can read.
+inline constexpr std::string_view kDataRoute = "/v1/runner/data";
+inline constexpr std::string_view kServiceLogRoute = "/v1/runner/service-log";  // GET ?name=SERVICE
+
+inline constexpr const char* kRunnerDataVariable = "ASSAY_RUNNER_DATA";
 inline constexpr const char* kRunnerUrlVariable = "ASSAY_RUNNER_URL";
 inline constexpr const char* kRunnerTokenVariable = "ASSAY_RUNNER_TOKEN";
 inline constexpr const char* kRunnerScratchVariable = "ASSAY_RUNNER_SCRATCH";
+
+// The pod chooses its lease's token, so that it can ask again if the answer is lost.
+struct JoinRequest {
+  std::string cluster;
+  std::string job;
+  std::string token;
+};
+
+struct Welcome {
+  std::vector<std::string> data;  // The digests to fetch.
+  std::string data_cache;         // Its URL, once it is running.
+};
 
 struct Claim {
   std::string run_id;
@@ -34,6 +54,7 @@ struct Claim {
   int shards = 1;
   Duration time_left{};
   Duration lease_length = kLeaseLength;
+  bool in_pod = false;
   // Without one the tests run where the runner was started. An empty one is an empty folder.
   std::optional<Source> source;
   std::map<std::string, std::string> variables;  // The target environment's. They win over `env`.

@@ -107,6 +107,11 @@ std::string FormatCpu(std::int64_t milli_cpu) {
   return milli_cpu % 1000 == 0 ? std::to_string(milli_cpu / 1000) : Format("{}m", milli_cpu);
 }
 
+std::string ExactMemory(std::int64_t bytes) {
+  if (bytes % (1U << 30U) == 0) return Format("{}Gi", bytes >> 30U);
+  return bytes % (1U << 20U) == 0 ? Format("{}Mi", bytes >> 20U) : std::to_string(bytes);
+}
+
 std::string FormatMemory(std::int64_t bytes) {
   const auto amount = static_cast<double>(bytes);
   return amount >= kGibi ? Format("{:.4g}Gi", amount / kGibi) : Format("{:.4g}Mi", amount / kMebi);

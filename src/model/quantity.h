@@ -15,6 +15,14 @@ struct Resources {
   std::int64_t memory_bytes = 0;
 
   bool operator==(const Resources&) const = default;
+  Resources& operator+=(const Resources& more) {
+    milli_cpu += more.milli_cpu;
+    memory_bytes += more.memory_bytes;
+    return *this;
+  }
+  Resources operator*(int times) const {
+    return {.milli_cpu = milli_cpu * times, .memory_bytes = memory_bytes * times};
+  }
 };
 
 // Each error gives the accepted forms. All accept only amounts above zero.
@@ -25,5 +33,7 @@ Result<std::int64_t> ParseMemoryBytes(std::string_view text);  // 512Mi, 4Gi, 1G
 
 std::string FormatCpu(std::int64_t milli_cpu);
 std::string FormatMemory(std::int64_t bytes);
+// Without rounding, for what a program will read.
+std::string ExactMemory(std::int64_t bytes);
 
 }  // namespace assay

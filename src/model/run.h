@@ -60,6 +60,7 @@ struct TraceContext {
 struct Progress {
   std::int64_t units_done = 0;
   int live_shards = 0;
+  int pending_shards = 0;
   std::optional<TimePoint> expected_end;
 };
 
@@ -68,6 +69,7 @@ struct Run {
   std::string id;
   std::string tenant = "default";
   std::string cluster = "local";
+  bool unplaced = false;  // Then `cluster` is the last one, or the likeliest.
   Urgency urgency = Urgency::kPremerge;
   Suite suite;
   bool on_server = false;  // Otherwise the command that submitted it runs it, in `folder`.
@@ -112,7 +114,11 @@ struct ShardAttempt {
   int number = 0;  // From 1 in each run.
   int shard = 0;
   int shard_try = 1;
+  std::string cluster;
   std::string node;
+  bool pending = false;  // Its pod has not started, and `started` is when it was asked for.
+  std::string pod;
+  std::string image;  // The one that really ran, by its digest.
   Resources reserved;
   TimePoint started;
   Duration setup{};
@@ -139,6 +145,7 @@ struct LogChunk {
 struct RunChanges {
   const Plan* plan = nullptr;  // Set in the step that froze it.
   std::vector<ShardAttempt> attempts;
+  std::vector<ShardAttempt> amended;  // With more known about them, and no other change.
   std::vector<TestResult> results;
   std::vector<Setback> setbacks;
   std::vector<Timing> timings;

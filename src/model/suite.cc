@@ -49,6 +49,21 @@ std::vector<std::string> Command::RoughWords() const {
   return rough;
 }
 
+Resources WithServices(const Suite& suite) {
+  Resources all = suite.resources;
+  for (const Service& service : suite.services) {
+    if (all.milli_cpu > 0) all.milli_cpu += service.resources.milli_cpu;
+    if (all.memory_bytes > 0) all.memory_bytes += service.resources.memory_bytes;
+  }
+  return all;
+}
+
+int PortInPod(const Suite& suite, const Service& service) {
+  constexpr int kFirstPort = 21'000;
+  return service.port != 0 ? service.port
+                           : kFirstPort + static_cast<int>(&service - suite.services.data());
+}
+
 std::string TimeoutMessage(const Suite& suite) {
   return Format("the run timed out: its timeout is {}", FormatDuration(suite.timeout));
 }

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/enum_names.h"
 #include "model/limits.h"
+#include "model/placement.h"
 #include "model/quantity.h"
 
 namespace assay {
@@ -45,6 +46,30 @@ struct Cache {
   std::vector<std::string> key_files;  // Globs.
 };
 
+// A database or a browser that each shard has to itself.
+struct Service {
+  std::string name;
+  std::string image;
+  Command command;
+  Command local_command;
+  std::map<std::string, std::string> env;
+  int port = 0;   // Zero: it is told one.
+  Command ready;  // Empty: it is ready once its port is open.
+  Duration ready_timeout = 60s;
+  Resources resources{.milli_cpu = 100, .memory_bytes = 512U << 20U};
+  int user_id = 0;  // Zero: the pod's.
+
+  [[nodiscard]] const Command& OnOneMachine() const {
+    return local_command.empty() ? command : local_command;
+  }
+};
+
+struct DataFile {
+  std::string name;
+  std::string url;
+  std::string digest;  // SHA-256, in hex.
+};
+
 // Paths and globs are relative to the suite file's folder.
 struct Suite {
   std::string name;
@@ -65,6 +90,9 @@ struct Suite {
   bool fail_fast = false;
   std::vector<std::string> environment_patterns;
   std::string image;
+  Placement placement;
+  std::vector<Service> services;
+  std::vector<DataFile> data;
   std::vector<std::string> secrets;  // Each becomes a variable of the same name.
   std::vector<std::string> locks;
   std::vector<std::string> artifacts;
@@ -72,6 +100,12 @@ struct Suite {
   std::vector<std::string> include;  // Globs that go into the bundle even if git ignores them.
   std::string source_root;           // The folder to bundle, if it is above the suite file's.
 };
+
+// The shard's own and its services'. Zero where the shard declares none.
+Resources WithServices(const Suite& suite);
+
+// A pod has its network to itself, so there a service keeps its port or gets a fixed one.
+int PortInPod(const Suite& suite, const Service& service);
 
 // What to say when the suite's `timeout` runs out.
 std::string TimeoutMessage(const Suite& suite);

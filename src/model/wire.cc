@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include <algorithm>
+#include "model/image.h"
 #include "model/journal.h"
 #include "model/protocol.h"
 #include "model/schedule.h"
@@ -35,6 +36,76 @@ auto Keys(Of<Cache> /*tag*/) {
   return std::tuple(Key{"paths", &Cache::paths}, Key{"keyFiles", &Cache::key_files});
 }
 
+auto Keys(Of<Taint> /*tag*/) {
+  using T = Taint;
+  return std::tuple(Key{"key", &T::key}, Key{"value", &T::value}, Key{"effect", &T::effect},
+                    Key{"added", &T::added}, Key{"configured", &T::configured});
+}
+
+auto Keys(Of<Toleration> /*tag*/) {
+  using T = Toleration;
+  return std::tuple(Key{"key", &T::key}, Key{"anyValue", &T::any_value}, Key{"value", &T::value},
+                    Key{"effect", &T::effect}, Key{"seconds", &T::seconds});
+}
+
+auto Keys(Of<Requirement> /*tag*/) {
+  using T = Requirement;
+  return std::tuple(Key{"key", &T::key}, Key{"test", &T::test}, Key{"values", &T::values});
+}
+
+auto Keys(Of<ClusterAffinity> /*tag*/) {
+  using T = ClusterAffinity;
+  return std::tuple(Key{"names", &T::names}, Key{"exclude", &T::exclude},
+                    Key{"labels", &T::labels});
+}
+
+auto Keys(Of<Placement> /*tag*/) {
+  return std::tuple(Key{"affinity", &Placement::affinity},
+                    Key{"tolerations", &Placement::tolerations});
+}
+
+auto Keys(Of<Condition> /*tag*/) {
+  using T = Condition;
+  return std::tuple(Key{"type", &T::type}, Key{"status", &T::status}, Key{"message", &T::message},
+                    Key{"since", &T::since});
+}
+
+auto Keys(Of<ClusterState> /*tag*/) {
+  using T = ClusterState;
+  return std::tuple(Key{"name", &T::name}, Key{"taints", &T::taints},
+                    Key{"conditions", &T::conditions}, Key{"version", &T::version});
+}
+
+auto Keys(Of<ImageScan> /*tag*/) {
+  using T = ImageScan;
+  return std::tuple(Key{"tenant", &T::tenant}, Key{"digest", &T::digest},
+                    Key{"scanner", &T::scanner}, Key{"scanned", &T::scanned},
+                    Key{"worst", &T::worst}, Key{"findings", &T::findings});
+}
+
+auto Keys(Of<Service> /*tag*/) {
+  using T = Service;
+  return std::tuple(Key{"name", &T::name}, Key{"image", &T::image}, Key{"command", &T::command},
+                    Key{"localCommand", &T::local_command}, Key{"env", &T::env},
+                    Key{"port", &T::port}, Key{"ready", &T::ready},
+                    Key{"readyTimeout", &T::ready_timeout}, Key{"resources", &T::resources},
+                    Key{"userId", &T::user_id});
+}
+
+auto Keys(Of<DataFile> /*tag*/) {
+  using T = DataFile;
+  return std::tuple(Key{"name", &T::name}, Key{"url", &T::url}, Key{"digest", &T::digest});
+}
+
+auto Keys(Of<JoinRequest> /*tag*/) {
+  using T = JoinRequest;
+  return std::tuple(Key{"cluster", &T::cluster}, Key{"job", &T::job}, Key{"token", &T::token});
+}
+
+auto Keys(Of<Welcome> /*tag*/) {
+  return std::tuple(Key{"data", &Welcome::data}, Key{"dataCache", &Welcome::data_cache});
+}
+
 auto Keys(Of<Suite> /*tag*/) {
   using T = Suite;
   return std::tuple(
@@ -46,7 +117,8 @@ auto Keys(Of<Suite> /*tag*/) {
       Key{"failOnFlaky", &T::fail_on_flaky}, Key{"failFast", &T::fail_fast},
       Key{"environmentPatterns", &T::environment_patterns}, Key{"image", &T::image},
       Key{"secrets", &T::secrets}, Key{"locks", &T::locks}, Key{"artifacts", &T::artifacts},
-      Key{"cache", &T::caches}, Key{"include", &T::include}, Key{"sourceRoot", &T::source_root});
+      Key{"cache", &T::caches}, Key{"include", &T::include}, Key{"sourceRoot", &T::source_root},
+      Key{"placement", &T::placement}, Key{"services", &T::services}, Key{"data", &T::data});
 }
 
 auto Keys(Of<Source> /*tag*/) {
@@ -70,7 +142,7 @@ auto Keys(Of<TraceContext> /*tag*/) {
 auto Keys(Of<Progress> /*tag*/) {
   using T = Progress;
   return std::tuple(Key{"unitsDone", &T::units_done}, Key{"liveShards", &T::live_shards},
-                    Key{"expectedEnd", &T::expected_end});
+                    Key{"pendingShards", &T::pending_shards}, Key{"expectedEnd", &T::expected_end});
 }
 
 auto Keys(Of<UnitKey> /*tag*/) {
@@ -130,22 +202,25 @@ auto Keys(Of<Run> /*tag*/) {
       Key{"labels", &T::labels}, Key{"trusted", &T::trusted}, Key{"submittedBy", &T::submitted_by},
       Key{"schedule", &T::schedule}, Key{"trace", &T::trace}, Key{"admitted", &T::admitted},
       Key{"firstResult", &T::first_result}, Key{"position", &T::position},
-      Key{"progress", &T::progress});
+      Key{"progress", &T::progress}, Key{"unplaced", &T::unplaced});
 }
 auto Keys(Of<ShardAttempt> /*tag*/) {
   using T = ShardAttempt;
-  return std::tuple(
-      Key{"number", &T::number}, Key{"shard", &T::shard}, Key{"shardTry", &T::shard_try},
-      Key{"node", &T::node}, Key{"reserved", &T::reserved}, Key{"started", &T::started},
-      Key{"setup", &T::setup}, Key{"listed", &T::listed}, Key{"ended", &T::ended},
-      Key{"cause", &T::cause}, Key{"preempted", &T::preempted}, Key{"message", &T::message});
+  return std::tuple(Key{"number", &T::number}, Key{"shard", &T::shard},
+                    Key{"shardTry", &T::shard_try}, Key{"node", &T::node},
+                    Key{"reserved", &T::reserved}, Key{"started", &T::started},
+                    Key{"setup", &T::setup}, Key{"listed", &T::listed}, Key{"ended", &T::ended},
+                    Key{"cause", &T::cause}, Key{"preempted", &T::preempted},
+                    Key{"cluster", &T::cluster}, Key{"pending", &T::pending}, Key{"pod", &T::pod},
+                    Key{"image", &T::image}, Key{"message", &T::message});
 }
 auto Keys(Of<Claim> /*tag*/) {
   using T = Claim;
   return std::tuple(Key{"runId", &T::run_id}, Key{"suite", &T::suite}, Key{"shard", &T::shard},
                     Key{"shards", &T::shards}, Key{"timeLeft", &T::time_left},
-                    Key{"leaseLength", &T::lease_length}, Key{"source", &T::source},
-                    Key{"variables", &T::variables}, Key{"secrets", &T::secrets});
+                    Key{"leaseLength", &T::lease_length}, Key{"inPod", &T::in_pod},
+                    Key{"source", &T::source}, Key{"variables", &T::variables},
+                    Key{"secrets", &T::secrets});
 }
 auto Keys(Of<Unit> /*tag*/) {
   return std::tuple(Key{"id", &Unit::id}, Key{"file", &Unit::file}, Key{"bonds", &Unit::bonds},
@@ -233,8 +308,8 @@ auto Keys(Of<JournalEntry> /*tag*/) {
   return std::tuple(Key{"event", &T::event}, Key{"time", &T::time}, Key{"attempt", &T::attempt},
                     Key{"text", &T::text}, Key{"node", &T::node}, Key{"listing", &T::listing},
                     Key{"absent", &T::absent}, Key{"report", &T::report},
-                    Key{"logBytes", &T::log_bytes}, Key{"handed", &T::handed},
-                    Key{"ending", &T::ending});
+                    Key{"logBytes", &T::log_bytes}, Key{"handed", &T::handed}, Key{"pod", &T::pod},
+                    Key{"pending", &T::pending}, Key{"ending", &T::ending});
 }
 
 template <typename T>
@@ -359,5 +434,9 @@ ASSAY_ON_THE_WIRE(RunInputs);
 ASSAY_ON_THE_WIRE(JournalEntry);
 ASSAY_ON_THE_WIRE(Submission);
 ASSAY_ON_THE_WIRE(Schedule);
+ASSAY_ON_THE_WIRE(ClusterState);
+ASSAY_ON_THE_WIRE(ImageScan);
+ASSAY_ON_THE_WIRE(JoinRequest);
+ASSAY_ON_THE_WIRE(Welcome);
 
 }  // namespace assay

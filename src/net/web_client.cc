@@ -36,6 +36,7 @@ struct Exchange {
   }
 
   Result<> Take(std::string_view bytes) {
+    if (request.consume && Status() / 100 == 2) return request.consume(bytes);
     if (request.save_to.empty() || Status() / 100 != 2) {
       if (body.size() + bytes.size() > kMaxBodyBytes) return Invalid("the answer is over 1 GiB");
       body += bytes;
@@ -77,6 +78,10 @@ int OnRewind(void* context, curl_off_t offset, int /*from_start*/) {
 int OnProgress(void* context, curl_off_t /*to_receive*/, curl_off_t received,
                curl_off_t /*to_send*/, curl_off_t sent) {
   auto& exchange = *static_cast<Exchange*>(context);
+  if (exchange.request.interrupted && exchange.request.interrupted()) {
+    exchange.local = Fail(ErrorCode::kUnavailable, "the call was interrupted");
+    return 1;
+  }
   if (std::exchange(exchange.moved, received + sent) != received + sent) {
     exchange.last_moved = Steady::now();
   }
@@ -95,6 +100,23 @@ void SetRoute(CURL* handle, const WebOptions& options) {
   if (!options.proxy.empty()) curl_easy_setopt(handle, CURLOPT_PROXY, options.proxy.c_str());
   if (!options.no_proxy.empty()) {
     curl_easy_setopt(handle, CURLOPT_NOPROXY, options.no_proxy.c_str());
+  }
+}
+
+void SetIdentities(CURL* handle, WebOptions& options) {
+  for (const auto& [option, pem] : {std::pair(CURLOPT_CAINFO_BLOB, &options.only_authority),
+                                    {CURLOPT_SSLCERT_BLOB, &options.certificate},
+                                    {CURLOPT_SSLKEY_BLOB, &options.key}}) {
+    curl_blob blob{.data = pem->data(), .len = pem->size(), .flags = CURL_BLOB_COPY};
+    if (!pem->empty()) curl_easy_setopt(handle, option, &blob);
+  }
+  if (!options.only_authority.empty()) {
+    for (const CURLoption option : {CURLOPT_CAINFO, CURLOPT_CAPATH})
+      curl_easy_setopt(handle, option, nullptr);
+  }
+  if (options.insecure) {
+    for (const CURLoption option : {CURLOPT_SSL_VERIFYPEER, CURLOPT_SSL_VERIFYHOST})
+      curl_easy_setopt(handle, option, 0L);
   }
 }
 
@@ -172,6 +194,13 @@ Result<WebResponse> WebClient::Send(const WebRequest& request) {
   const Headers headers = ASSAY_TRY(HeadersOf(request));
   std::array<char, CURL_ERROR_SIZE> reason{};
   SetRoute(handle, state_->options);
+  SetIdentities(handle, state_->options);
+  const std::string& peer = state_->options.connect_to;
+  const Headers detour(peer.empty() ? nullptr : curl_slist_append(nullptr, ("::" + peer).c_str()),
+                       curl_slist_free_all);
+  curl_easy_setopt(handle, CURLOPT_CONNECT_TO, detour.get());
+  curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, request.follow_redirects ? 1L : 0L);
+  curl_easy_setopt(handle, CURLOPT_MAXREDIRS, 10L);
   SetCallbacks(exchange);
   ASSAY_TRY(SetBody(exchange));
   if (request.signer) SetSigner(handle, *request.signer);
@@ -195,7 +224,11 @@ Result<WebResponse> WebClient::Send(const WebRequest& request) {
                 reason.front() == '\0' ? curl_easy_strerror(code) : reason.data());
   }
   ASSAY_TRY(exchange.Take(""));  // An empty body makes its file too.
-  return WebResponse{.status = exchange.Status(), .body = std::move(exchange.body)};
+  curl_off_t retry_after = 0;
+  curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
+  return WebResponse{.status = exchange.Status(),
+                     .body = std::move(exchange.body),
+                     .retry_after = FromSeconds(static_cast<double>(retry_after))};
 }
 
 std::string PercentEncode(std::string_view text) {

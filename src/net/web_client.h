@@ -14,6 +14,12 @@ struct WebOptions {
   std::string ca_file;  // Trusted beside the system's.
   std::string proxy;    // Empty: as the usual variables say.
   std::string no_proxy;
+  // These three are PEM.
+  std::string only_authority;
+  std::string certificate;
+  std::string key;
+  bool insecure = false;
+  std::string connect_to;  // HOST:PORT, in place of the URL's.
 };
 
 // For AWS Signature Version 4.
@@ -34,14 +40,18 @@ struct WebRequest {
   // It gives up after so long with no progress.
   Duration patience = 30s;
   std::optional<AwsSigner> signer;
+  std::function<Result<>(std::string_view)> consume;  // Takes a 2xx body as it comes.
+  std::function<bool()> interrupted;                  // Asked at least once a second.
+  bool follow_redirects = false;
 };
 
 struct WebResponse {
   int status = 0;
   std::string body;
+  Duration retry_after{};
 };
 
-// Outgoing HTTP and HTTPS, over kept-alive connections. It follows no redirect. For one thread at
+// Outgoing HTTP and HTTPS, over kept-alive connections. For one thread at
 // a time.
 class WebClient {
  public:

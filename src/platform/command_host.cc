@@ -12,6 +12,11 @@ namespace {
 // No run's id starts with a dot.
 std::string LockFile(const std::string& name) { return ".named-" + name; }
 
+Submission ForOneMachine(Submission submission) {
+  submission.suite.placement = {};
+  return submission;
+}
+
 Result<SecretValues> SecretsFromEnvironment(const Suite& suite) {
   SecretValues secrets;
   for (const std::string& name : suite.secrets) {
@@ -39,13 +44,13 @@ Config CommandHost::Configure(const std::string& tenant, const Resources& capaci
 }
 
 Result<> CommandHost::Check(const Config& config, const Submission& submission, TimePoint now) {
-  ASSAY_TRY(Resolve(config, submission, now));
+  ASSAY_TRY(Resolve(config, ForOneMachine(submission), now));
   return RefuseSpeltOutSecrets(submission, ASSAY_TRY(SecretsFromEnvironment(submission.suite)));
 }
 
 Result<Run> CommandHost::Submit(const Config& config, Submission submission, TimePoint now) {
   ASSAY_TRY(EndAbandonedRuns(data_));
-  RunInputs inputs = ASSAY_TRY(Resolve(config, std::move(submission), now));
+  RunInputs inputs = ASSAY_TRY(Resolve(config, ForOneMachine(std::move(submission)), now));
   // Whoever types the command has the secrets already.
   inputs.run.trusted = true;
   std::erase_if(inputs.run.notes,

@@ -17,6 +17,10 @@ class Host {
 
   // Whether this process drives the run.
   [[nodiscard]] virtual bool Owns(const RunPulse& run) const = 0;
+  // One for each of the configuration's clusters, or none where runs are not placed.
+  virtual Result<std::vector<ClusterState>> Clusters(const Config& /*config*/, TimePoint /*now*/) {
+    return {};
+  }
   // Why the machine cannot take this shard now. `used` is what this platform's shards hold of it.
   virtual Result<std::optional<std::string>> Reserve(const Config& config, const Run& run,
                                                      const ShardAttempt& attempt,

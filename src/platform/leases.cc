@@ -10,23 +10,34 @@ namespace {
 
 std::string IdOf(const std::string& token) { return Sha256::Of(token).substr(0, 32); }
 
-// How long a runner that must stop has before it is killed.
-Duration TimeToLeave(const Suite& suite) {
-  constexpr Duration kTimeToReport = 5s;
-  constexpr Duration kTimeToUpload = 120s;
-  return kGracePeriod + (suite.artifacts.empty() ? kTimeToReport : kTimeToUpload);
+bool IsDoomed(const RunnerNews& news) {
+  return news.stage == Stage::kDoomed || news.stage == Stage::kDisplaced;
 }
 
 }  // namespace
 
+Leases::Lease& Leases::Add(const std::string& id, RunState& run, int attempt, TimePoint now) {
+  // For as long as the executor says nothing of it.
+  const RunnerNews first{.description = "its pod to start",
+                         .stage = Stage::kStarting,
+                         .patience = KubernetesSettings().start_timeout};
+  Lease& lease = leases_[id] = {
+      .id = id, .run = &run, .attempt = attempt, .latest = first, .latest_since = now};
+  const ShardAttempt& record = run.attempt(attempt);
+  if (record.listed || (!record.pending && record.pod.empty())) lease.renewed = now;
+  Summarise(lease, now);
+  return lease;
+}
+
 void Leases::Start(RunState& run, ShardAttempt attempt) {
   const std::string token = RandomHex(24);
-  const LeaseGrant grant{.id = IdOf(token), .token = token};
+  const LeaseGrant grant{.id = IdOf(token), .token = token, .nodes_to_avoid = run.TroubledNodes()};
   const Result<std::string> node = executor_.Start(run.run(), grant);
   attempt.node = node.value_or("");
+  attempt.pending = node && node->empty();
   run.Start(attempt, grant.id);
   if (node) {
-    leases_[grant.id] = {.run = &run, .attempt = attempt.number, .renewed = attempt.started};
+    Add(grant.id, run, attempt.number, attempt.started);
   } else {
     run.End(attempt.number, {.ending = Ending::kLost, .message = node.error().message},
             attempt.started);
@@ -35,55 +46,144 @@ void Leases::Start(RunState& run, ShardAttempt attempt) {
 
 void Leases::Adopt(RunState& run, TimePoint now) {
   for (const RunState::LiveAttempt& live : run.LiveAttempts()) {
-    leases_[std::string(live.lease)] = {
-        .run = &run, .attempt = live.record->number, .renewed = now};
+    const Lease& lease = Add(std::string(live.lease), run, live.record->number, now);
+    if (!live.key.empty()) by_key_[std::string(live.key)] = lease.id;
+    executor_.Adopt(run.run(), lease.id);
   }
+}
+
+Result<const RunState*> Leases::Join(const PodIdentity& pod, const std::string& token,
+                                     TimePoint now) {
+  const auto found = leases_.find(pod.lease);
+  if (found == leases_.end()) return Fail(ErrorCode::kLeaseLost, "this shard attempt has ended");
+  Lease& lease = found->second;
+  if (const Lease* holder = Find(token);
+      token.size() < 32 || (holder != nullptr && holder != &lease)) {
+    return Invalid("token: expected 32 or more random characters");
+  }
+  ASSAY_TRY(lease.run->Join(lease.attempt, IdOf(token), pod.node, pod.name, now));
+  by_key_[IdOf(token)] = lease.id;
+  return lease.run;
 }
 
 void Leases::Reconcile(TimePoint now) {
-  for (const RunnerExit& exit : executor_.Poll()) {
-    const auto lease = leases_.extract(exit.lease);
-    if (!lease) continue;
-    lease.mapped().run->End(lease.mapped().attempt,
-                            {.ending = Ending::kLost, .message = "the runner " + exit.description},
-                            now);
+  for (RunnerNews& news : executor_.Poll()) {
+    const auto lease = leases_.find(news.lease);
+    if (lease == leases_.end()) continue;
+    const bool gone = news.stage == Stage::kGone;
+    Hear(lease->second, std::move(news), now);
+    if (gone) leases_.erase(lease);
   }
-  for (auto& [id, lease] : leases_) Watch(id, lease, now);
-  std::erase_if(leases_, [this](const auto& entry) {
-    return entry.second.run->attempt(entry.second.attempt).ended && !executor_.Has(entry.first);
-  });
+  summaries_.clear();
+  for (auto entry = leases_.begin(); entry != leases_.end();) {
+    Lease& lease = entry->second;
+    if (lease.renewed) {
+      WatchTheRunner(lease, now);
+    } else {
+      WatchTheStart(lease, now);
+    }
+    if (lease.run->attempt(lease.attempt).ended && !executor_.Has(lease.id)) {
+      entry = leases_.erase(entry);
+    } else {
+      Summarise(lease, now);
+      ++entry;
+    }
+  }
+  std::erase_if(by_key_, [this](const auto& entry) { return !leases_.contains(entry.second); });
 }
 
-void Leases::Watch(const std::string& id, Lease& lease, TimePoint now) {
+void Leases::Hear(Lease& lease, RunnerNews news, TimePoint now) {
+  RunState& run = *lease.run;
+  const ShardAttempt& attempt = run.attempt(lease.attempt);
+  const Finish finish{.ending = news.ending, .message = news.description};
+  run.SeePod(lease.attempt, news.node, news.image, now);
+  if (news.admitted && !attempt.ended) run.Admit(now);
+  if (news.stage == Stage::kRunning && !lease.renewed) lease.renewed = now;
+  if (IsDoomed(news) || news.disrupted)
+    run.Doom(lease.attempt, finish, news.stage == Stage::kDisplaced, now);
+  // Back in the queue is all that shows of an eviction while no server was watching.
+  if (news.stage == Stage::kPreempted ||
+      (news.stage == Stage::kQueued && !attempt.pending && news.requeued)) {
+    run.Preempt(lease.attempt,
+                news.stage == Stage::kPreempted ? news.description : "preempted by Kueue", now);
+  }
+  if (news.stage == Stage::kGone) run.End(lease.attempt, finish, now);
+  if (news.stage != lease.latest.stage || news.patience != lease.latest.patience)
+    lease.latest_since = now;
+  lease.latest = std::move(news);
+}
+
+// With no runner there is nothing to wait for when it must stop.
+void Leases::WatchTheStart(Lease& lease, TimePoint now) {
+  RunState& run = *lease.run;
+  const RunnerNews& latest = lease.latest;
+  const ShardAttempt& attempt = run.attempt(lease.attempt);
+  if (attempt.pending && (latest.stage == Stage::kQueued || latest.stage == Stage::kBlocked))
+    run.HoldUp(lease.attempt, now);
+  if (run.stopping() || attempt.preempted) {
+    run.Withdraw(lease.attempt, attempt.message, now);
+  } else if (run.IsNeedless(lease.attempt)) {
+    run.Withdraw(lease.attempt, "the other shards had taken all the work before its pod started",
+                 now);
+  } else if (IsDoomed(latest)) {
+    run.End(lease.attempt, {.ending = latest.ending, .message = latest.description}, now);
+  } else if (latest.patience && now - lease.latest_since > *latest.patience) {
+    run.End(lease.attempt,
+            {.ending = latest.ending,
+             .message = Format("it waited {} for {}", FormatDuration(*latest.patience),
+                               latest.description)},
+            now);
+  }
+  if (attempt.ended) executor_.Kill(lease.id);
+}
+
+void Leases::WatchTheRunner(Lease& lease, TimePoint now) {
   RunState& run = *lease.run;
   const auto take_away = [&](std::string why) {
     run.End(lease.attempt, {.ending = Ending::kLost, .message = std::move(why)}, now);
-    executor_.Kill(id);
+    executor_.Kill(lease.id);
   };
-  if (now - lease.renewed > kLeaseLength) {
+  if (now - lease.renewed.value_or(now) > kLeaseLength) {
     take_away(
         Format("the runner was silent for {}, and lost its lease", FormatDuration(kLeaseLength)));
     return;
   }
   // Past the deadline each runner stops by itself, and names the test that was running.
   const TimePoint deadline = run.deadline().value_or(TimePoint::max());
-  const bool must_stop = run.stopping() || run.attempt(lease.attempt).preempted;
+  const bool must_stop =
+      run.stopping() || run.attempt(lease.attempt).preempted || IsDoomed(lease.latest);
   if (must_stop && !lease.asked_to_stop && now < deadline) {
     lease.asked_to_stop = now;
-    executor_.Stop(id);
+    executor_.Stop(lease.id);
   }
-  if (now - TimeToLeave(run.run().suite) > lease.asked_to_stop.value_or(deadline)) {
+  if (now - TimeToLeave(run.run().suite) > lease.asked_to_stop.value_or(deadline))
     take_away("the runner did not stop when it was told to");
-  }
+}
+
+void Leases::Summarise(const Lease& lease, TimePoint now) {
+  // A kubelet reports about once a second.
+  constexpr Duration kTimeForNews = 5s;
+  const ShardAttempt& attempt = lease.run->attempt(lease.attempt);
+  Summary& summary = summaries_[lease.run];
+  ++summary.leases;
+  const bool lacks_news =
+      attempt.image.empty() || (attempt.cause == Cause::kPlatform && !IsDoomed(lease.latest));
+  summary.awaits_news |=
+      !attempt.pod.empty() && lacks_news && now - attempt.ended.value_or(now) < kTimeForNews;
+  if (!lease.renewed && (summary.waiting_for.empty() || lease.latest.stage != Stage::kStarting))
+    summary.waiting_for = lease.latest.description;
 }
 
 Leases::Lease* Leases::Find(const std::string& token) {
-  const auto found = leases_.find(IdOf(token));
+  const std::string key = IdOf(token);
+  const auto joined = by_key_.find(key);
+  const auto found = leases_.find(joined == by_key_.end() ? key : joined->second);
   return found == leases_.end() ? nullptr : &found->second;
 }
 
-bool Leases::AnyOf(const RunState& run) const {
-  return std::ranges::any_of(leases_, [&](const auto& entry) { return entry.second.run == &run; });
+Leases::Summary Leases::Of(const RunState& run) const {
+  const auto found = summaries_.find(&run);
+  return found == summaries_.end() ? Summary() : found->second;
 }
 
 }  // namespace assay

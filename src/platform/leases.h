@@ -3,21 +3,32 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 
 #include "execution/executor.h"
 #include "platform/run_state.h"
 
 namespace assay {
 
-// Ties runners to their shard attempts: it ends an attempt whose runner has gone or fallen silent,
-// and ends a runner whose attempt must stop. A lease's id is the digest of its token.
+// Ties runners to their shard attempts: it ends an attempt whose runner has gone, fallen silent or
+// never come, and ends a runner whose attempt must stop. A local lease's id is the digest of its
+// token. A pod brings a token of its own.
 class Leases {
  public:
   struct Lease {
+    std::string id;
     RunState* run = nullptr;
     int attempt = 0;
-    TimePoint renewed;
+    std::optional<TimePoint> renewed;  // Empty until its runner is running.
     std::optional<TimePoint> asked_to_stop;
+    RunnerNews latest;
+    TimePoint latest_since;
+  };
+
+  struct Summary {
+    int leases = 0;
+    std::string waiting_for;
+    bool awaits_news = false;  // The cluster has yet to say which image ran, or why a pod was lost.
   };
 
   explicit Leases(Executor& executor) : executor_(executor) {}
@@ -26,17 +37,25 @@ class Leases {
   void Start(RunState& run, ShardAttempt attempt);
   // Gives the runners of a resumed run a whole lease in which to be heard from.
   void Adopt(RunState& run, TimePoint now);
+  Result<const RunState*> Join(const PodIdentity& pod, const std::string& token, TimePoint now);
   void Reconcile(TimePoint now);
 
   // Null for a token that holds none.
   Lease* Find(const std::string& token);
-  [[nodiscard]] bool AnyOf(const RunState& run) const;
+  // As of the last Reconcile.
+  [[nodiscard]] Summary Of(const RunState& run) const;
 
  private:
-  void Watch(const std::string& id, Lease& lease, TimePoint now);
+  Lease& Add(const std::string& id, RunState& run, int attempt, TimePoint now);
+  static void Hear(Lease& lease, RunnerNews news, TimePoint now);
+  void WatchTheStart(Lease& lease, TimePoint now);
+  void WatchTheRunner(Lease& lease, TimePoint now);
+  void Summarise(const Lease& lease, TimePoint now);
 
   Executor& executor_;
-  std::map<std::string, Lease> leases_;  // By id, until the runner has gone.
+  std::map<std::string, Lease> leases_;        // By id, until the runner has gone.
+  std::map<std::string, std::string> by_key_;  // Ids, by the digest of a pod's token.
+  std::unordered_map<const RunState*, Summary> summaries_;
 };
 
 }  // namespace assay

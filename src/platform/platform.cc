@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "control/run_placement.h"
 #include "platform/abandoned_runs.h"
 
 namespace assay {
@@ -10,11 +11,6 @@ namespace {
 int Staying(const RunState& run) {
   const auto stays = [](const RunState::LiveAttempt& live) { return !live.record->preempted; };
   return static_cast<int>(std::ranges::count_if(run.LiveAttempts(), stays));
-}
-
-void Hold(Resources& used, const Resources& more) {
-  used.milli_cpu += more.milli_cpu;
-  used.memory_bytes += more.memory_bytes;
 }
 
 }  // namespace
@@ -26,19 +22,35 @@ void Platform::CancelAll() {
   for (const LiveRun& live : runs_) live.state->Cancel("the run was cancelled", parts_.clock.Now());
 }
 
-Result<Leases::Lease*> Platform::Renew(const std::string& token) {
+Result<Leases::Lease*> Platform::Find(const std::string& token) {
   ASSAY_TRY(health_);
   Leases::Lease* lease = leases_.Find(token);
   if (lease == nullptr) return Fail(ErrorCode::kUnknownCaller, "this token holds no lease");
+  return lease;
+}
+
+Result<Leases::Lease*> Platform::Renew(const std::string& token) {
+  Leases::Lease* lease = ASSAY_TRY(Find(token));
   lease->renewed = parts_.clock.Now();
   return lease;
 }
 
 Result<Platform::LeaseHolder> Platform::Identify(const std::string& token) {
-  const Leases::Lease* lease = ASSAY_TRY(Renew(token));
+  Leases::Lease* lease = ASSAY_TRY(Find(token));
+  // A pod's first container calls too, and may be followed by a long silence.
+  if (lease->renewed) lease->renewed = parts_.clock.Now();
   return LeaseHolder{.run = &lease->run->run(),
                      .attempt = lease->attempt,
-                     .ended = lease->run->attempt(lease->attempt).ended.has_value()};
+                     .ended = lease->run->attempt(lease->attempt).ended.has_value(),
+                     .lease = lease->id};
+}
+
+Result<Welcome> Platform::Join(const PodIdentity& pod, const std::string& token) {
+  ASSAY_TRY(health_);
+  const RunState* run = ASSAY_TRY(leases_.Join(pod, token, parts_.clock.Now()));
+  Welcome welcome{.data_cache = pod.data_cache};
+  for (const DataFile& file : run->run().suite.data) welcome.data.push_back(file.digest);
+  return welcome;
 }
 
 Result<Claim> Platform::ClaimShard(const std::string& token) {
@@ -66,6 +78,9 @@ Result<ListingReply> Platform::List(const std::string& token, const Listing& lis
 }
 
 Result<Batch> Platform::Ingest(const std::string& token, Report report) {
+  // The cluster may have said already why it is being stopped.
+  if (report.finish && report.finish->ending == Ending::kLost && !ASSAY_TRY(Identify(token)).ended)
+    leases_.Reconcile(parts_.clock.Now());
   const Leases::Lease* lease = ASSAY_TRY(Renew(token));
   shards_may_start_ |= report.finish.has_value();
   Batch batch = ASSAY_TRY(lease->run->Apply(lease->attempt, std::move(report), parts_.clock.Now()));
@@ -90,27 +105,30 @@ Result<> Platform::Step() {
   const TimePoint now = parts_.clock.Now();
   for (const LiveRun& live : runs_) WatchTheTime(*live.state, now);
   leases_.Reconcile(now);
-  for (const LiveRun& live : runs_) live.state->ConcludeIfOver(now);
+  for (const LiveRun& live : runs_) {
+    if (!leases_.Of(*live.state).awaits_news) live.state->ConcludeIfOver(now);
+  }
   // Other commands see from the store what is free.
   ASSAY_TRY(Persist());
 
   // 2. Forget the runs that are over, which frees their locks.
   std::erase_if(runs_, [this](const LiveRun& live) {
     const Run& run = live.state->run();
-    if (!run.verdict || leases_.AnyOf(*live.state)) return false;
+    if (!run.verdict || leases_.Of(*live.state).leases > 0) return false;
     parts_.host.Release(run);
     by_id_.erase(run.id);
     return true;
   });
 
-  // 3. Share out the quota, start what has some, and tell the rest why they wait.
+  // 3. Choose clusters, share out the quota, start what has some, and tell the rest why they wait.
+  ASSAY_TRY(Place(now));
   std::vector<Ruling> rulings = Admit(now);
   ASSAY_TRY(StartShards());
   for (std::size_t index = 0; index < runs_.size(); ++index)
     Explain(runs_[index], std::move(rulings[index]), now);
   ASSAY_TRY(Persist());
 
-  // 4. A preempted runner is told only once that is on record, or a successor would charge it.
+  // 4. A Job is made, and a preempted runner told, only once that is on record.
   leases_.Reconcile(parts_.clock.Now());
   return {};
 }
@@ -146,7 +164,7 @@ Result<> Platform::TakeUp(const std::string& run_id, TimePoint now) {
   by_id_[run_id] = live.state.get();
   live.shards_granted = Staying(*live.state);
   leases_.Adopt(*live.state, now);
-  return stored.admitted ? LoadHistory(live) : Result<>();
+  return stored.admitted || live.shards_granted > 0 ? LoadHistory(live) : Result<>();
 }
 
 // Not until it is needed, since thousands of runs may be waiting.
@@ -166,6 +184,40 @@ void Platform::WatchTheTime(RunState& run, TimePoint now) const {
   }
 }
 
+Result<> Platform::Place(TimePoint now) {
+  const std::vector<ClusterState> states = ASSAY_TRY(parts_.host.Clusters(*config_, now));
+  if (states.empty()) return {};
+  std::vector<LiveRun*> owners;
+  std::vector<Resident> residents;
+  for (LiveRun& live : runs_) {
+    const RunState& state = *live.state;
+    const auto shards = static_cast<int>(state.LiveAttempts().size());
+    if (shards == 0 && state.ShardsWanted() == 0) continue;
+    owners.push_back(&live);
+    if (!state.waiting_since()) live.waited_on.clear();
+    Resident& resident = residents.emplace_back(
+        Resident{.run = &state.run(), .shards = shards, .waited_on = live.waited_on});
+    if (const auto since = state.waiting_since())
+      resident.waiting_since = std::max(*since, live.placed);
+  }
+  for (Move& move : PlaceRuns(*config_, states, residents, now)) {
+    LiveRun& live = *owners[move.resident];
+    if (!live.state->run().unplaced) {
+      if (!move.to.empty()) live.waited_on.push_back(live.state->run().cluster);
+      live.state->Unplace(move.reason, now);
+      live.cluster_wait =
+          Format("its shards to leave {}: {}", live.state->run().cluster, move.reason);
+    } else {
+      live.cluster_wait = std::move(move.reason);
+    }
+    live.shards_granted = 0;
+    if (move.to.empty()) continue;
+    live.state->Place(move.to, now);
+    live.placed = now;
+  }
+  return {};
+}
+
 std::vector<Ruling> Platform::Admit(TimePoint now) {
   std::vector<Contender> contenders;
   contenders.reserve(runs_.size());
@@ -178,7 +230,7 @@ std::vector<Ruling> Platform::Admit(TimePoint now) {
     }
     // Quota for which it has no more work goes back at once.
     const int staying = Staying(*live.state);
-    const int wanted = live.state->ShardsWanted();
+    const int wanted = live.state->run().unplaced ? 0 : live.state->ShardsWanted();
     const int spare = std::clamp(live.shards_granted - staying, 0, wanted);
     live.shards_granted = staying + spare;
     contender.held.resize(contender.held.size() + spare, {.since = now});
@@ -193,7 +245,10 @@ std::vector<Ruling> Platform::Admit(TimePoint now) {
         live.state->Preempt(eviction.attempt, std::move(eviction.reason), now);
     }
     live.shards_granted += rulings[index].granted;
-    if (rulings[index].granted > 0) live.state->Admit(now);
+    if (rulings[index].awaits_lock) live.placed = now;
+    if (rulings[index].granted == 0) continue;
+    const Cluster* cluster = config_->FindCluster(live.state->run().cluster);
+    if (!cluster->kueue()) live.state->Admit(now);
   }
   return rulings;
 }
@@ -202,7 +257,7 @@ Result<> Platform::StartShards() {
   std::map<std::string_view, Resources> used;  // By cluster.
   for (const LiveRun& live : runs_) {
     for (const RunState::LiveAttempt& attempt : live.state->LiveAttempts()) {
-      Hold(used[live.state->run().cluster], attempt.record->reserved);
+      used[live.state->run().cluster] += attempt.record->reserved;
     }
   }
   for (LiveRun& live : runs_) ASSAY_TRY(StartShardsOf(live, used[live.state->run().cluster]));
@@ -221,14 +276,17 @@ Result<> Platform::StartShardsOf(LiveRun& live, Resources& used) {
       break;
     }
     leases_.Start(run, *attempt);
-    Hold(used, attempt->reserved);
+    used += attempt->reserved;
   }
   return {};
 }
 
-void Platform::Explain(LiveRun& live, Ruling ruling, TimePoint now) {
+void Platform::Explain(LiveRun& live, Ruling ruling, TimePoint now) const {
+  if (live.state->run().verdict) return;
   std::string reason =
       live.capacity_wait.empty() ? std::move(ruling.waiting_for) : live.capacity_wait;
+  if (live.state->run().unplaced) reason = live.cluster_wait;
+  if (reason.empty()) reason = leases_.Of(*live.state).waiting_for;
   // One run's start moves a whole queue up, and each move is a write.
   const bool goes_on_waiting = !reason.empty() && !live.state->run().waiting_for.empty() &&
                                (ruling.position == 0) == (live.state->run().position == 0);

@@ -34,6 +34,7 @@ class Platform {
     const Run* run = nullptr;
     int attempt = 0;
     bool ended = false;
+    std::string lease;
   };
 
   Platform(Parts parts, std::shared_ptr<const Config> config);
@@ -43,10 +44,14 @@ class Platform {
   // second.
   Result<> Reconcile();
   void CancelAll();
+  [[nodiscard]] const Config& config() const { return *config_; }
+  [[nodiscard]] Executor& executor() const { return parts_.executor; }
 
   // The runner's protocol. An answer may be sent only after the next Commit has succeeded, so many
   // calls can share one. An unknown token is kUnknownCaller.
   Result<LeaseHolder> Identify(const std::string& token);
+  // For a pod whose identity the cluster has confirmed.
+  Result<Welcome> Join(const PodIdentity& pod, const std::string& token);
   Result<Claim> ClaimShard(const std::string& token);
   Result<Pin> PinCommit(const std::string& token, const Pin& seen);
   Result<ListingReply> List(const std::string& token, const Listing& listing);
@@ -64,19 +69,24 @@ class Platform {
     int shards_granted = 0;  // A shard that ends hands its quota to its retry.
     bool has_history = false;
     std::string capacity_wait;
+    std::string cluster_wait;
+    TimePoint placed;  // Or when it last waited for a lock, which no move would end.
+    std::vector<std::string> waited_on;
     TimePoint last_explained;
   };
 
+  Result<Leases::Lease*> Find(const std::string& token);
   Result<Leases::Lease*> Renew(const std::string& token);
   Result<> Step();
   Result<> FollowTheStore(TimePoint now);
   Result<> TakeUp(const std::string& run_id, TimePoint now);
   Result<> LoadHistory(LiveRun& live);
   void WatchTheTime(RunState& run, TimePoint now) const;
+  Result<> Place(TimePoint now);
   Result<> StartShards();
   Result<> StartShardsOf(LiveRun& live, Resources& used);
   std::vector<Ruling> Admit(TimePoint now);
-  static void Explain(LiveRun& live, Ruling ruling, TimePoint now);
+  void Explain(LiveRun& live, Ruling ruling, TimePoint now) const;
   Result<> Persist();
   Result<> KeepFirstFailure(Result<> outcome);
 

@@ -35,7 +35,7 @@ struct FakeExecutor final : Executor {
   }
   void Stop(const std::string& lease) override { stopped.insert(live.at(lease)); }
   void Kill(const std::string& lease) override { killed.insert(live.at(lease)); }
-  std::vector<RunnerExit> Poll() override { return {}; }
+  std::vector<RunnerNews> Poll() override { return {}; }
   [[nodiscard]] bool Has(const std::string& lease) const override {
     return live.contains(lease) && !gone.contains(live.at(lease));
   }

@@ -50,6 +50,7 @@ Result<> RunState::Replay(JournalEntry entry, std::vector<PlannedUnit>& units) {
       std::optional<ShardAttempt> next = NextAttempt(entry.time);
       if (!next || next->number != entry.attempt) return Diverged();
       next->node = std::move(entry.node);
+      next->pending = entry.pending;
       Start(*next, std::move(entry.text));
       break;
     }
@@ -75,6 +76,28 @@ Result<> RunState::Replay(JournalEntry entry, std::vector<PlannedUnit>& units) {
       break;
     case JournalEvent::kPreempted:
       Preempt(entry.attempt, std::move(entry.text), entry.time);
+      break;
+    case JournalEvent::kUnplaced:
+      Unplace(entry.text, entry.time);
+      break;
+    case JournalEvent::kPlaced:
+      Place(entry.text, entry.time);
+      break;
+    case JournalEvent::kJoined:
+      return Join(entry.attempt, entry.text, entry.node, entry.pod, entry.time);
+    case JournalEvent::kHeldUp:
+      HoldUp(entry.attempt, entry.time);
+      break;
+    case JournalEvent::kWithdrawn:
+      Withdraw(entry.attempt, std::move(entry.text), entry.time);
+      break;
+    case JournalEvent::kDoomed:
+    case JournalEvent::kDisplaced:
+      Doom(entry.attempt, {.ending = entry.ending.value_or(Ending::kLost), .message = entry.text},
+           entry.event == JournalEvent::kDisplaced, entry.time);
+      break;
+    case JournalEvent::kPodSeen:
+      SeePod(entry.attempt, entry.node, entry.text, entry.time);
       break;
     case JournalEvent::kStopped:
       Stop(std::move(entry.text), entry.time);

@@ -36,22 +36,23 @@ std::vector<RunState::LiveAttempt> RunState::LiveAttempts() const {
   for (const Shard& shard : shards_) {
     if (shard.live_attempt == 0) continue;
     const Attempt& attempt = attempts_[shard.live_attempt - 1];
-    live.push_back({.record = &attempt.record, .lease = attempt.lease});
+    live.push_back({.record = &attempt.record, .lease = attempt.lease, .key = attempt.key});
   }
   return live;
 }
 
 std::optional<TimePoint> RunState::deadline() const {
-  if (live_attempts_ == 0) return std::nullopt;
-  return attempts_.front().record.started + paused_ + run_.suite.timeout;
+  if (working_attempts_ == 0 || !first_start_) return std::nullopt;
+  return *first_start_ + paused_ + run_.suite.timeout;
 }
 
 std::optional<TimePoint> RunState::waiting_since() const {
-  return live_attempts_ == 0 ? std::optional(last_busy_) : std::nullopt;
+  return working_attempts_ == 0 ? std::optional(last_busy_) : std::nullopt;
 }
 
 Progress RunState::ProgressAt(TimePoint now) const {
-  Progress progress{.live_shards = live_attempts_};
+  Progress progress{.live_shards = working_attempts_,
+                    .pending_shards = live_attempts_ - working_attempts_};
   if (!work_) return progress;
   progress.units_done = run_.planned_units - work_->ledger.unaccounted_units();
   if (run_.verdict) return progress;
@@ -92,7 +93,8 @@ std::optional<ShardAttempt> RunState::NextAttempt(TimePoint now) const {
   return ShardAttempt{.number = static_cast<int>(attempts_.size()) + 1,
                       .shard = shards.front(),
                       .shard_try = shards_[shards.front()].tries + 1,
-                      .reserved = ShardRequest(run_.suite.resources),
+                      .cluster = run_.cluster,
+                      .reserved = ShardRequest(run_.suite),
                       .started = now};
 }
 
@@ -108,12 +110,19 @@ void RunState::Start(const ShardAttempt& attempt, std::string lease) {
           .time = attempt.started,
           .attempt = attempt.number,
           .text = lease,
-          .node = attempt.node});
-  if (live_attempts_++ == 0 && !attempts_.empty()) paused_ += attempt.started - last_busy_;
+          .node = attempt.node,
+          .pending = attempt.pending});
+  ++live_attempts_;
+  if (!attempt.pending) BeginWork(attempt.started);
   attempts_.push_back({.record = attempt, .lease = std::move(lease)});
   shards_[attempt.shard].tries = attempt.shard_try;
   shards_[attempt.shard].live_attempt = attempt.number;
   changes_.attempts.push_back(attempt);
+}
+
+void RunState::BeginWork(TimePoint now) {
+  if (working_attempts_++ == 0 && first_start_) paused_ += now - last_busy_;
+  if (!first_start_) first_start_ = now;
 }
 
 void RunState::SetWaiting(std::string reason, int position) {
@@ -134,6 +143,7 @@ Result<Claim> RunState::ClaimFor(int attempt, TimePoint now) const {
                .shard = attempts_[attempt - 1].record.shard,
                .shards = run_.shards,
                .time_left = deadline().value_or(now) - now,
+               .in_pod = !attempts_[attempt - 1].key.empty(),
                .source = run_.on_server ? std::optional(run_.source) : std::nullopt};
 }
 
@@ -194,12 +204,14 @@ void RunState::TakeListing(const JournalEntry& entry, Plan plan) {
 void RunState::Freeze(const JournalEntry& entry, Plan plan) {
   const Listing listing = entry.listing.value_or(Listing());
   frozen_at_ = entry.time;
-  const Duration start_up = entry.time - attempt(entry.attempt).started;
+  start_up_ = entry.time - attempt(entry.attempt).started;
+  if (!run_.suite.image.empty() && attempt(entry.attempt).pod.empty())
+    AddNote("`image` is for Kubernetes; these tests ran on this machine, outside it");
   if (!entry.absent.empty()) {
     AddError({.cause = Cause::kEnvironment,
               .message = "tests to run again are no longer listed: " + entry.absent});
   }
-  const Workload workload = EstimatedWorkload(plan, start_up);
+  const Workload workload = EstimatedWorkload(plan, start_up_);
   estimate_total_ = workload.total;
   if (!run_.suite.shards && plan.dispatch != Dispatch::kStatic) {
     run_.shards = std::max(run_.shards, ChooseShardCount(workload, most_shards_));
@@ -282,6 +294,7 @@ void RunState::Ingest(Attempt& attempt, Report& report, Work& work) {
     attempt.time_in_batch_tests += observation.duration;
     attempt.sent_unconfirmed |= observation.unconfirmed;
     const bool failed = observation.outcome == Outcome::kFailed;
+    attempt.troubled |= failed;
     const std::string name = failed ? Clip(observation.test, kMaxMessageBytes) : "";
     if (!work.ledger.Record(std::move(observation), attempt.record) && failed) {
       AddNote(Format("{} was settled, then failed while it only ran along with a retry", name));
@@ -343,6 +356,7 @@ void RunState::End(int number, const Finish& finish, TimePoint now) {
           .attempt = number,
           .text = finish.message,
           .ending = finish.ending});
+  attempts_[number - 1].ended_from_outside = true;
   Close(attempts_[number - 1], finish, now);
 }
 
@@ -360,11 +374,13 @@ Finish RunState::ActualFinish(const Attempt& attempt, const Finish& told) const 
     return {.ending = Ending::kHopeless, .message = "it listed other tests than the plan has"};
   }
   if (stopping()) return {.ending = Ending::kDone};
+  if (attempt.withdrawn) return told;
   // A failure that it met before it was told to go stands.
   const bool merely_left = told.ending == Ending::kDone || told.ending == Ending::kLost;
   if (attempt.record.preempted && merely_left && !attempt.sent_unconfirmed) {
     return {.ending = Ending::kDone, .message = attempt.record.message};
   }
+  if (attempt.fate && told.ending == Ending::kLost) return *attempt.fate;
   // Resuming is free only while it gets somewhere.
   const bool holds_work = work_ && !work_->dispatcher.Hand(attempt.record.shard).empty();
   if (told.ending == Ending::kDone && !attempt.progressed && (holds_work || !attempt.asked)) {
@@ -378,11 +394,17 @@ Finish RunState::ActualFinish(const Attempt& attempt, const Finish& told) const 
 void RunState::Close(Attempt& attempt, const Finish& finish, TimePoint now) {
   const Finish actual = ActualFinish(attempt, finish);
   --live_attempts_;
-  last_busy_ = now;
+  if (!attempt.record.pending) {
+    --working_attempts_;
+    last_busy_ = now;
+  }
   attempt.record.ended = now;
   attempt.record.cause = CauseOf(actual.ending);
   attempt.record.message = Clip(actual.message, kMaxMessageBytes);
+  attempt.troubled |= attempt.record.cause.has_value();
   changes_.attempts.push_back(attempt.record);
+  std::erase_if(changes_.amended,
+                [&](const ShardAttempt& stale) { return stale.number == attempt.record.number; });
   changed_ = true;
 
   if (actual.ending == Ending::kTimedOut) Halt(actual.message);
@@ -404,14 +426,22 @@ void RunState::TakeBack(const Attempt& attempt, Ending ending, Work& work) {
     // The first unreported unit is the likeliest to have been running. Since one of these may be
     // what kills its runner, they come back in smaller batches until it stands alone.
     const bool first = unit == hand.front();
+    const bool cut_off = attempt.ended_from_outside && ending == Ending::kEnvironment;
     std::optional<std::uint32_t> limit;
-    if (ending == Ending::kLost) limit = first ? 1 : size / 2;
+    if (ending == Ending::kLost || cut_off) limit = first ? 1 : size / 2;
+    // As when a whole pod is killed for its memory: the tests behind that one keep their retry.
+    if (cut_off && !first) {
+      work.dispatcher.Return(shard, unit, limit);
+      continue;
+    }
     if (ending == Ending::kCrashed) limit = (size + 63) / 64;
-    const NextStep step = work.ledger.Interrupt(
-        unit,
-        {.cause = *cause, .may_have_run = first || ending != Ending::kLost, .alone = size == 1});
+    const NextStep step =
+        work.ledger.Interrupt(unit, {.cause = *cause,
+                                     .may_have_run = first || ending != Ending::kLost,
+                                     .alone = size == 1,
+                                     .displaced = attempt.displaced});
     const bool settled = step == NextStep::kSettled || ending == Ending::kHopeless;
-    if (settled && ending == Ending::kLost) work.dispatcher.NeverReplay(unit);
+    if (settled && (ending == Ending::kLost || cut_off)) work.dispatcher.NeverReplay(unit);
     Follow(settled ? NextStep::kSettled : NextStep::kRunAgain, shard, unit, limit);
     changes_.setbacks.push_back(
         {.unit = unit, .shard_attempt = attempt.record.number, .cause = *cause});
@@ -423,15 +453,16 @@ void RunState::TakeBack(const Attempt& attempt, Ending ending, Work& work) {
 void RunState::ReviewShard(const Attempt& attempt, Ending ending) {
   Shard& shard = shards_[attempt.record.shard];
   shard.live_attempt = 0;
+  const std::optional<Cause> cause = attempt.displaced ? std::nullopt : attempt.record.cause;
   if (attempt.progressed) {
     shard.fruitless_tries = 0;
-  } else if (attempt.record.cause) {
+  } else if (cause) {
     ++shard.fruitless_tries;
   }
   if (attempt.asked) {
     shard.false_starts.clear();
-  } else if (attempt.record.cause) {
-    shard.false_starts.push_back(*attempt.record.cause);
+  } else if (cause) {
+    shard.false_starts.push_back(*cause);
   }
   shard.retired =
       ending == Ending::kHopeless || shard.fruitless_tries >= kMaxFruitlessTries ||
@@ -512,7 +543,7 @@ void RunState::ConcludeIfOver(TimePoint now) {
 
 void RunState::Measure(const Work& work) {
   if (work.plan.dispatch == Dispatch::kStatic) return;
-  Workload workload{.start_up = frozen_at_ - attempts_.front().record.started};
+  Workload workload{.start_up = start_up_};
   std::vector<Duration> by_group(work.plan.units.size());
   for (UnitIndex index = 0; index < work.plan.units.size(); ++index) {
     const PlannedUnit& unit = work.plan.units[index];

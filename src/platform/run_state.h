@@ -23,6 +23,7 @@ class RunState {
   struct LiveAttempt {
     const ShardAttempt* record = nullptr;
     std::string_view lease;
+    std::string_view key;  // The digest of the token that its pod chose.
   };
 
   explicit RunState(RunInputs inputs);
@@ -57,6 +58,27 @@ class RunState {
   [[nodiscard]] std::optional<ShardAttempt> NextAttempt(TimePoint now) const;
   void Start(const ShardAttempt& attempt, std::string lease);
 
+  // Where the next attempt had better not run, the worst first.
+  [[nodiscard]] std::vector<std::string> TroubledNodes() const;
+
+  // It preempts every attempt. The run may get its next cluster once they have ended.
+  void Unplace(const std::string& reason, TimePoint now);
+  void Place(const std::string& cluster, TimePoint now);
+
+  // An attempt in a pod is pending until the pod joins. Joining again with the same key is no
+  // error.
+  Result<> Join(int attempt, const std::string& key, const std::string& node,
+                const std::string& pod, TimePoint now);
+  // Its pod is not about to start, so the work that was kept for it is free for others.
+  void HoldUp(int attempt, TimePoint now);
+  [[nodiscard]] bool IsNeedless(int attempt) const;
+  // Ends one whose runner has not begun, at no charge.
+  void Withdraw(int attempt, std::string reason, TimePoint now);
+  // What the cluster knows of a loss, which is more than the runner does. It may come before the
+  // loss or after it.
+  void Doom(int attempt, const Finish& fate, bool displaced, TimePoint now);
+  void SeePod(int attempt, const std::string& node, const std::string& image, TimePoint now);
+
   // What a runner asks. Each may be repeated, and fails with kLeaseLost once the attempt has ended.
   [[nodiscard]] Result<Claim> ClaimFor(int attempt, TimePoint now) const;
   Result<Pin> PinCommit(int attempt, const Pin& seen, TimePoint now);
@@ -80,6 +102,12 @@ class RunState {
   struct Attempt {
     ShardAttempt record;
     std::string lease;
+    std::string key;
+    std::optional<Finish> fate;
+    bool displaced = false;
+    bool withdrawn = false;
+    bool ended_from_outside = false;
+    bool troubled = false;
     std::int64_t last_sequence = 0;
     bool may_skip_ahead = false;  // Renewals are not stored, so a successor has not heard of them.
     std::int64_t log_bytes = 0;
@@ -109,6 +137,8 @@ class RunState {
   [[nodiscard]] Result<> CheckLive(int attempt) const;
   [[nodiscard]] std::vector<int> ShardsToStart() const;
   [[nodiscard]] Progress ProgressAt(TimePoint now) const;
+  void BeginWork(TimePoint now);
+  void Amend(const Attempt& attempt);
   void Record(const JournalEntry& entry);
   Result<> Replay(JournalEntry entry, std::vector<PlannedUnit>& units);
   void TakeListing(const JournalEntry& entry, Plan plan);
@@ -138,6 +168,10 @@ class RunState {
   int stop_after_failures_ = 0;
   bool cancelled_ = false;
   int live_attempts_ = 0;
+  int working_attempts_ = 0;  // The live ones that are not pending.
+  std::optional<TimePoint> first_start_;
+  Duration start_up_{};
+  std::string left_because_;
   TimePoint last_busy_;
   Duration paused_{};
   Duration estimate_total_{};

@@ -20,12 +20,8 @@ class RandomRun {
     for (int step = 0; !state_->run().verdict; ++step) {
       ASSERT_LT(step, 20'000) << "the run does not end";
       now_ += 10ms;
-      if (const auto attempt = state_->NextAttempt(now_); attempt && dice_.Percent(70)) {
-        state_->Admit(now_);
-        state_->Start(*attempt, "lease");
-        record_.attempts.push_back(*attempt);
-        runners_.push_back({.attempt = attempt->number});
-      }
+      if (auto attempt = state_->NextAttempt(now_); attempt && dice_.Percent(70)) Start(*attempt);
+      if (in_pods_ && dice_.Percent(preemption_rate_ / 2)) Move();
       if (!runners_.empty()) Act(runners_[dice_.Below(runners_.size())]);
       std::erase_if(runners_, [](const Runner& runner) { return runner.ended; });
       state_->ConcludeIfOver(now_);
@@ -75,7 +71,45 @@ class RandomRun {
 
   bool Fault() { return dice_.Percent(fault_rate_); }
 
+  void Start(ShardAttempt attempt) {
+    if (state_->run().unplaced) {
+      if (!runners_.empty()) return;
+      state_->Place(attempt.cluster = dice_.Letters("ab", 1), now_);
+    }
+    attempt.pending = in_pods_;
+    state_->Admit(now_);
+    state_->Start(attempt, "lease");
+    record_.attempts.push_back(attempt);
+    runners_.push_back({.attempt = attempt.number});
+  }
+
+  void Move() {
+    state_->Unplace("a taint", now_);
+    for (Runner& runner : runners_) runner.preempted = true;
+    std::erase_if(runners_, [this](const Runner& runner) {
+      return state_->attempt(runner.attempt).ended.has_value();
+    });
+  }
+
+  void ActAsPendingPod(Runner& runner) {
+    if (dice_.Percent(30)) state_->HoldUp(runner.attempt, now_);
+    if (state_->IsNeedless(runner.attempt)) {
+      state_->Withdraw(runner.attempt, "needless", now_);
+      runner.ended = true;
+    } else if (dice_.Percent(50)) {
+      EXPECT_TRUE(state_->Join(runner.attempt, "key", "node", "pod", now_));
+      EXPECT_FALSE(state_->Join(runner.attempt, "other key", "node", "pod", now_));
+      state_->SeePod(runner.attempt, "node", "image", now_);
+    }
+  }
+
   void Act(Runner& runner) {
+    if (state_->attempt(runner.attempt).pending) {
+      ActAsPendingPod(runner);
+      return;
+    }
+    if (in_pods_ && Fault())
+      state_->Doom(runner.attempt, {.message = "evicted"}, dice_.Percent(50), now_);
     if (dice_.Percent(preemption_rate_)) {
       state_->Preempt(runner.attempt, "preempted", now_);
       runner.preempted = true;
@@ -284,6 +318,7 @@ class RandomRun {
   Listing listing_ = RandomListing();
   int preemption_rate_ = dice_.Percent(30) ? 5 : 0;
   int restart_rate_ = dice_.Percent(20) ? 10 : 0;
+  bool in_pods_ = dice_.Percent(40);
   RunInputs inputs_{.run = {.suite = RandomSuite(), .shards = shards_}};
   std::vector<std::string> journal_ = {Encode(inputs_)};
   std::unique_ptr<RunState> state_ = std::make_unique<RunState>(inputs_);

@@ -12,7 +12,22 @@ Result<std::optional<std::string>> ServerHost::Reserve(const Config& config, con
   const Cluster* cluster = config.FindCluster(run.cluster);
   if (cluster == nullptr)
     return Format("the cluster {}, which the configuration no longer has", run.cluster);
+  if (cluster->kubernetes) return std::nullopt;
   return ReasonToWait(attempt.reserved, used, cluster->capacity);
+}
+
+Result<std::vector<ClusterState>> ServerHost::Clusters(const Config& config, TimePoint now) {
+  std::vector<ClusterState> states;
+  for (const Cluster& cluster : config.clusters) {
+    const std::optional<ClusterProbe> probe = probe_ ? probe_(cluster.name) : std::nullopt;
+    const auto take_in = [&](ClusterChange& change) -> Result<> {
+      if (!probe) return {};
+      change.SetVersion(probe->version);
+      return change.SetCondition(probe->ready, "the probe");
+    };
+    states.push_back(ASSAY_TRY(ChangeCluster(store_, config, cluster, now, take_in, observer_)));
+  }
+  return states;
 }
 
 Result<> ServerHost::Equip(const Config& config, const Run& run, Claim& claim) {

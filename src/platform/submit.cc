@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "base/text.h"
+#include "control/image_policy.h"
 #include "control/planning.h"
 #include "control/submission_rules.h"
 #include "formats/trace.h"
@@ -41,6 +42,17 @@ Result<std::optional<Submitted>> FindEarlier(Store& store, const std::string& te
   return Submitted{.run = ASSAY_TRY(store.GetRun(earlier->run_id)), .repeated = true};
 }
 
+Result<> CheckImages(Store& store, const Config& config, const Run& run, TimePoint now) {
+  std::vector<std::string> images = {run.suite.image};
+  for (const Service& service : run.suite.services) images.push_back(service.image);
+  std::erase(images, "");
+  for (const std::string& image : images) {
+    const auto scans = ASSAY_TRY(store.scans().Of(run.tenant, DigestOf(image)));
+    ASSAY_TRY(CheckImage(config.image_policy, image, scans, now));
+  }
+  return {};
+}
+
 Result<> CancelSuperseded(Store& store, const Run& run) {
   if (run.origin.pull_request == 0) return {};
   const auto others =
@@ -77,6 +89,7 @@ Result<RunInputs> Vet(Store& store, const Config& config, const Vault& vault,
                       const Submission& submission, TimePoint now) {
   RunInputs inputs = ASSAY_TRY(Resolve(config, submission, now));
   ASSAY_TRY(RefuseSpeltOutSecrets(submission, ASSAY_TRY(vault.OpenFor(store, config, inputs.run))));
+  ASSAY_TRY(CheckImages(store, config, inputs.run, now));
   const std::string& bundle = submission.source.bundle;
   if (!bundle.empty() &&
       !ASSAY_TRY(store.files().Touch(
@@ -101,7 +114,7 @@ Result<Submitted> SubmitToServer(Store& store, const Config& config, const Vault
                 "{} has {} that have not ended, which is the limit; wait or cancel some",
                 submission.tenant, Plural(config.limits.unfinished_runs, "run"));
   }
-  inputs.run.on_server = true;
+  inputs.run.on_server = inputs.run.unplaced = true;
   inputs.run.submitted_by = submitter.name;
   inputs.run.trace = JoinTrace(submitter.traceparent);
   Submitted submitted;

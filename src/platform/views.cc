@@ -91,16 +91,16 @@ json::object ArtifactObject(const StoredFile& file) {
       {"name", file.name.name}, {"shardAttempt", file.name.shard_attempt}, {"bytes", file.bytes}};
 }
 
-json::object QueueObject(const Tenant& tenant, const std::string& cluster,
+json::object QueueObject(const Tenant& tenant, const Cluster& cluster,
                          const std::vector<Run>& unfinished) {
   Resources used;
   int running = 0;
   std::vector<const Run*> waiting;
   for (const Run& run : unfinished) {
-    if (run.tenant != tenant.name || run.cluster != cluster) continue;
-    const Resources shard = ShardRequest(run.suite.resources);
-    used.milli_cpu += shard.milli_cpu * run.progress.live_shards;
-    used.memory_bytes += shard.memory_bytes * run.progress.live_shards;
+    if (run.tenant != tenant.name || run.cluster != cluster.name) continue;
+    // Kueue may not have admitted the pending ones.
+    used += ShardRequest(run.suite) *
+            (run.progress.live_shards + (cluster.kueue() ? 0 : run.progress.pending_shards));
     if (run.progress.live_shards > 0) {
       ++running;
     } else {
@@ -117,10 +117,10 @@ json::object QueueObject(const Tenant& tenant, const std::string& cluster,
                     {"submittedAt", FormatTime(run->submitted)},
                     {"waitingFor", WaitingFor(*run)}});
   }
-  const TeamQueue& queue = tenant.queues.at(cluster);
+  const TeamQueue& queue = tenant.queues.at(cluster.name);
   json::object object = {
       {"tenant", tenant.name},
-      {"cluster", cluster},
+      {"cluster", cluster.name},
       {"cpu", UsageObject(queue.quotas[kCpu].value_or(Quota()), used.milli_cpu, 1000)},
       {"memory", UsageObject(queue.quotas[kMemory].value_or(Quota()), used.memory_bytes, 1)},
       {"runningRuns", running},

@@ -20,7 +20,7 @@ boost::json::object ArtifactObject(const StoredFile& file);
 
 // The tenant's usage against its quota on one cluster, and what waits there. `unfinished` may hold
 // other runs too.
-boost::json::object QueueObject(const Tenant& tenant, const std::string& cluster,
+boost::json::object QueueObject(const Tenant& tenant, const Cluster& cluster,
                                 const std::vector<Run>& unfinished);
 
 }  // namespace assay

@@ -40,9 +40,13 @@ std::optional<Explanation::Longest> FindLongest(const RunRecord& record) {
 
 Duration TimeWithNoShard(const RunRecord& record, TimePoint busy_until, TimePoint end) {
   Duration idle{};
+  std::multimap<TimePoint, TimePoint> spells;
   for (const ShardAttempt& attempt : record.attempts) {
-    idle += std::max(Duration(), attempt.started - busy_until);
-    busy_until = std::max(busy_until, attempt.ended.value_or(end));
+    if (!attempt.pending) spells.emplace(attempt.started, attempt.ended.value_or(end));
+  }
+  for (const auto& [started, ended] : spells) {
+    idle += std::max(Duration(), started - busy_until);
+    busy_until = std::max(busy_until, ended);
   }
   return idle + (end - busy_until);
 }
@@ -58,7 +62,7 @@ Explanation Explain(const RunRecord& record, TimePoint now) {
   TimePoint first_listing = end;
   for (const ShardAttempt& attempt : record.attempts) {
     const TimePoint ended = attempt.ended.value_or(end);
-    first_start = std::min(first_start, attempt.started);
+    if (!attempt.pending) first_start = std::min(first_start, attempt.started);
     first_listing = std::min(first_listing, attempt.listed.value_or(end));
     explanation.shards.push_back({.attempt = &attempt,
                                   .starts_at = attempt.started - start,

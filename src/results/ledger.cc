@@ -102,7 +102,7 @@ NextStep Ledger::Interrupt(UnitIndex index, const Interruption& interruption) {
   UnitRecord& unit = units_[index];
   const bool lost = interruption.cause == Cause::kPlatform;
   // A lost runner says nothing about the tests, so it draws on a separate allowance.
-  if (lost) ++unit.losses;
+  if (lost && !interruption.displaced) ++unit.losses;
   if (!lost || unit.failure_in_attempt) ++unit.charged;
   unit.interrupted |= interruption.may_have_run;
   unit.last_cause = interruption.cause;

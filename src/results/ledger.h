@@ -20,7 +20,8 @@ inline constexpr int kLossAllowance = 3;
 struct Interruption {
   Cause cause = Cause::kPlatform;
   bool may_have_run = false;
-  bool alone = false;  // No other unit could be to blame.
+  bool alone = false;      // No other unit could be to blame.
+  bool displaced = false;  // More urgent work took its node, which spends no allowance.
 };
 
 enum class NextStep : std::uint8_t { kSettled, kRunAgain };

@@ -4,7 +4,9 @@
 
 #include "runner/artifacts.h"
 #include "runner/caches.h"
+#include "runner/data_files.h"
 #include "runner/exit_reading.h"
+#include "runner/services.h"
 #include "runner/shard_session.h"
 #include "runner/source_fetch.h"
 
@@ -47,14 +49,23 @@ Finish PerformAttempt(const Attempt& attempt) {
 
   const Artifacts artifacts(attempt);
   Caches caches(attempt);
-  if (const auto& source = attempt.claim.source) {
-    if (const std::optional<Finish> failure = FetchSource(*source, attempt)) {
-      const auto stopped = end_processes();
-      return stopped ? FinishAfterStop(attempt, *stopped) : *failure;
-    }
-    caches.Restore();
+  std::optional<Finish> failure;
+  if (const auto& source = attempt.claim.source) failure = FetchSource(*source, attempt);
+  if (!failure) failure = ProvideData(attempt);
+  if (failure) {
+    const auto stopped = end_processes();
+    return stopped ? FinishAfterStop(attempt, *stopped) : *failure;
   }
-  Finish finish = ShardSession(attempt).Perform();
+  if (attempt.claim.source) caches.Restore();
+
+  ShardServices services(attempt);
+  Finish finish{.ending = Ending::kEnvironment};
+  if (auto unready = services.Start()) {
+    finish.message = std::move(*unready);
+    if (const auto reason = supervisor.stopped()) finish = FinishAfterStop(attempt, *reason);
+  } else {
+    finish = ShardSession(attempt, services).Perform();
+  }
   const bool stopped = end_processes().has_value();
   // A server comes back after a restart. A command that has died, which is one cause of a signal,
   // does not.
@@ -65,6 +76,7 @@ Finish PerformAttempt(const Attempt& attempt) {
     const TimePoint due = std::min(deadline, supervisor.signalled().value_or(deadline));
     return attempt.uplink.lost() || supervisor.Now() > due + TimeToUpload(attempt.claim.suite);
   });
+  services.KeepLogs();
   artifacts.Upload();
   if (attempt.claim.shard == 0 && finish.ending == Ending::kDone && !stopped) caches.SaveMissed();
   return finish;

@@ -18,8 +18,8 @@ struct Attempt {
   Outbox& outbox;
 };
 
-// Source, caches, setup and tests, then artifacts and caches again. Returns with every process
-// ended and all but the finish handed to the outbox.
+// Source, data, caches, services, setup and tests, then artifacts and caches again. Returns with
+// every process ended and all but the finish handed to the outbox.
 Finish PerformAttempt(const Attempt& attempt);
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "formats/json.h"
 #include "model/limits.h"
 #include "runner/uplink.h"
 
@@ -19,14 +20,6 @@ constexpr Duration kLongestSilence = 120s;
 constexpr Duration kShortestPause = 100ms;
 constexpr Duration kLongestPause = 2s;
 
-Error RefusalOf(const HttpResponse& response) {
-  Error error{.message =
-                  Format("the platform answered {} {}", response.status, Clip(response.body, 500))};
-  if (response.status == 404) error.code = ErrorCode::kNotFound;
-  if (MayRecover(response)) error.code = ErrorCode::kUnavailable;
-  return error;
-}
-
 }  // namespace
 
 FileLink::FileLink(std::unique_ptr<HttpClient> client, std::string token)
@@ -34,14 +27,30 @@ FileLink::FileLink(std::unique_ptr<HttpClient> client, std::string token)
       token_(std::move(token)),
       patience_{.stall = kLongestSilence, .interrupted = [] { return false; }} {}
 
+Error RefusalOf(const HttpResponse& response) {
+  const std::string detail = TextAt(ParseJson(response.body).value_or(nullptr), "detail");
+  Error error{.message = detail.empty() ? Format("the platform answered {} {}", response.status,
+                                                 Clip(response.body, 500))
+                                        : detail};
+  if (response.status == 404) error.code = ErrorCode::kNotFound;
+  if (response.status == 401 || response.status == 410) error.code = ErrorCode::kLeaseLost;
+  if (MayRecover(response)) error.code = ErrorCode::kUnavailable;
+  return error;
+}
+
+void FileLink::GiveUpOnSilence() {
+  needs_answers_ = true;
+  patience_.stall = 5s;
+}
+
 void FileLink::InterruptWhen(std::function<bool()> interrupted) {
   patience_.interrupted = std::move(interrupted);
 }
 
-Result<> FileLink::Download(std::string_view target, const Path& file, Duration persistence) {
+Result<> FileLink::Download(std::string_view target, const Path& file, Duration persistence,
+                            std::int64_t limit) {
   const HttpRequest request{.method = "GET", .target = std::string(target), .bearer_token = token_};
-  return Repeat(persistence,
-                [&] { return client_->Download(request, file, kMaxUploadBytes, patience_); });
+  return Repeat(persistence, [&] { return client_->Download(request, file, limit, patience_); });
 }
 
 Result<> FileLink::Upload(std::string_view target, const Path& file, Duration persistence) {
@@ -58,7 +67,8 @@ Result<> FileLink::Repeat(Duration persistence,
     if (response && response->status == 200) return {};
     const Error error = response ? RefusalOf(*response) : response.error();
     if (!give_up) give_up = Steady::now() + persistence;
-    if (error.code != ErrorCode::kUnavailable || Steady::now() >= *give_up) {
+    if (error.code != ErrorCode::kUnavailable || Steady::now() >= *give_up ||
+        (!response && needs_answers_)) {
       return std::unexpected(error);
     }
     for (Duration slept{}; slept < pause && !patience_.interrupted(); slept += kShortestPause) {

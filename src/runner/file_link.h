@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/http_client.h"
+#include "model/limits.h"
 
 namespace assay {
 
@@ -12,7 +13,8 @@ namespace assay {
 // renewed meanwhile.
 //
 // While the platform is away or answers 5xx, a call is repeated for the time given, and then fails
-// with kUnavailable, as it does when it is interrupted. 404 is kNotFound; other refusals, kInvalid.
+// with kUnavailable, as it does when it is interrupted. 404 is kNotFound, a lost lease kLeaseLost,
+// and other refusals, kInvalid.
 class FileLink {
  public:
   FileLink(std::unique_ptr<HttpClient> client, std::string token);
@@ -20,7 +22,11 @@ class FileLink {
   // `interrupted` is asked several times a second during a call.
   void InterruptWhen(std::function<bool()> interrupted);
 
-  Result<> Download(std::string_view target, const Path& file, Duration persistence);
+  // For a peer that the caller can do without: only an answer is worth a repeat.
+  void GiveUpOnSilence();
+
+  Result<> Download(std::string_view target, const Path& file, Duration persistence,
+                    std::int64_t limit = kMaxUploadBytes);
   Result<> Upload(std::string_view target, const Path& file, Duration persistence);
 
  private:
@@ -29,7 +35,10 @@ class FileLink {
   std::unique_ptr<HttpClient> client_;
   std::string token_;
   Patience patience_;
+  bool needs_answers_ = false;
 };
+
+Error RefusalOf(const HttpResponse& response);
 
 // "ROUTE?NAME=VALUE", with the value percent-encoded.
 std::string WithQuery(std::string_view route, std::string_view name, std::string_view value);

@@ -5,7 +5,9 @@
 #include <csignal>
 #include <cstdio>
 
+#include "model/pod_layout.h"
 #include "runner/attempt.h"
+#include "runner/pod/modes.h"
 
 namespace assay {
 namespace {
@@ -27,7 +29,6 @@ Result<std::unique_ptr<HttpClient>> NewClient() {
 
 // True when the shard attempt ended by itself, and the platform knows how.
 Result<bool> Serve() {
-  IgnoreSystemPlugins();
   const auto supervisor = ASSAY_TRY(Supervisor::Create());
   const std::string token = EnvironmentVariable(kRunnerTokenVariable);
   FileLink files(ASSAY_TRY(NewClient()), token);
@@ -53,18 +54,39 @@ Result<bool> Serve() {
   return outbox.End(finish) && finish.ending != Ending::kLost;
 }
 
+Result<int> ExitCodeIn(std::string_view mode) {
+  IgnoreSystemPlugins();
+  if (mode == pod::kJoinMode) {
+    // A container's first process gets only the signals that it handles.
+    static_cast<void>(std::signal(SIGTERM, [](int signal) { _exit(128 + signal); }));
+    const Result<> joined = pod::Join();
+    if (joined) return 0;
+    static_cast<void>(std::fprintf(stderr, "%s\n", joined.error().message.c_str()));
+    return joined.error().code == ErrorCode::kInvalid ? pod::kBadDataExitCode : 1;
+  }
+  if (mode == pod::kCacheMode) {
+    ASSAY_TRY(pod::ServeData());
+    return 0;
+  }
+  if (mode == pod::kShardMode) {
+    ASSAY_TRY(pod::EnterShard());
+  } else if (!mode.empty()) {
+    static_cast<void>(std::fputs(kUsage, stderr));
+    return 2;
+  }
+  return ASSAY_TRY(Serve()) ? 0 : 1;
+}
+
 }  // namespace
 }  // namespace assay
 
-int main(int argc, char** /*argv*/) try {
-  if (argc > 1 || assay::EnvironmentVariable(assay::kRunnerUrlVariable).empty()) {
-    static_cast<void>(std::fputs(assay::kUsage, stderr));
-    return 2;
-  }
-  const assay::Result<bool> served = assay::Serve();
-  if (!served)
-    static_cast<void>(std::fprintf(stderr, "assay-runner: %s\n", served.error().message.c_str()));
-  return served.value_or(false) ? 0 : 1;
+int main(int argc, char** argv) try {
+  const bool has_platform = !assay::EnvironmentVariable(assay::kRunnerUrlVariable).empty();
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  const assay::Result<int> code = assay::ExitCodeIn(has_platform ? mode : "--help");
+  if (!code)
+    static_cast<void>(std::fprintf(stderr, "assay-runner: %s\n", code.error().message.c_str()));
+  return code.value_or(1);
 } catch (const std::exception& error) {
   static_cast<void>(std::fprintf(stderr, "assay-runner: %s\n", error.what()));
   assay::KillDescendants();

@@ -25,13 +25,14 @@ bool WithinLimits(const Listing& listing) {
 
 }  // namespace
 
-ShardSession::ShardSession(const Attempt& attempt)
+ShardSession::ShardSession(const Attempt& attempt, ShardServices& services)
     : claim_(attempt.claim),
       site_(attempt.site),
       supervisor_(attempt.supervisor),
       uplink_(attempt.uplink),
       outbox_(attempt.outbox),
       log_(attempt.outbox.log()),
+      services_(services),
       fail_fast_(claim_.suite.fail_fast) {
   for (const std::string& pattern : claim_.suite.environment_patterns) {
     environment_patterns_.push_back(std::make_unique<RE2>(pattern, RE2::Quiet));
@@ -101,7 +102,7 @@ bool ShardSession::Conclude(const ExitConventions& conventions) {
   ExitReading reading = ReadExit(facts_, conventions, claim_.suite);
   // What looks like the suite's own crash may be the environment's.
   if (!facts_.stopped && !facts_.environment_failure && (reading.suite_error || running_)) {
-    facts_.environment_failure = site_.TakeMemoryKill();
+    facts_.environment_failure = TakeOutsideFault();
     if (!facts_.environment_failure && MatchesEnvironmentPattern(LastLines(log_.recent(), 50))) {
       facts_.environment_failure =
           Format("the command {}, and its output matches environmentPatterns\n{}",
@@ -164,7 +165,8 @@ void ShardSession::List(const Listing& listing) {
 }
 
 std::vector<Task> ShardSession::NextWork() {
-  if (finish_ || deaf()) return {};
+  // The next attempt has services of its own.
+  if (finish_ || deaf() || services_.has_failed()) return {};
   const TimePoint asked = supervisor_.Now();
   const Result<Batch> batch = uplink_.AskForWork();
   supervisor_.ExtendTestDeadline(supervisor_.Now() - asked);
@@ -213,6 +215,9 @@ void ShardSession::Idle() {
 void ShardSession::Observe(Position position, Observation observation) {
   if (deaf()) return;
   Idle();
+  // A test that skips itself for want of its service has proved nothing.
+  if (observation.outcome == Outcome::kSkipped && services_.Failure())
+    observation.outcome = Outcome::kFailed;
   const bool failed = observation.outcome == Outcome::kFailed;
   facts_.failure_reported |= failed;
   if (!owed_.contains(position)) {
@@ -225,9 +230,9 @@ void ShardSession::Observe(Position position, Observation observation) {
     facts_.failing_fast |= fail_fast_ && dispatch_ != Dispatch::kPull;
     return;
   }
-  if (const auto kill = failed ? site_.TakeMemoryKill() : std::nullopt) {
+  if (const auto fault = failed ? TakeOutsideFault() : std::nullopt) {
     observation.cause = Cause::kEnvironment;
-    observation.message = Format("{}\n{}", *kill, observation.message);
+    observation.message = Format("{}\n{}", *fault, observation.message);
   }
   if (failed && (MatchesEnvironmentPattern(observation.message) ||
                  MatchesEnvironmentPattern(observation.output))) {
@@ -248,6 +253,11 @@ void ShardSession::Complete(Position position) {
   if (deaf() || owed_.erase(position) == 0) return;
   last_unit_ = plan_index_[position];
   if (!owed_.empty()) AccountForLastUnit();
+}
+
+std::optional<std::string> ShardSession::TakeOutsideFault() {
+  if (auto kill = site_.TakeMemoryKill()) return kill;
+  return services_.Failure();
 }
 
 void ShardSession::AccountForLastUnit() {

@@ -8,6 +8,7 @@
 #include "frameworks/adapter.h"
 #include "runner/attempt.h"
 #include "runner/exit_reading.h"
+#include "runner/services.h"
 
 namespace re2 {
 class RE2;
@@ -19,7 +20,7 @@ namespace assay {
 // sees the framework, and the platform, which owns the plan.
 class ShardSession final : public Shard {
  public:
-  explicit ShardSession(const Attempt& attempt);
+  ShardSession(const Attempt& attempt, ShardServices& services);
   ShardSession(const ShardSession&) = delete;
   ShardSession& operator=(const ShardSession&) = delete;
   ~ShardSession() override;
@@ -50,6 +51,8 @@ class ShardSession final : public Shard {
   bool RunSetup();
   void Send(Position position, Observation observation);
   void ChargeRunningTest(Position position, const SuiteError& charge);
+  // What outside the tests would explain a failure now.
+  std::optional<std::string> TakeOutsideFault();
   void AccountForLastUnit();
   void End(Finish finish);
   // Once it has been told to stop, what a process says of its tests is not believed.
@@ -62,6 +65,7 @@ class ShardSession final : public Shard {
   Uplink& uplink_;
   Outbox& outbox_;
   ShardLog& log_;
+  ShardServices& services_;
   std::vector<std::unique_ptr<re2::RE2>> environment_patterns_;
   std::unique_ptr<Adapter> adapter_;
 

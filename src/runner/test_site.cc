@@ -11,7 +11,7 @@ namespace {
 // Credentials, and what an outer Assay or Bazel set, which would drop or redirect tests.
 // clang-format off
 constexpr std::array kNotInherited = {
-    kRunnerUrlVariable, kRunnerTokenVariable, kRunnerScratchVariable, kRunnerCaFileVariable,
+    kRunnerUrlVariable, kRunnerTokenVariable, kRunnerScratchVariable, kRunnerCaFileVariable, kRunnerDataVariable,
     kMemoryEventsVariable, "ASSAY_TOKEN", "ASSAY_ADMIN_TOKEN", "ASSAY_TEST_LIST", "XML_OUTPUT_FILE",
     "TEST_TOTAL_SHARDS", "TEST_SHARD_INDEX", "TEST_SHARD_STATUS_FILE",
     "GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_SHARD_STATUS_FILE"};
@@ -38,7 +38,7 @@ Result<std::unique_ptr<TestSite>> TestSite::Create(const Claim& claim, const Pat
   environment["TEST_INFRASTRUCTURE_FAILURE_FILE"] = site->infrastructure_file_;
   environment["TEST_PREMATURE_EXIT_FILE"] = site->premature_file_;
 
-  site->LimitMemory(claim.suite.resources.memory_bytes);
+  site->LimitMemory(WithServices(claim.suite).memory_bytes);
   return site;
 }
 

@@ -25,6 +25,8 @@ class TestSite {
 
   [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] ProcessSpec Spec(std::vector<std::string> argv, Environment variables) const;
+  // For all that starts from now on.
+  void Export(const std::string& name, std::string value) { environment_[name] = std::move(value); }
   Path NewFile(std::string_view name);
   [[nodiscard]] Path source_folder() const { return scratch_ / "source"; }
   // Makes it the current folder, of the runner and of all that it starts from now on.

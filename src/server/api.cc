@@ -25,7 +25,8 @@ Reply NoRoute(const std::vector<const Operation*>& at_path) {
 
 Api::Api(const Services& services, Leader& leader)
     : services_(services), leader_(leader), streams_(services) {
-  for (Routes routes : {RunRoutes(), EvidenceRoutes(), TenantRoutes(), TokenRoutes()})
+  for (Routes routes :
+       {RunRoutes(), EvidenceRoutes(), TenantRoutes(), TokenRoutes(), ClusterRoutes()})
     routes_.merge(routes);
 }
 
@@ -82,9 +83,9 @@ Result<Token> Api::Admit(Store& store, const Operation& operation, const std::st
     return Fail(ErrorCode::kForbidden, "this needs the role {}, and the token has {}", Name(needed),
                 Name(caller.role));
   }
-  if (operation.id == kMetrics && caller.tenant != kEveryTenant) {
+  if (operation.for_operators && caller.tenant != kEveryTenant) {
     return Fail(ErrorCode::kForbidden,
-                "metrics name every tenant, so they need a token for every tenant");
+                "this concerns every tenant, so it needs a token for every tenant");
   }
   return caller;
 }

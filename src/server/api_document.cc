@@ -80,6 +80,7 @@ ApiDocument::ApiDocument() : schemas_(JsonFromYaml(YAML::Load(kDocument))) {
            .role = needs_role ? std::optional(FromName<Role>(role).value_or(Role::kAdmin))
                               : std::nullopt,
            .for_runners = role == "runner",
+           .for_operators = FlagAt(description, "x-every-tenant"),
            .slow = FlagAt(description, "x-slow"),
            .takes_file = !ContentOf(description, "application/octet-stream").is_null(),
            .description = &description});

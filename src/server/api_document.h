@@ -17,6 +17,7 @@ struct Operation {
   std::vector<std::string> segments;  // Of the path, where one in braces is a parameter.
   std::optional<Role> role;
   bool for_runners = false;
+  bool for_operators = false;
   bool slow = false;
   bool takes_file = false;
   const boost::json::value* description = nullptr;

@@ -54,5 +54,6 @@ Routes RunRoutes();
 Routes EvidenceRoutes();
 Routes TenantRoutes();
 Routes TokenRoutes();
+Routes ClusterRoutes();
 
 }  // namespace assay

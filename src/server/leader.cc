@@ -11,6 +11,17 @@ namespace {
 
 constexpr Duration kBetweenTries = 500ms;
 
+// A cluster that is down fails many calls in the same way.
+void LogClusterTrouble(const std::string& cluster, const Error& error) {
+  static std::mutex mutex;
+  static std::map<std::string, TimePoint> quiet_until;
+  const TimePoint now = SystemClock().Now();
+  if (const std::scoped_lock lock(mutex); now >= quiet_until[cluster]) {
+    quiet_until[cluster] = now + 5s;
+    Log(Level::kWarning, "cluster call failed", {{"cluster", cluster}, {"error", error.message}});
+  }
+}
+
 void LogStep(const Run& run, const RunChanges& changes) {
   const auto log = [&](Level level, std::string_view event, boost::json::object fields) {
     fields.insert({{"runId", run.id}, {"tenant", run.tenant}, {"traceId", run.trace.trace_id}});
@@ -34,9 +45,11 @@ void LogStep(const Run& run, const RunChanges& changes) {
 Leader::Term::Term(const Services& services, std::shared_ptr<Store> connection, const Path& runner,
                    const Path& work)
     : store(std::move(connection)),
-      host(*store, services.vault),
-      executor(runner, work, services.config.Get()->sandbox),
-      config(services.config.Get()) {
+      config(services.config.Get()),
+      executor(runner, work, config, LogClusterTrouble),
+      host(
+          *store, services.vault,
+          [this](const std::string& cluster) { return executor.Probe(cluster); }, LogClusterEvent) {
   const auto observe = [&services](const Run& run, const RunChanges& changes) {
     services.metrics.Observe(run, changes);
     LogStep(run, changes);
@@ -49,7 +62,7 @@ Leader::Leader(const Services& services, Path runner, Path work)
     : services_(services),
       runner_(std::move(runner)),
       work_(std::move(work)),
-      routes_(services.loop, services.storage,
+      routes_(services.loop, services.storage, work_,
               [this] { return term_ ? term_->platform : nullptr; }) {
   services_.loop.Every(100ms, [this] { Tick(); });
   services_.loop.OnSignal(SIGCHLD, [this] { Nudge(); });
@@ -75,7 +88,13 @@ void Leader::Tick() {
     return;
   }
   if (auto config = services_.config.Get(); config != term_->config) {
-    term_->executor.Configure(config->sandbox);
+    if (!term_->executor.Configure(config)) {
+      // The next term adopts every Job through its new connection.
+      term_.reset();
+      leading_ = false;
+      Stand();
+      return;
+    }
     term_->platform->Configure(config);
     term_->config = std::move(config);
   }

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <memory>
 
-#include "execution/local/sandbox_executor.h"
+#include "execution/fleet.h"
 #include "net/http_server.h"
 #include "platform/platform.h"
 #include "platform/server_host.h"
@@ -34,9 +34,9 @@ class Leader {
          const Path& work);
 
     std::shared_ptr<Store> store;
-    ServerHost host;
-    SandboxExecutor executor;
     std::shared_ptr<const Config> config;
+    Fleet executor;
+    ServerHost host;
     std::shared_ptr<Platform> platform;
   };
 

@@ -18,4 +18,8 @@ void Log(Level level, std::string_view event, const boost::json::object& fields)
   static_cast<void>(std::fputs((JsonText(line) + "\n").c_str(), stderr));
 }
 
+void LogClusterEvent(const std::string& cluster, const ClusterEvent& event) {
+  Log(Level::kInfo, "cluster changed", {{"cluster", cluster}, {"message", event.message}});
+}
+
 }  // namespace assay

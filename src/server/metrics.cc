@@ -16,7 +16,6 @@
 namespace assay {
 namespace {
 
-using prometheus::Labels;
 using Counters = prometheus::Family<prometheus::Counter>;
 using Gauges = prometheus::Family<prometheus::Gauge>;
 using Histograms = prometheus::Family<prometheus::Histogram>;

@@ -1,5 +1,6 @@
 # The server takes its routes, their roles and the shape of their input from this document.
 #   x-role         the least role that may call it, or `runner`; without one it is public
+#   x-every-tenant it needs a token for every tenant
 #   x-slow         it may wait for the blob store, so it runs on threads of its own
 openapi: 3.1.0
 info:
@@ -38,6 +39,7 @@ paths:
   /metrics:
     get:
       operationId: getMetrics
+      x-every-tenant: true
       summary: Metrics for Prometheus
       description: With `metricsNeedToken`, only for a token of every tenant.
       security: []
@@ -507,6 +509,83 @@ paths:
       parameters: [*secretName, *tenant]
       responses: *object
 
+  /v1/scans:
+    post:
+      operationId: uploadScan
+      summary: Upload Trivy's or Grype's JSON report of an image
+      description: From a token for every tenant it counts for all, unless it names one.
+      x-role: maintainer
+      x-slow: true
+      parameters: [*tenant]
+      requestBody: *upload
+      responses: *object
+
+  /v1/clusters:
+    get:
+      operationId: listClusters
+      summary: The clusters, with their conditions and taints
+      x-role: viewer
+      x-every-tenant: true
+      responses:
+        "200":
+          description: In the order of the configuration.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [clusters]
+                properties: {clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/clusters/{name}/events:
+    get:
+      operationId: listClusterEvents
+      summary: The last 1,000 changes of its taints and conditions, oldest first
+      x-role: viewer
+      x-every-tenant: true
+      parameters:
+        - &clusterName {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Line"}}
+      responses: *object
+  /v1/clusters/{name}/taints:
+    put:
+      operationId: putTaint
+      summary: Add a taint
+      x-role: maintainer
+      x-every-tenant: true
+      parameters:
+        - *clusterName
+        - &taint {name: taint, in: query, required: true, description: "KEY[=VALUE]:EFFECT", schema: {type: string, maxLength: 500, pattern: ":(NoSchedule|NoExecute)$"}}
+      responses: &cluster
+        "200": {description: "The cluster, after its taint policies.", content: {application/json: {schema: {$ref: "#/components/schemas/Cluster"}}}}
+        4XX: *problem
+        "503": *problem
+    delete:
+      operationId: deleteTaint
+      summary: Remove the taint with this key and effect
+      x-role: maintainer
+      x-every-tenant: true
+      parameters: [*clusterName, *taint]
+      responses: *cluster
+  /v1/clusters/{name}/conditions/{type}:
+    put:
+      operationId: putCondition
+      summary: Set a condition, such as NetworkReady
+      x-role: maintainer
+      x-every-tenant: true
+      parameters:
+        - *clusterName
+        - {name: type, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z][-._A-Za-z0-9]{0,99}$"}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [status]
+              properties: {status: &conditionStatus {type: string, enum: ["True", "False", "Unknown"]}, message: {type: string, maxLength: 1000}}
+      responses: *cluster
+
   /v1/me:
     get:
       operationId: getCaller
@@ -573,6 +652,24 @@ paths:
     post: {operationId: listUnits, summary: The tests that this shard found, x-role: runner, requestBody: *message, responses: *object}
   /v1/runner/report:
     post: {operationId: report, summary: "Results and output, and a request for work", x-role: runner, requestBody: *message, responses: *object}
+  /v1/runner/join:
+    post: {operationId: joinShard, summary: "Trade a pod's own token for a lease", x-role: runner, requestBody: *message, responses: *object}
+  /v1/runner/data:
+    get:
+      operationId: getData
+      summary: A file of the suite's `data`, or 503 while it is on its way
+      x-role: runner
+      parameters:
+        - {name: digest, in: query, required: true, schema: {type: string, pattern: "^[0-9a-f]{64}$"}}
+        - {name: body, in: query, schema: {type: boolean}}
+      responses: *file
+  /v1/runner/service-log:
+    get:
+      operationId: getServiceLog
+      summary: The output of one of this pod's sidecars
+      x-role: runner
+      parameters: [{name: name, in: query, required: true, schema: {type: string}}]
+      responses: *file
   /v1/runner/source:
     get: {operationId: getSource, summary: The run's bundle, x-role: runner, responses: *file}
   /v1/runner/cache:
@@ -637,6 +734,8 @@ components:
         environmentPatterns: &some {type: [string, array], items: {type: string}, maxItems: 100}
         image: {type: string}
         placement: {type: object}
+        services: {type: object}
+        data: {type: [object, array], items: {type: object}}
         secrets: *some
         locks: *some
         artifacts: *some
@@ -764,6 +863,10 @@ components:
         endedAt: {$ref: "#/components/schemas/Time"}
         failureCause: {$ref: "#/components/schemas/Cause"}
         preempted: {type: boolean}
+        cluster: {type: string}
+        pod: {type: string}
+        pending: {type: boolean, description: "Its pod has not started, or never did."}
+        image: {type: string, description: "The image that really ran, by its digest."}
         message: {type: string}
     Explanation:
       type: object
@@ -814,6 +917,29 @@ components:
               urgency: {$ref: "#/components/schemas/Urgency"}
               submittedAt: {$ref: "#/components/schemas/Time"}
               waitingFor: {type: string}
+    Cluster:
+      type: object
+      required: [name, kind, admission, labels, taints, conditions, runningRuns, waitingRuns]
+      properties:
+        name: {type: string}
+        kind: {type: string, enum: [local, kubernetes]}
+        admission: {type: string, enum: [builtin, kueue]}
+        version: {type: string}
+        labels: {type: object}
+        taints:
+          type: array
+          items:
+            type: object
+            required: [key, value, effect, timeAdded]
+            properties: {key: {type: string}, value: {type: string}, effect: {type: string, enum: [NoSchedule, NoExecute]}, timeAdded: {$ref: "#/components/schemas/Time"}}
+        conditions:
+          type: array
+          items:
+            type: object
+            required: [type, status, message, since]
+            properties: {type: {type: string}, status: *conditionStatus, message: {type: string}, since: {$ref: "#/components/schemas/Time"}}
+        runningRuns: *count
+        waitingRuns: *count
     Schedule:
       type: object
       required: [name, tenant, cron, timeZone, overlap, run, nextAt, missed]

@@ -1,5 +1,6 @@
 #include "server/runner_routes.h"
 
+#include <fcntl.h>
 #include "model/limits.h"
 #include "model/wire.h"
 #include "server/runner_files.h"
@@ -47,15 +48,34 @@ RequestHandler RunnerRoutes::Handler() {
 Intake RunnerRoutes::Receive(const Request& head) {
   const std::shared_ptr<Platform> platform = platform_();
   if (!platform) return {.answer = NotReconciling()};
+  if (head.path == kJoinRoute) {
+    return {.body_limit = 4096, .handle = [this](const Request& request, Respond respond) {
+              Join(request, std::move(respond));
+            }};
+  }
   const auto holder = platform->Identify(head.BearerToken());
   if (!holder) return {.answer = Refusal(holder.error())};
   if (head.method == "POST") {
     return {.body_limit = head.path == kListingRoute ? kMaxListingRequestBytes : kMaxReportBytes,
             .handle = [this](const Request& request, Respond respond) {
-              Converse(request, std::move(respond));
+              Converse([&request](Platform& current) { return Perform(current, request); },
+                       std::move(respond));
             }};
   }
   if (holder->ended) return {.answer = Problem(410, "this shard attempt has ended")};
+  if (head.path == kDataRoute) return {.answer = DataReply(*platform, *holder->run, head)};
+  if (head.path == kServiceLogRoute) {
+    return {.handle = [this, lease = holder->lease](const Request& request,
+                                                    const Respond& respond) {
+      const std::shared_ptr<Platform> current = platform_();
+      if (!current) return respond(NotReconciling());
+      current->executor().ReadServiceLog(
+          lease, request.Query("name"), [respond](Result<std::string> log) {
+            respond(log ? Reply{.content_type = "application/octet-stream", .body = std::move(*log)}
+                        : Problem(log.error()));
+          });
+    }};
+  }
   auto transfer = RunnerTransfer(storage_.blobs(), *holder->run, holder->attempt, head);
   if (!transfer) return {.answer = Problem(transfer.error())};
   return {
@@ -69,13 +89,43 @@ Intake RunnerRoutes::Receive(const Request& head) {
       }};
 }
 
-void RunnerRoutes::Converse(const Request& request, Respond respond) {
+void RunnerRoutes::Join(const Request& request, Respond respond) {
   const std::shared_ptr<Platform> platform = platform_();
   if (!platform) {
     respond(NotReconciling());
     return;
   }
-  auto body = Perform(*platform, request);
+  const JoinRequest asked = Decode<JoinRequest>(request.body).value_or(JoinRequest());
+  platform->executor().Identify(
+      asked, request.BearerToken(),
+      [this, token = asked.token, respond = std::move(respond)](const Result<PodIdentity>& pod) {
+        loop_.Post([this, token, respond, pod] {
+          Converse(
+              [&](Platform& current) -> Result<std::string> {
+                return Encode(ASSAY_TRY(current.Join(ASSAY_TRY(pod), token)));
+              },
+              respond);
+        });
+      });
+}
+
+Reply RunnerRoutes::DataReply(const Platform& platform, const Run& run, const Request& head) {
+  const auto file = test_data_.Want(run, head.Query("digest"), platform.config().outgoing);
+  if (!file) return Problem(file.error());
+  const std::optional<Path>& path = *file;
+  if (!path) return Problem(503, "the data is on its way from its origin; try again");
+  if (head.Query("body") == "false") return {.body = "{}"};
+  Result<Descriptor> opened = OpenFile(*path, O_RDONLY);
+  return opened ? FileReply(std::move(*opened)) : ProblemFor(opened.error());
+}
+
+void RunnerRoutes::Converse(const Exchange& exchange, Respond respond) {
+  const std::shared_ptr<Platform> platform = platform_();
+  if (!platform) {
+    respond(NotReconciling());
+    return;
+  }
+  auto body = exchange(*platform);
   if (uncommitted_.empty()) loop_.WhenDrained([this] { CommitAndAnswer(); });
   uncommitted_.push_back({.platform = platform,
                           .reply = body ? Reply{.body = std::move(*body)} : Refusal(body.error()),

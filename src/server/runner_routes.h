@@ -7,6 +7,7 @@
 #include "net/event_loop.h"
 #include "net/http_messages.h"
 #include "platform/platform.h"
+#include "platform/test_data.h"
 #include "server/storage.h"
 
 namespace assay {
@@ -18,8 +19,11 @@ class RunnerRoutes {
   // Null while this process drives no runs.
   using CurrentPlatform = std::function<std::shared_ptr<Platform>()>;
 
-  RunnerRoutes(EventLoop& loop, Storage& storage, CurrentPlatform platform)
-      : loop_(loop), storage_(storage), platform_(std::move(platform)) {}
+  RunnerRoutes(EventLoop& loop, Storage& storage, Path work, CurrentPlatform platform)
+      : loop_(loop),
+        storage_(storage),
+        test_data_(std::move(work)),
+        platform_(std::move(platform)) {}
 
   Intake Receive(const Request& head);
   RequestHandler Handler();
@@ -31,11 +35,16 @@ class RunnerRoutes {
     Respond respond;
   };
 
-  void Converse(const Request& request, Respond respond);
+  using Exchange = std::function<Result<std::string>(Platform&)>;
+
+  void Join(const Request& request, Respond respond);
+  Reply DataReply(const Platform& platform, const Run& run, const Request& head);
+  void Converse(const Exchange& exchange, Respond respond);
   void CommitAndAnswer();
 
   EventLoop& loop_;
   Storage& storage_;
+  TestData test_data_;
   CurrentPlatform platform_;
   std::vector<Uncommitted> uncommitted_;
 };

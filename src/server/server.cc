@@ -31,6 +31,9 @@ std::vector<std::string> OwnFiles(const Whereabouts& where, const Config& config
   for (const TargetEnvironment& environment : config.environments) {
     for (const SecretReference& secret : environment.secrets) files.push_back(secret.file);
   }
+  for (const Cluster& cluster : config.clusters) {
+    if (cluster.kubernetes) files.push_back(cluster.kubernetes->kubeconfig);
+  }
   std::erase(files, "");
   return files;
 }
@@ -76,10 +79,18 @@ class Configurator {
     }
     next.sandbox.enabled &= !settings_.no_sandbox;
     next.sandbox.hidden = OwnFiles(settings_.where, next);
-    if (next.sandbox.enabled) ASSAY_TRY(SandboxExecutor::Check(runner_, next.sandbox));
+    bool runs_tests_here = false;
+    for (const Cluster& cluster : next.clusters) {
+      runs_tests_here |= !cluster.kubernetes;
+      if (!cluster.kubernetes) continue;
+      if (const auto access = kube::ReadAccess(*cluster.kubernetes); !access)
+        return Invalid("the cluster {}: {}", cluster.name, access.error().message);
+    }
+    if (runs_tests_here && next.sandbox.enabled)
+      ASSAY_TRY(SandboxExecutor::Check(runner_, next.sandbox));
     if (!next.certificate_file.empty())
       ASSAY_TRY(listener_.UseTls(next.certificate_file, next.certificate_key_file));
-    if (!next.sandbox.enabled)
+    if (runs_tests_here && !next.sandbox.enabled)
       Log(Level::kWarning, "no sandbox: tests can read whatever this server can");
     metrics_.Expect(next);
     return {};

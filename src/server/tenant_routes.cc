@@ -49,7 +49,7 @@ Result<Reply> GetQueue(const Call& call) {
   for (const Tenant& tenant : call.config.tenants) {
     if (!only.empty() && tenant.name != only) continue;
     for (const Cluster& cluster : call.config.clusters)
-      queues.push_back(QueueObject(tenant, cluster.name, unfinished));
+      queues.push_back(QueueObject(tenant, cluster, unfinished));
   }
   return JsonReply(json::object{{"queues", std::move(queues)}});
 }

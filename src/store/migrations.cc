@@ -10,6 +10,8 @@ namespace {
 // A released migration never changes. Each semicolon in one ends a statement.
 constexpr std::array kMigrations = {
 #include "store/migrations/0001_runs.sql.inc"
+    ,
+#include "store/migrations/0002_clusters.sql.inc"
 };
 
 struct Placeholder {

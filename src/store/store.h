@@ -10,8 +10,10 @@
 #include "base/result.h"
 #include "control/estimates.h"
 #include "model/run.h"
+#include "store/cluster_store.h"
 #include "store/database.h"
 #include "store/file_index.h"
+#include "store/scan_store.h"
 #include "store/schedule_store.h"
 #include "store/secret_store.h"
 #include "store/token_store.h"
@@ -121,6 +123,8 @@ class Store {
   TokenStore tokens() { return TokenStore(*database_); }
   SecretStore secrets() { return SecretStore(*database_); }
   ScheduleStore schedules() { return ScheduleStore(*database_); }
+  ClusterStore clusters() { return ClusterStore(*database_); }
+  ScanStore scans() { return ScanStore(*database_); }
   FileIndex files() { return FileIndex(*database_); }
   // For the rest of this folder. No SQL is written outside it.
   Database& database() { return *database_; }

@@ -129,8 +129,8 @@ Result<> PutLogs(Database& database, std::int64_t run, const std::vector<LogChun
 Result<> PutChanges(Database& database, const Run& run, std::int64_t number,
                     const RunChanges& changes) {
   if (changes.plan != nullptr) ASSAY_TRY(PutPlan(database, number, *changes.plan));
-  for (const ShardAttempt& attempt : changes.attempts) {
-    ASSAY_TRY(PutAttempt(database, number, attempt));
+  for (const auto* attempts : {&changes.attempts, &changes.amended}) {
+    for (const ShardAttempt& attempt : *attempts) ASSAY_TRY(PutAttempt(database, number, attempt));
   }
   ASSAY_TRY(
       InSlices(changes.results, [&](auto some) { return PutResults(database, number, some); }));

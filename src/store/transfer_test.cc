@@ -48,6 +48,8 @@ struct TransferTest : StoreFixture {
     Must(store->tokens().Put({.id = "t"}, "digest"));
     Must(store->secrets().Put({.name = "KEY", .sealed = Awkward()}));
     Must(store->schedules().Put({.name = "nightly"}));
+    Must(store->clusters().Put({.name = "east"}, {{.message = "tainted"}}));
+    Must(store->scans().Put({.tenant = "default", .digest = "sha256:0"}));
   }
 
   [[nodiscard]] Result<Transferred> RestoreIt() const {

@@ -62,7 +62,7 @@ def listed_suite(tests, each="true", **settings):
     report = f"""{{ echo '<testsuite>'; {cases} <"$ASSAY_TEST_LIST"; echo '</testsuite>'; }}"""
     return {
         "name": "unit",
-        "list": f"seq -f t%.0f {tests}",
+        "list": f"seq {tests} | sed s/^/t/",
         "command": f'{report} >"$TEST_TMPDIR/r" && mv "$TEST_TMPDIR/r" "$XML_OUTPUT_FILE"',
         **settings,
     }

@@ -81,7 +81,8 @@ Result<boost::json::array> FolderBackend::Queues(const std::string& tenant) {
       .quotas = {Quota{.nominal = machine.milli_cpu}, Quota{.nominal = machine.memory_bytes}}};
   boost::json::array queues;
   for (const std::string& name : names)
-    queues.push_back(QueueObject({.name = name, .queues = {{"local", queue}}}, "local", runs));
+    queues.push_back(
+        QueueObject({.name = name, .queues = {{"local", queue}}}, {.name = "local"}, runs));
   return queues;
 }
 

@@ -3,8 +3,11 @@
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/views/console.h"
+#include "control/cluster_filter.h"
 #include "control/quota/admission_pass.h"
 #include "formats/admission_case.h"
+#include "formats/json.h"
+#include "formats/placement_case.h"
 
 namespace assay {
 namespace {
@@ -58,6 +61,33 @@ Result<ExitCode> TryAdmission(const Options& options) {
   return ExitCode::kDone;
 }
 
+Result<ExitCode> TryPlacement(const Options& options) {
+  const auto read = ReadPlacementCase(options.file);
+  if (!read) return Invalid("{}", read.error().message);
+  std::map<std::string, std::optional<std::string>> objections;
+  for (const Cluster& cluster : read->clusters) {
+    std::optional<std::string>& objection = objections[cluster.name] =
+        AgainstAffinity(read->placement.affinity, cluster.name, cluster.labels);
+    if (!objection && std::ranges::count(read->already_on, cluster.name) == 0)
+      objection = AgainstTaints(read->placement, cluster.taints);
+  }
+  json::array feasible;
+  json::object reasons;
+  for (const auto& [name, objection] : objections) {
+    if (objection) {
+      reasons[name] = *objection;
+    } else {
+      feasible.emplace_back(name);
+    }
+    if (!options.json)
+      Console::Out().Line(PrintableLine(Format("{}: {}", name, objection.value_or("feasible"))));
+  }
+  if (options.json)
+    Console::Out().Line(
+        JsonText({{"feasible", std::move(feasible)}, {"reasons", std::move(reasons)}}));
+  return ExitCode::kDone;
+}
+
 }  // namespace
 
 Commands WhatIfCommands() {
@@ -67,7 +97,12 @@ Commands WhatIfCommands() {
            {"release-morning.yaml"},
            TryAdmission,
            {{{"FILE", &Options::file,
-              "Queues, running workloads and a pending one, in YAML or JSON", true}}}}};
+              "Queues, running workloads and a pending one, in YAML or JSON", true}}}},
+          {"whatif placement",
+           "Say which clusters could take a run, and why the others could not",
+           {"clusters.yaml"},
+           TryPlacement,
+           {{{"FILE", &Options::file, "Clusters and a placement, in YAML or JSON", true}}}}};
 }
 
 }  // namespace assay

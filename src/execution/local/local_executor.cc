@@ -11,8 +11,8 @@
 
 namespace assay {
 
-LocalExecutor::LocalExecutor(Path runner, std::string platform_url)
-    : runner_(std::move(runner)), platform_url_(std::move(platform_url)) {
+LocalExecutor::LocalExecutor(Path runner, std::string platform_url, Path data)
+    : runner_(std::move(runner)), platform_url_(std::move(platform_url)), data_(std::move(data)) {
   AdoptOrphans();
 }
 
@@ -34,6 +34,7 @@ Result<std::string> LocalExecutor::Start(const Run& run, const LeaseGrant& lease
                    .stderr_fd = STDERR_FILENO,
                    .signal_when_orphaned = SIGTERM};
   spec.environment[kRunnerUrlVariable] = platform_url_;
+  spec.environment[kRunnerDataVariable] = TestDataFolder(data_, run.tenant);
   spec.environment[kRunnerTokenVariable] = lease.token;
   spec.environment[kRunnerScratchVariable] = scratch;
   const pid_t pid = ASSAY_TRY(Spawn(spec));
@@ -60,13 +61,14 @@ void LocalExecutor::KillAll() {
   for (const auto& [pid, runner] : runners_) kill(pid, SIGKILL);
 }
 
-std::vector<RunnerExit> LocalExecutor::Poll() {
-  std::vector<RunnerExit> exits;
+std::vector<RunnerNews> LocalExecutor::Poll() {
+  std::vector<RunnerNews> exits;
   std::vector<Path> abandoned;
   for (const auto& [pid, status] : ReapChildren()) {
     const auto runner = runners_.extract(pid);
     if (!runner) continue;
-    exits.push_back({.lease = runner.mapped().lease, .description = status.Describe()});
+    exits.push_back(
+        {.lease = runner.mapped().lease, .description = "the runner " + status.Describe()});
     if (!status.Is(0)) abandoned.push_back(runner.mapped().scratch);
   }
   if (abandoned.empty()) return exits;

@@ -12,7 +12,7 @@ namespace assay {
 // environment. It takes every other child of this process for an orphaned test, and kills it.
 class LocalExecutor final : public Executor {
  public:
-  LocalExecutor(Path runner, std::string platform_url);
+  LocalExecutor(Path runner, std::string platform_url, Path data);
   LocalExecutor(const LocalExecutor&) = delete;
   LocalExecutor& operator=(const LocalExecutor&) = delete;
   ~LocalExecutor() override;
@@ -20,7 +20,7 @@ class LocalExecutor final : public Executor {
   Result<std::string> Start(const Run& run, const LeaseGrant& lease) override;
   void Stop(const std::string& lease) override;
   void Kill(const std::string& lease) override;
-  std::vector<RunnerExit> Poll() override;
+  std::vector<RunnerNews> Poll() override;
   [[nodiscard]] bool Has(const std::string& lease) const override;
 
   void KillAll();
@@ -35,6 +35,7 @@ class LocalExecutor final : public Executor {
 
   Path runner_;
   std::string platform_url_;
+  Path data_;
   std::map<pid_t, Runner> runners_;
 };
 

@@ -49,6 +49,7 @@ Result<ProcessSpec> Prepare(const RunnerPaths& outside, const SandboxSettings& s
   for (const auto& [name, value] : settings.variables) spec.environment[name] = value;
   spec.environment[kRunnerUrlVariable] = "unix:" + (seen.socket_folder / kSocketName).string();
   spec.environment[kRunnerScratchVariable] = seen.site / "scratch";
+  if (!outside.data.empty()) spec.environment[kRunnerDataVariable] = seen.data;
   if (!outside.memory_events.empty()) spec.environment[kMemoryEventsVariable] = seen.memory_events;
   return spec;
 }
@@ -135,13 +136,16 @@ Result<> SandboxExecutor::Launch(const Run& run, const LeaseGrant& lease,
                                  DetachedRunner& runner) const {
   // Where there can be no limit, the runner finds the same, and says so in a note.
   std::unique_ptr<MemoryLimit> limit;
-  if (const std::int64_t bytes = run.suite.resources.memory_bytes; bytes > 0) {
+  if (const std::int64_t bytes = WithServices(run.suite).memory_bytes; bytes > 0) {
     limit = MemoryLimit::Create(bytes, lease.id).value_or(nullptr);
   }
-  const RunnerPaths paths{.program = runner_,
-                          .site = runner.folder() / "site",
-                          .socket_folder = work_ / "socket",
-                          .memory_events = limit ? limit->events() : Path()};
+  const RunnerPaths paths{
+      .program = runner_,
+      .site = runner.folder() / "site",
+      .socket_folder = work_ / "socket",
+      .memory_events = limit ? limit->events() : Path(),
+      .data = run.suite.data.empty() ? Path() : TestDataFolder(work_, run.tenant)};
+  if (!paths.data.empty()) ASSAY_TRY(MakeFolder(paths.data));
   ProcessSpec spec = ASSAY_TRY(Prepare(paths, settings_));
   spec.environment[kRunnerTokenVariable] = lease.token;
   if (limit) spec.cgroup_fd = limit->members_fd();
@@ -156,15 +160,15 @@ void SandboxExecutor::Kill(const std::string& lease) {
   if (Has(lease)) runners_.at(lease).Kill();
 }
 
-std::vector<RunnerExit> SandboxExecutor::Poll() {
-  std::vector<RunnerExit> exits;
+std::vector<RunnerNews> SandboxExecutor::Poll() {
+  std::vector<RunnerNews> exits;
   for (auto& [lease, runner] : runners_) {
     if (auto description = runner.Poll()) {
-      exits.push_back({.lease = lease, .description = std::move(*description)});
+      exits.push_back({.lease = lease, .description = "the runner " + *description});
       Discard(runner);
     }
   }
-  for (const RunnerExit& exit : exits) runners_.erase(exit.lease);
+  for (const RunnerNews& exit : exits) runners_.erase(exit.lease);
   return exits;
 }
 

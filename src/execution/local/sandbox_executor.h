@@ -29,7 +29,7 @@ class SandboxExecutor final : public Executor {
   Result<std::string> Start(const Run& run, const LeaseGrant& lease) override;
   void Stop(const std::string& lease) override;
   void Kill(const std::string& lease) override;
-  std::vector<RunnerExit> Poll() override;
+  std::vector<RunnerNews> Poll() override;
   [[nodiscard]] bool Has(const std::string& lease) const override;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include <cstring>
 #include "base/cgroup.h"
 #include "base/testing.h"
 
@@ -47,9 +48,10 @@ class SandboxExecutorTest : public testing::TestWithParam<bool> {
   }
 
   std::string AwaitExit() {
-    std::vector<RunnerExit> exits;
+    std::vector<RunnerNews> exits;
     Eventually([&] { return !(exits = executor->Poll()).empty(); });
-    return exits.empty() ? "(still running)" : exits.front().description;
+    return exits.empty() ? "(still running)"
+                         : exits.front().description.substr(std::strlen("the runner "));
   }
 
   // Of the processes that inherited this test's variables.

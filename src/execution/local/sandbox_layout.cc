@@ -118,7 +118,8 @@ RunnerPaths PathsInSandbox() {
   return {.program = "/assay/runner",
           .site = "/assay/work",
           .socket_folder = "/assay/socket",
-          .memory_events = "/assay/memory-events"};
+          .memory_events = "/assay/memory-events",
+          .data = "/assay/data"};
 }
 
 Result<> CheckVisiblePaths(const SandboxSettings& settings) {
@@ -152,6 +153,7 @@ Result<Words> SandboxCommand(const RunnerPaths& outside, const SandboxSettings& 
   if (!outside.memory_events.empty()) {
     Add(words, {"--ro-bind", outside.memory_events, inside.memory_events});
   }
+  if (!outside.data.empty()) Add(words, {"--ro-bind", outside.data, inside.data});
   Add(words, {"--bind", outside.site, inside.site, "--chdir", inside.site});
   Add(words, {"--remount-ro", "/", "--", inside.program});
   return words;

@@ -16,6 +16,7 @@ struct RunnerPaths {
   Path site;           // Its own folder, which holds `home` and `tmp`.
   Path socket_folder;  // Not the socket, which is made anew when the server restarts.
   Path memory_events;  // Empty without a memory limit.
+  Path data;           // Its tenant's test data, if it needs any.
 };
 
 // The same for every runner, since caches hold absolute paths.
