@@ -119,10 +119,7 @@ def test_two_commands_share_the_machine_and_the_wait_has_a_reason(project):
         command=command, report="none", retries=0, resources={"cpu": machine_cpu(project)}
     )
     processes = [project.start("run", "--json") for _ in range(2)]
-    waiting = wait_until(
-        lambda: [run for run in project.ask("runs", "list") if "waitingFor" in run]
-    )
-    assert "CPU" in waiting[0]["waitingFor"]
+    wait_until(lambda: any("CPU" in r.get("waitingFor", "") for r in project.ask("runs", "list")))
     project.write("go", "")
     assert [json_lines(p.communicate()[0])[0]["verdict"] for p in processes] == ["passed"] * 2
 
