@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from certify import bench_certify
 from ingest import bench_ingest
 from kubernetes import bench_kubernetes
 from workloads import NETWORKX, instant_suite, sharding_ratios
@@ -117,6 +118,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "admission": bench_admission,
     "ingest": bench_ingest,
     "kubernetes": bench_kubernetes,
+    "certify": bench_certify,
 }
 
 

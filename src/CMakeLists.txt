@@ -3,7 +3,7 @@ assay_module(model USES assay_base)
 assay_module(net USES assay_base CURL::libcurl OpenSSL::SSL)
 
 assay_module(control USES assay_model ${CCTZ_LIBRARY})
-assay_module(results USES assay_model)
+assay_module(results USES assay_model ${RE2_LIBRARY})
 assay_module(formats USES assay_model ${YAML_LIBRARY} ${ARCHIVE_LIBRARY} ${ZSTD_LIBRARY} ZLIB::ZLIB
   ${CSV_LIBRARY} ${EXPAT_LIBRARY} ${RE2_LIBRARY})
 
@@ -12,6 +12,7 @@ assay_module(store USES assay_control assay_net SQLite::SQLite3 PostgreSQL::Post
 assay_module(frameworks USES assay_formats)
 assay_embed(store/migrations/0001_runs.sql)
 assay_embed(store/migrations/0002_clusters.sql)
+assay_embed(store/migrations/0003_trust.sql)
 assay_embed(frameworks/pytest/assay_pytest_plugin.py)
 
 assay_module(platform USES assay_execution assay_store assay_results assay_formats)

@@ -1,7 +1,10 @@
+from contextlib import closing
+
 import pytest
 from support.program import Project
 from support.server import Server
 from support.services import Postgres, Seaweed
+from support.shop import Shop
 from support.witness import Witness
 
 
@@ -65,3 +68,23 @@ def database(request):
     if request.param == "postgres":
         return request.getfixturevalue("postgres").fresh_database()
     return None
+
+
+@pytest.fixture
+def shop(tmp_path):
+    with closing(Shop(tmp_path)) as shop:
+        yield shop
+
+
+@pytest.fixture
+def served_shop(tmp_path, new_server, database):
+    with closing(Shop(tmp_path, new_server, database)) as shop:
+        yield shop
+
+
+@pytest.fixture(params=["embedded", "sqlite", "postgres"])
+def any_shop(request, tmp_path, new_server):
+    kind = request.param
+    database = request.getfixturevalue("postgres").fresh_database() if kind == "postgres" else None
+    with closing(Shop(tmp_path, kind != "embedded" and new_server, database)) as shop:
+        yield shop

@@ -16,6 +16,12 @@ from support.witness import Witness
 ROLES = ["viewer", "submitter", "maintainer", "admin"]
 SUBMISSION = {"suite": one_test(), "tenant": "owner"}
 KEY = "0" * 64
+WHY = {"reason": "a mistake"}
+
+
+def quarantine_of(suite):
+    entry = {"tenant": "owner", "owner": "@team", "ticket": "T-1", "expires": "5d"}
+    return entry | {"suite": suite, "test": suite}
 
 
 def bundle_of(text):
@@ -70,6 +76,23 @@ ROWS = {
     "createToken": ("admin", "POST /v1/tokens", {"name": "n", "role": "admin", "tenant": "owner"}),
     "revokeToken": ("admin", "DELETE /v1/tokens/{token}"),
     "uploadScan": ("maintainer", "POST /v1/scans?tenant=owner", SCAN),
+    "listFlakes": ("viewer", "GET /v1/flakes"),
+    "listQuarantines": ("viewer", "GET /v1/quarantines"),
+    "addQuarantine": ("maintainer", "POST /v1/quarantines", quarantine_of("first")),
+    "approveQuarantine": ("maintainer", "POST /v1/quarantines/{quarantine}/approve", {}),
+    "extendQuarantine": ("maintainer", "POST /v1/quarantines/{spare}/extend", {"expires": "9d"}),
+    "releaseQuarantine": ("maintainer", "POST /v1/quarantines/{released}/release", {}),
+    "certify": ("submitter", "POST /v1/certificates", {"release": "1", "tenant": "owner"}),
+    "listCertificates": ("viewer", "GET /v1/certificates"),
+    "getCertificate": ("viewer", "GET /v1/certificates/{certificate}"),
+    "revokeCertificate": ("maintainer", "POST /v1/certificates/{certificate}/revoke", WHY),
+    "getRevocations": ("viewer", "GET /v1/revocations"),
+    "listKeys": ("viewer", "GET /v1/keys"),
+    "listAudit": ("maintainer", "GET /v1/audit"),
+    "rotateKey": ("operator admin", "POST /v1/keys", {}),
+    "revokeKey": ("operator admin", "POST /v1/keys/{key}/revoke", WHY),
+    "getCheckpoint": ("operator maintainer", "GET /v1/audit/checkpoint"),
+    "signCheckpoint": ("operator maintainer", "POST /v1/audit/checkpoint", {"number": 1}),
     "listClusters": ("operator viewer", "GET /v1/clusters"),
     "listClusterEvents": ("operator viewer", "GET /v1/clusters/local/events"),
     "putTaint": ("operator maintainer", "PUT /v1/clusters/local/taints?taint=a:NoSchedule"),
@@ -111,12 +134,29 @@ def lease_token(server):
     return dict(variable.partition("=")[::2] for variable in variables)["ASSAY_RUNNER_TOKEN"]
 
 
+def make_trust(server):
+    """Quarantines that wait for approval, a certificate, and a key that no longer signs."""
+    names = {}
+    source = {"bundle": DIGEST}
+    for suite in ("first", "quarantine", "spare", "released"):
+        server.wait(server.submit(one_test("false", name=suite), tenant="owner"))
+        if suite != "first":
+            names[suite] = server.ask("POST", "/v1/quarantines", quarantine_of(suite))["id"]
+    server.wait(
+        server.submit(one_test(), tenant="owner", source=source, release="1", subject=DIGEST)
+    )
+    issued = server.ask("POST", "/v1/certificates", {"release": "1", "tenant": "owner"})
+    server.ask("POST", "/v1/keys", {})
+    return names | {"certificate": issued["id"], "key": issued["keyId"]}
+
+
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
     witness = Witness()
+    rules = {"certification": {"suites": ["unit"]}, "quarantine": {"needsApproval": True}}
     server = Server(
         tmp_path_factory.mktemp("server"),
-        tenants=[{"name": "owner"}, {"name": "stranger"}],
+        tenants=[{"name": "owner", **rules}, {"name": "stranger"}],
         environments=[{"name": "owners-staging", "tenants": ["owner"]}],
     ).start()
     tokens = {role: server.token(role, "owner") for role in ROLES}
@@ -130,6 +170,7 @@ def world(tmp_path_factory):
     server.ask("PUT", "/v1/schedules/owned", {"cron": "0 0 1 1 *", "run": SUBMISSION})
     suite = one_test("touch kept; false", artifacts="kept")
     run = server.wait(server.submit(suite, tenant="owner", source={"bundle": DIGEST}))
+    trust = make_trust(server)
     spare = server.get("/v1/me", token=server.token("viewer", "owner"))
     wait_until(lambda: not server.runner_pids())
     live_run = server.submit(one_test(witness.hold("running")), tenant="stranger")
@@ -137,7 +178,7 @@ def world(tmp_path_factory):
     tokens["runner"] = lease_token(server)
     time.sleep(0.01)
     real = {"run": run["runId"], "digest": DIGEST, "name": "owned", "token": spare["id"]}
-    yield World(server, real, tokens, live_run)
+    yield World(server, real | trust, tokens, live_run)
     witness.close()
     server.close()
 
@@ -154,7 +195,7 @@ def test_every_route_has_a_row(world):
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if row[0] in ROLES])
 def test_a_route_is_for_its_role_and_tenant_alone(world, operation):
-    unreal = {"run": "unit-none", "digest": f"sha256:{KEY}", "name": "unreal", "token": "unreal"}
+    unreal = dict.fromkeys(world.real, "unreal") | {"run": "unit-none", "digest": f"sha256:{KEY}"}
 
     def seen_by(token):
         """What the caller gets, which must not depend on whether the thing exists."""
@@ -179,18 +220,19 @@ def test_a_route_is_for_its_role_and_tenant_alone(world, operation):
 
     rightful = world.call(operation, world.tokens[role])
     assert rightful.status < 300, rightful.body
-    assert not lists_its_own or b"owner" in rightful.body
+    names_no_tenant = operation in ("listKeys", "getRevocations")
+    assert not lists_its_own or names_no_tenant or b"owner" in rightful.body
 
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if "operator" in row[0]])
-def test_a_clusters_route_is_for_no_single_tenant(world, operation):
+def test_an_operators_route_is_for_no_single_tenant(world, operation):
     for who in (None, "expired", "revoked", "runner"):
         assert world.call(operation, world.tokens.get(who)).status == 401
     role = ROWS[operation][0].split()[-1]
     too_low = [world.server.token(lower, "*") for lower in ROLES[: ROLES.index(role)]]
     for token in (world.tokens["admin"], *too_low):
         assert world.call(operation, token).status == 403
-    assert world.call(operation, world.server.token(role, "*")).status == 200
+    assert world.call(operation, world.server.token(role, "*")).status in (200, 201)
 
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if row[0] == "runner"])

@@ -36,6 +36,11 @@ std::string FormatDuration(Duration duration) {
   return Format("{}h {:02}m", seconds / 3600, seconds % 3600 / 60);
 }
 
+std::string FormatAge(Duration duration) {
+  constexpr std::chrono::days kDay(1);
+  return duration % kDay == Duration() ? Format("{}d", duration / kDay) : FormatDuration(duration);
+}
+
 std::optional<TimePoint> ParseTime(const std::string& text) {
   std::tm parts{};
   const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);

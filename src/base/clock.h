@@ -33,6 +33,8 @@ std::int64_t Milliseconds(Duration duration);
 
 // For people: "340ms", "12.5s", "3m 20s".
 std::string FormatDuration(Duration duration);
+// As FormatDuration, but whole days read "30d".
+std::string FormatAge(Duration duration);
 // RFC 3339, in UTC.
 std::string FormatTime(TimePoint time);
 // RFC 3339, in any zone, to the second.

@@ -1,4 +1,5 @@
 #include "base/digest_cache.h"
+#include <array>
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -10,6 +10,7 @@
 namespace assay {
 
 std::string_view Trim(std::string_view text);
+std::string_view WithoutByteOrderMark(std::string_view text);
 std::string Lowercase(std::string_view text);
 std::vector<std::string_view> Split(std::string_view text, char separator);
 std::string Join(std::span<const std::string> parts, std::string_view separator);

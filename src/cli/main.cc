@@ -10,9 +10,11 @@ namespace {
 
 Commands AllCommands() {
   Commands all;
-  for (const auto some : {RunCommands, RunsCommands, QueueCommands, PlanCommands, WhatIfCommands,
-                          ServeCommands, ClusterCommands, ClusterSetupCommands, ScanCommands,
-                          ScheduleCommands, SecretCommands, TokenCommands, BackupCommands}) {
+  for (const auto some :
+       {RunCommands, RunsCommands, QueueCommands, FlakyCommands, StressCommands, QuarantineCommands,
+        CertificateCommands, VerifyCommands, AuditCommands, PlanCommands, WhatIfCommands,
+        ServeCommands, ClusterCommands, ClusterSetupCommands, ScanCommands, ScheduleCommands,
+        SecretCommands, TokenCommands, BackupCommands}) {
     std::ranges::move(some(), std::back_inserter(all));
   }
   return all;

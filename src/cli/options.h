@@ -69,6 +69,24 @@ struct Options {
   std::string message;
   bool undo = false;
 
+  // flaky, stress and quarantine
+  std::string window;
+  bool by_suite = false;
+  std::optional<std::int64_t> times;
+  bool quiet = false;  // No summary of a run.
+  std::string owner;
+  std::string ticket;
+  std::string reason;
+  bool all = false;
+
+  // certify, verify and audit
+  std::string release;
+  std::string subject;
+  std::string out;
+  std::vector<std::string> keys;
+  std::string revocations;
+  bool checkpoint_only = false;
+
   // tokens
   std::string role;
   std::string expires;

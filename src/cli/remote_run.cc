@@ -21,9 +21,7 @@ namespace json = boost::json;
 class RemoteRuns {
  public:
   RemoteRuns(ServerLink link, RunReporter::Files files, const Options& options)
-      : options_(options),
-        server_(std::move(link)),
-        reporter_(server_, std::move(files), options.json) {
+      : options_(options), server_(std::move(link)), reporter_(server_, std::move(files), options) {
     server_.link().BePatient([this](std::string_view news) { reporter_.Say(news); },
                              [this] { return Interrupts() > interrupts_heeded_; });
   }

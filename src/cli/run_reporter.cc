@@ -25,8 +25,8 @@ Result<RunReporter::Files> RunReporter::CreateFiles(const Options& options) {
   return files;
 }
 
-RunReporter::RunReporter(Backend& backend, Files files, bool json)
-    : backend_(backend), files_(std::move(files)), json_(json) {
+RunReporter::RunReporter(Backend& backend, Files files, const Options& options)
+    : backend_(backend), files_(std::move(files)), json_(options.json), quiet_(options.quiet) {
   if (files_.junit)
     junit_.emplace([&file = *files_.junit](std::string_view text) { file.Write(text); });
 }
@@ -54,6 +54,7 @@ Result<> RunReporter::ReportEnded(const std::string& run_id) {
   worst_ = Worse(worst_, ExitCodeOf(record.run.verdict.value_or(Verdict::kIncomplete)));
   if (junit_) ASSAY_TRY(ExportJunit(record, backend_, *junit_));
   progress_.Clear();
+  if (quiet_) return {};
   PrintSummary(json_ ? Console::Err() : Console::Out(), record, clock_.Now());
   if (json_) Console::Out().Line(RunJson(record.run));
   static_cast<void>(Console::Out().Flush());

@@ -21,7 +21,7 @@ class RunReporter {
   };
   static Result<Files> CreateFiles(const Options& options);
 
-  RunReporter(Backend& backend, Files files, bool json);
+  RunReporter(Backend& backend, Files files, const Options& options);
   RunReporter(const RunReporter&) = delete;
   RunReporter& operator=(const RunReporter&) = delete;
   ~RunReporter() = default;
@@ -39,6 +39,7 @@ class RunReporter {
   Files files_;
   std::optional<JunitWriter> junit_;
   bool json_;
+  bool quiet_;
   ProgressView progress_;
   std::vector<std::string> ended_;
   ExitCode worst_ = ExitCode::kDone;

@@ -49,20 +49,29 @@ Result<std::string> GitRef(const Options& options, const Origin& origin) {
 
 }  // namespace
 
+Result<SourceChoice> SourceChoiceFor(const Path& folder, const Suite& suite, const Path& data,
+                                     const Options& options) {
+  SourceChoice choice{.root = std::filesystem::weakly_canonical(folder / suite.source_root),
+                      .leave_out = {data}};
+  if (!IsInside(folder, choice.root))
+    return Invalid("suite {}: sourceRoot must hold the suite file", suite.name);
+  for (const std::string& pattern : suite.include)
+    choice.include.push_back((folder.lexically_relative(choice.root) / pattern).lexically_normal());
+  // These change while the run goes, and the same code must give the same bundle.
+  for (const std::string& file : {options.events_file, options.junit_file}) {
+    if (!file.empty())
+      choice.leave_out.push_back(std::filesystem::weakly_canonical(absolute(Path(file))));
+  }
+  return choice;
+}
+
 Result<> AttachSources(ServerLink& link, const Workspace& workspace, const Options& options,
                        std::vector<Submission>& submissions) {
-  // These change while the run goes, and the same code must give the same bundle.
-  std::vector<Path> leave_out = {workspace.data};
-  for (const std::string& file : {options.events_file, options.junit_file}) {
-    if (!file.empty()) leave_out.push_back(std::filesystem::weakly_canonical(absolute(Path(file))));
-  }
   std::map<std::pair<Path, std::vector<std::string>>, std::string> bundles;
   for (Submission& submission : submissions) {
-    const Path root =
-        std::filesystem::weakly_canonical(workspace.folder / submission.suite.source_root);
-    if (!IsInside(workspace.folder, root))
-      return Invalid("suite {}: sourceRoot must hold the suite file", submission.suite.name);
-    const Path folder = workspace.folder.lexically_relative(root);
+    const SourceChoice choice =
+        ASSAY_TRY(SourceChoiceFor(workspace.folder, submission.suite, workspace.data, options));
+    const Path folder = workspace.folder.lexically_relative(choice.root);
     Source& source =
         submission.source = {.git_url = options.git_url, .folder = folder == "." ? "" : folder};
     if (!source.git_url.empty()) {
@@ -70,14 +79,8 @@ Result<> AttachSources(ServerLink& link, const Workspace& workspace, const Optio
       if (!IsCommitId(source.git_ref)) submission.origin.commit.clear();
       continue;
     }
-    std::vector<std::string> include;
-    include.reserve(submission.suite.include.size());
-    for (const std::string& pattern : submission.suite.include)
-      include.push_back((folder / pattern).lexically_normal());
-    std::string& digest = bundles[{root, include}];
-    if (digest.empty())
-      digest = ASSAY_TRY(Upload(link, {.root = root, .include = include, .leave_out = leave_out},
-                                submission.tenant));
+    std::string& digest = bundles[{choice.root, choice.include}];
+    if (digest.empty()) digest = ASSAY_TRY(Upload(link, choice, submission.tenant));
     source.bundle = digest;
   }
   return {};

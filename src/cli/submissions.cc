@@ -7,6 +7,7 @@
 #include "cli/origin.h"
 #include "formats/suite_file.h"
 #include "formats/suite_settings.h"
+#include "formats/trust_settings.h"
 #include "frameworks/registry.h"
 
 namespace assay {
@@ -48,9 +49,10 @@ Result<std::vector<Suite>> SuitesFromFile(const Options& options, const Path& fi
         "there is no {}; name a suite file with -f, or give a command, as in `assay run -- pytest`",
         file.string());
   }
-  const auto all = ReadSuiteFile(file, FrameworkNames());
-  if (!all) return Invalid("{}", all.error().message);
-  if (options.suites.empty()) return all;
+  const auto read = ReadSuiteFile(file, FrameworkNames());
+  if (!read) return Invalid("{}", read.error().message);
+  const std::vector<Suite>* all = &read->suites;
+  if (options.suites.empty()) return *all;
 
   std::vector<std::string> names(all->size());
   std::ranges::transform(*all, names.begin(), &Suite::name);
@@ -78,6 +80,8 @@ Arguments OriginArguments() {
       {"--commit ID", &Options::commit, ""},
       {"--branch NAME", &Options::branch, ""},
       {"--pull-request N", WholeNumber{.value = &Options::pull_request, .least = 1}, ""},
+      {"--release NAME", &Options::release, "The release that the run is evidence for"},
+      {"--subject sha256:HEX", &Options::subject, "The digest of that release's artifact"},
       {"--label NAME=VALUE", &Options::labels, "May be repeated"}};
 }
 
@@ -119,6 +123,12 @@ Result<> ApplyOverrides(Suite& suite, const Options& options) {
   return CheckSuite(suite);
 }
 
+Result<Candidate> CandidateFrom(const Options& options) {
+  const Result<std::string> subject = options.subject.empty() ? "" : ParseDigest(options.subject);
+  if (!subject) return Invalid("--subject: {}", subject.error().message);
+  return Candidate{.release = options.release, .subject = *subject};
+}
+
 Origin OriginFrom(const Options& options) {
   return {.repository = options.repository,
           .commit = options.commit,
@@ -146,6 +156,7 @@ Result<std::vector<Submission>> SubmissionsFrom(const Options& options,
       .folder = workspace.folder, .tenant = options.tenant, .environment = options.environment};
   common.urgency =
       ASSAY_TRY(ChoiceOf<Urgency>("--urgency", options.urgency)).value_or(Urgency::kPremerge);
+  common.candidate = ASSAY_TRY(CandidateFrom(options));
   common.labels = ASSAY_TRY(LabelsFrom(options));
   std::vector<Suite> suites =
       ASSAY_TRY(options.command ? SuiteFromCommand(options, *options.command)

@@ -16,6 +16,7 @@ Arguments ReportArguments();
 // One for each suite that the command line names. The tenant is empty if it names none.
 Result<std::vector<Submission>> SubmissionsFrom(const Options& options, const Workspace& workspace);
 Result<> ApplyOverrides(Suite& suite, const Options& options);
+Result<Candidate> CandidateFrom(const Options& options);
 Origin OriginFrom(const Options& options);
 Result<std::map<std::string, std::string>> LabelsFrom(const Options& options);
 

@@ -48,7 +48,7 @@ Result<> CheckImage(const ImagePolicy& policy, const std::string& image,
   if (now - scan.scanned > policy.scan->max_age) {
     return Invalid(
         "the image {} was last scanned at {}, and a report counts for {}; upload a new one", image,
-        FormatTime(scan.scanned), FormatDuration(policy.scan->max_age));
+        FormatTime(scan.scanned), FormatAge(policy.scan->max_age));
   }
   if (scan.worst && *scan.worst > policy.scan->max_severity) {
     return Invalid("the image {} has {} findings, such as {}, and the most that is allowed is {}",

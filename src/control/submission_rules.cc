@@ -93,6 +93,11 @@ Result<RunInputs> Resolve(const Config& config, Submission submission, TimePoint
   if (tenant == nullptr) return Invalid("there is no tenant '{}'", submission.tenant);
   const Result<const Cluster*> cluster = FitToTenant(submission.suite, config, *tenant);
   if (!cluster) return Invalid("suite {}: {}", submission.suite.name, cluster.error().message);
+  if (!submission.candidate.release.empty() && submission.candidate.subject.empty())
+    return Invalid("a release needs its subject, the artifact's digest as sha256:HEX");
+  // Or a test could be run until it passed.
+  if (submission.repeats > 0 && (!submission.selection || !submission.candidate.subject.empty()))
+    return Invalid("only chosen tests can be repeated, and not for a release");
   ASSAY_TRY(CheckDataOrigins(submission.suite, config));
   const int most_shards = MostShards(submission.suite, config, *tenant, **cluster);
   const std::optional<std::string> distrust = WhyUntrusted(submission, *tenant);
@@ -103,12 +108,14 @@ Result<RunInputs> Resolve(const Config& config, Submission submission, TimePoint
           .folder = std::move(submission.folder),
           .source = std::move(submission.source),
           .origin = std::move(submission.origin),
+          .candidate = std::move(submission.candidate),
           .environment = std::move(submission.environment),
           .labels = std::move(submission.labels),
           .trusted = !distrust,
           .schedule = std::move(submission.schedule),
           .rerun_of = std::move(submission.rerun_of),
           .partial = submission.selection.has_value(),
+          .repeats = submission.repeats,
           .submitted = now};
   ASSAY_TRY(TakeEnvironment(run, config));
   if (distrust && !SecretsOf(config, run).empty()) {

@@ -129,8 +129,15 @@ class JunitParser {
 
   void OpenInCase(ReportedCase& open, std::string_view element, const Attributes& attributes) {
     if (IsOneOf(element, {"failure", "error"})) {
-      if (open.outcome != Outcome::kFailed || open.message.empty())
+      if (open.outcome != Outcome::kFailed || open.message.empty()) {
         open.message = attributes["message"];
+      } else {
+        // Or a new failure could hide behind a quarantined one.
+        const std::string_view next = attributes["message"];
+        AppendClipped(open.message, Format("\n{}", next.empty() ? attributes["type"] : next),
+                      kMaxMessageBytes);
+      }
+      if (open.outcome != Outcome::kFailed) open.kind = attributes["type"];
       open.outcome = Outcome::kFailed;
       text_ = &open.output;
     } else if (element == "skipped" && open.outcome != Outcome::kFailed) {

@@ -18,6 +18,7 @@ struct ReportedCase {
   bool reran = false;
   Duration duration{};
   bool timed = false;
+  std::string kind;  // Of a failure: its `type`.
   std::string message;
   std::string output;  // Of a failure only.
 

@@ -53,7 +53,7 @@ json::object RunObject(const Run& run) {
                            {"passed", counts.passed},
                            {"failed", counts.failed},
                            {"skipped", counts.skipped},
-                           {"quarantined", 0},
+                           {"quarantined", counts.quarantined},
                            {"missing", counts.missing},
                            {"flaky", counts.flaky}}},
                          {"urgency", Name(run.urgency)},
@@ -69,6 +69,10 @@ json::object RunObject(const Run& run) {
   }
   DescribeOrigin(run.origin, object);
   SetIfAny(object, "environment", run.environment);
+  SetIfAny(object, "release", run.candidate.release);
+  SetIfAny(object, "subject", run.candidate.subject);
+  SetIfAny(object, "sourceDigest", run.source_digest);
+  object["suiteDigest"] = SuiteDigest(run);
   SetIfAny(object, "schedule", run.schedule);
   SetIfAny(object, "submittedBy", run.submitted_by);
   SetIfAny(object, "traceId", run.trace.trace_id);
@@ -118,6 +122,7 @@ json::object ResultEventObject(const std::string& run_id, const TestResult& resu
                          {"durationMs", Milliseconds(result.duration)},
                          {"sequence", result.sequence}};
   if (result.occurrence > 1) object["occurrence"] = result.occurrence;
+  if (result.blame) SetIfAny(object, "quarantine", result.blame->waiver);
   if (result.reran) object["reranByFramework"] = true;
   if (!result.message.empty()) object["message"] = result.message;
   return object;

@@ -79,8 +79,7 @@ Result<std::vector<ImageScan>> ReadGrype(const json::value& report, TimePoint no
 }  // namespace
 
 Result<std::vector<ImageScan>> ReadScanReport(std::string_view text, TimePoint now) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  const json::value report = ASSAY_TRY(ParseJson(text));
+  const json::value report = ASSAY_TRY(ParseJson(WithoutByteOrderMark(text)));
   if (IntegerAt(report, "SchemaVersion") == 2) return ReadTrivy(report, now);
   if (ValueAt(report, "matches").is_array()) return ReadGrype(report, now);
   return Invalid("expected the output of `trivy image --format json` or `grype --output json`");

@@ -95,7 +95,8 @@ class WorkTree {
 
 class Selection {
  public:
-  Selection(Path root, const std::vector<Path>& leave_out) : root_(std::move(root)) {
+  Selection(Path root, const std::vector<Path>& leave_out, std::size_t most_files)
+      : root_(std::move(root)), most_files_(most_files) {
     for (const Path& path : leave_out) {
       std::error_code ignored;
       const Path real = fs::weakly_canonical(path, ignored);
@@ -145,6 +146,8 @@ class Selection {
   void Add(const Path& path) { names_.insert(path.lexically_relative(root_)); }
 
   Result<> Visit(const Path& folder, WorkTree& tree, bool folder_ignored) {
+    if (names_.size() > most_files_)
+      return Invalid("{} has over {} files", root_.string(), most_files_);
     std::vector<FolderEntry> entries = ASSAY_TRY(ListFolder(folder));
     std::erase_if(entries, [&](const FolderEntry& entry) {
       return IsBookkeeping(entry.name) || LeftOut(folder / entry.name);
@@ -169,6 +172,7 @@ class Selection {
   }
 
   Path root_;
+  std::size_t most_files_;
   std::vector<Path> leave_out_;
   std::set<std::string> names_;
 };
@@ -179,7 +183,7 @@ Result<std::vector<std::string>> ListSourceFiles(const SourceChoice& choice) {
   std::error_code error;
   const Path root = fs::canonical(choice.root, error);
   if (error) return Invalid("cannot read {}: {}", choice.root.string(), error.message());
-  Selection selection(root, choice.leave_out);
+  Selection selection(root, choice.leave_out, choice.most_files);
   const bool root_ignored = ASSAY_TRY(selection.AddUnignored());
   for (const std::string& pattern : choice.include) ASSAY_TRY(selection.Include(pattern));
   if (root_ignored && selection.names().empty()) {

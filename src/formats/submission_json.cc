@@ -4,6 +4,7 @@
 
 #include <boost/json.hpp>
 
+#include "base/crypto.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "formats/fixture_settings.h"
@@ -60,6 +61,7 @@ json::object SuiteObject(const Suite& suite) {
   SetList(object, "secrets", suite.secrets);
   SetList(object, "locks", suite.locks);
   SetList(object, "artifacts", suite.artifacts);
+  if (suite.repeat_new > 1) object["repeatNew"] = suite.repeat_new;
   if (suite.shards) object["shards"] = *suite.shards;
   if (suite.test_timeout) object["testTimeout"] = Format("{}ms", Milliseconds(*suite.test_timeout));
   if (!suite.env.empty()) object["env"] = ObjectOf(suite.env);
@@ -97,6 +99,13 @@ Result<Submission> ReadSubmission(const json::value& body,
       .tenant = TextAt(body, "tenant"),
       .urgency = FromName<Urgency>(TextAt(body, "urgency")).value_or(Urgency::kPremerge),
       .environment = TextAt(body, "environment")};
+  submission.candidate = {.release = TextAt(body, "release"), .subject = TextAt(body, "subject")};
+  submission.repeats = static_cast<int>(IntegerAt(body, "repeat"));
+  if (!ItemsAt(body, "only").empty()) {
+    std::vector<UnitKey>& selection = submission.selection.emplace();
+    for (const json::value& id : ItemsAt(body, "only"))
+      selection.push_back({.id = id.as_string().c_str()});
+  }
   submission.source = ASSAY_TRY(ReadSource(ValueAt(body, "source")));
   if (IsCommitId(submission.source.git_ref)) submission.origin.commit = submission.source.git_ref;
   if (const json::object* labels = ValueAt(body, "labels").if_object()) {
@@ -109,6 +118,21 @@ Result<Submission> ReadSubmission(const json::value& body,
   }
   return submission;
 }
+
+std::string SuiteDefinition(const Run& run) {
+  const json::object whole = SuiteObject(run.suite);
+  const json::object usual = SuiteObject({});
+  json::object definition;
+  for (const char* key :
+       {"name", "command", "framework", "setup", "list", "report", "env", "retries", "failOnFlaky",
+        "testTimeout", "environmentPatterns", "image", "services", "data", "secrets", "cache"}) {
+    if (ValueAt(whole, key) != ValueAt(usual, key)) definition[key] = whole.at(key);
+  }
+  SetIfAny(definition, "folder", run.source.folder);
+  return JsonText(definition);
+}
+
+std::string SuiteDigest(const Run& run) { return "sha256:" + Sha256::Of(SuiteDefinition(run)); }
 
 void SetCommand(json::object& object, std::string_view key, const Command& command) {
   SetIfAny(object, key, command.shell);
@@ -145,6 +169,13 @@ json::object SubmissionObject(const Submission& submission) {
   SetIfAny(object, "tenant", submission.tenant);
   SetIfAny(object, "environment", submission.environment);
   DescribeOrigin(submission.origin, object);
+  SetIfAny(object, "release", submission.candidate.release);
+  SetIfAny(object, "subject", submission.candidate.subject);
+  if (submission.repeats > 0) object["repeat"] = submission.repeats;
+  if (submission.selection) {
+    json::array& only = object["only"].emplace_array();
+    for (const UnitKey& unit : *submission.selection) only.emplace_back(unit.id);
+  }
   if (!submission.labels.empty()) object["labels"] = ObjectOf(submission.labels);
   return object;
 }

@@ -11,7 +11,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 Result<std::vector<Suite>> Parse(const std::string& text) {
-  return ParseSuiteFile(text, "assay.yaml", std::vector<std::string>{"pytest", "command"});
+  return ASSAY_TRY(
+             ParseSuiteFile(text, "assay.yaml", std::vector<std::string>{"pytest", "command"}))
+      .suites;
 }
 
 constexpr std::string_view kFull = R"(suites:

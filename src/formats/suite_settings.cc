@@ -23,6 +23,12 @@ Result<int> ParseMinShards(std::string_view value) {
   return Invalid("'{}' is not a whole number from 1 to {}", value, kMaxShards);
 }
 
+Result<int> ParseRepeats(std::string_view value) {
+  const auto number = ParseInteger(value);
+  if (number && *number >= 1 && *number <= kMaxRepeats) return static_cast<int>(*number);
+  return Invalid("'{}' is not a number of runs from 1 to {}", value, kMaxRepeats);
+}
+
 Result<int> ParseRetries(std::string_view value) {
   const auto number = ParseInteger(value);
   if (number > 1) {
@@ -36,7 +42,7 @@ Result<int> ParseRetries(std::string_view value) {
 
 Result<std::string> ParseText(std::string_view value) { return std::string(value); }
 
-struct Setting {
+struct ScalarKey {
   std::string_view key;
   Result<> (*set)(Suite&, std::string_view);
 };
@@ -47,7 +53,7 @@ Result<> Set(Suite& suite, std::string_view value) {
   return {};
 }
 
-constexpr auto kSettings = std::to_array<Setting>({
+constexpr auto kSettings = std::to_array<ScalarKey>({
     {"command", Set<&Suite::command, ParseShellLine>},
     {"framework", Set<&Suite::framework, ParseText>},
     {"shards", Set<&Suite::shards, ParseShards>},
@@ -59,6 +65,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"list", Set<&Suite::list, ParseShellLine>},
     {"report", Set<&Suite::report, ParseChoice<ReportKind>>},
     {"retries", Set<&Suite::retries, ParseRetries>},
+    {"repeatNew", Set<&Suite::repeat_new, ParseRepeats>},
     {"failOnFlaky", Set<&Suite::fail_on_flaky, ParseFlag>},
     {"failFast", Set<&Suite::fail_fast, ParseFlag>},
     {"image", Set<&Suite::image, ParseImage>},
@@ -81,13 +88,13 @@ Result<std::string> ParseImage(std::string_view value) {
 
 std::vector<std::string> ScalarSuiteKeys() {
   std::vector<std::string> keys(kSettings.size());
-  std::ranges::transform(kSettings, keys.begin(), &Setting::key);
+  std::ranges::transform(kSettings, keys.begin(), &ScalarKey::key);
   return keys;
 }
 
 Result<> SetSuiteKey(Suite& suite, std::string_view key, std::string_view value,
                      std::span<const std::string> frameworks) {
-  const auto* setting = std::ranges::find(kSettings, key, &Setting::key);
+  const auto* setting = std::ranges::find(kSettings, key, &ScalarKey::key);
   if (setting == kSettings.end()) return Invalid("'{}' is not a setting of one word", key);
   if (key == "framework") return setting->set(suite, ASSAY_TRY(Choose(Trim(value), frameworks)));
   return setting->set(suite, Trim(value));

@@ -54,8 +54,7 @@ Result<std::string> ReadTableFile(const Path& path) {
 
 Result<> ReadTable(std::string_view text, char separator,
                    const std::function<Result<>(TableRow)>& each) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = WithoutByteOrderMark(text);
 
   csv_parser parser{};
   csv_init(&parser, 0);

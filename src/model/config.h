@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "model/certificate.h"
 #include "model/image.h"
 #include "model/limits.h"
 #include "model/placement.h"
 #include "model/quantity.h"
+#include "model/quarantine.h"
 #include "model/quota.h"
 
 // What an operator sets in platform.yaml, with every default filled in.
@@ -59,6 +61,8 @@ struct Tenant {
   std::string cloud_role;
   std::vector<std::string> destinations;  // Open to all of its pods.
   std::vector<std::string> viewer_groups;
+  Policy policy;
+  QuarantineRules quarantine;
 };
 
 struct SecretReference {

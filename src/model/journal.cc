@@ -3,7 +3,8 @@
 namespace assay {
 
 bool IsRenewal(const Report& report) {
-  return report.log.empty() && !report.setup && report.notes.empty() && report.errors.empty() &&
+  return report.log.empty() && report.source_digest.empty() && report.filters.empty() &&
+         !report.setup && report.notes.empty() && report.errors.empty() &&
          report.observations.empty() && report.accounted.empty() && report.crashed.empty() &&
          !report.wants_work && !report.finish;
 }
@@ -16,6 +17,7 @@ Report ForTheJournal(const Report& report) {
     observation.message.clear();
     observation.output.clear();
     observation.reproduce.clear();
+    observation.statement.clear();
   }
   return kept;
 }

@@ -26,6 +26,9 @@ inline constexpr std::int64_t kMaxBundleFiles = 1'000'000;
 inline constexpr std::int64_t kMaxArtifacts = 1000;  // Of one shard attempt.
 
 inline constexpr std::size_t kMaxConfigBytes = 4U << 20U;
+inline constexpr std::size_t kMaxSignedBytes = 1U << 30U;  // A certificate, or an exported log.
+inline constexpr int kMaxRepeats = 1000;
+inline constexpr std::int64_t kMaxRepeatedTests = 200;  // Of a run's new ones.
 inline constexpr std::size_t kMaxServices = 10;
 inline constexpr std::size_t kMaxDataFiles = 100;
 inline constexpr std::int64_t kMaxDataBytes = 50LL << 30U;  // One file, and a tenant's whole cache.

@@ -55,6 +55,7 @@ struct Claim {
   Duration time_left{};
   Duration lease_length = kLeaseLength;
   bool in_pod = false;
+  bool wants_source_digest = false;
   // Without one the tests run where the runner was started. An empty one is an empty folder.
   std::optional<Source> source;
   std::map<std::string, std::string> variables;  // The target environment's. They win over `env`.
@@ -108,6 +109,8 @@ struct Finish {
 struct Report {
   std::int64_t sequence = 0;  // From 1, with no gaps.
   std::string log;
+  std::string source_digest;
+  std::map<std::string, std::string> filters;
   std::optional<Duration> setup;
   std::vector<std::string> notes;
   std::vector<SuiteError> errors;

@@ -30,8 +30,12 @@ struct Counts {
   std::int64_t skipped = 0;
   std::int64_t missing = 0;
   std::int64_t flaky = 0;  // Part of `passed`.
+  std::int64_t quarantined = 0;
+  std::int64_t waived_flaky = 0;  // Part of `flaky`.
 
-  [[nodiscard]] std::int64_t tests() const { return passed + failed + skipped + missing; }
+  [[nodiscard]] std::int64_t tests() const {
+    return passed + failed + skipped + quarantined + missing;
+  }
   bool operator==(const Counts&) const = default;
 };
 
@@ -76,6 +80,10 @@ struct Run {
   std::string folder;
   Source source;
   Origin origin;
+  Candidate candidate;
+  std::string source_digest;
+  std::vector<std::string> written_by_runs;    // Files that the digest passes over.
+  std::map<std::string, std::string> filters;  // From outside the suite, such as PYTEST_ADDOPTS.
   std::string environment;
   std::map<std::string, std::string> labels;
   bool trusted = false;  // It gets secrets, and writes the caches that every branch reads.
@@ -84,6 +92,7 @@ struct Run {
   TraceContext trace;
   std::string rerun_of;
   bool partial = false;
+  int repeats = 0;
 
   TimePoint submitted;
   std::optional<TimePoint> admitted;  // For the first time.
@@ -102,6 +111,7 @@ struct Run {
   std::optional<Workload> measured;
 
   std::optional<Verdict> verdict;
+  bool complete = false;  // It has ended with every test accounted for, and no suite error.
   Counts counts;
   std::vector<SuiteError> errors;
   std::vector<std::string> notes;

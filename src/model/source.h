@@ -19,6 +19,12 @@ inline bool IsCommitId(std::string_view text) {
          text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
+// What a run is evidence for.
+struct Candidate {
+  std::string release;
+  std::string subject;  // "sha256:HEX" of the artifact.
+};
+
 // What the submitter says that the code is.
 struct Origin {
   std::string repository;

@@ -21,6 +21,8 @@ struct Submission {
   std::map<std::string, std::string> labels;
   std::string rerun_of;
   std::optional<std::vector<UnitKey>> selection;  // For a partial run.
+  int repeats = 0;                                // Of each selected unit, whatever its outcome.
+  Candidate candidate;
   std::string schedule;
   bool untrusted = false;  // Whatever its branch.
 };

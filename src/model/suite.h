@@ -86,6 +86,7 @@ struct Suite {
   Command list;
   ReportKind report = ReportKind::kJunit;
   int retries = 1;
+  int repeat_new = 1;  // How often a new test must pass before a merge.
   bool fail_on_flaky = false;
   bool fail_fast = false;
   std::vector<std::string> environment_patterns;

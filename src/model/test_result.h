@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/enum_names.h"
+#include "base/rare.h"
 #include "model/plan.h"
 
 namespace assay {
@@ -20,6 +21,21 @@ enum class Cause : std::uint8_t { kTest, kEnvironment, kPlatform };
 constexpr auto NamesOf(Cause /*tag*/) {
   return std::to_array<std::string_view>({"test", "environment", "platform"});
 }
+
+// What tells one way of failing from another.
+struct Signature {
+  std::string kind;       // The exception's type, or the signal.
+  std::string statement;  // Where one is known.
+  std::string message;    // With numbers and addresses masked.
+
+  auto operator<=>(const Signature&) const = default;
+};
+
+// Of a failure with the cause `test`.
+struct Blame {
+  Signature signature;
+  std::string waiver;  // The quarantine that covered it.
+};
 
 // What a runner saw of one test.
 struct Observation {
@@ -36,6 +52,10 @@ struct Observation {
   std::string message;
   std::string output;
   std::string reproduce;
+  // Of a failure, where the adapter knows better than the message and the output tell.
+  std::string kind;
+  std::string statement;
+  std::string waiver;  // Set by the platform, whatever the runner says.
 };
 
 // One attempt of one test, as it is recorded for ever.
@@ -57,6 +77,7 @@ struct TestResult {
   std::string message;
   std::string output;
   std::string reproduce;
+  Rare<Blame> blame;
 };
 
 // A shard attempt ended while it held this unit unreported.

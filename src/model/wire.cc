@@ -1,89 +1,82 @@
 #include "model/wire.h"
 
-#include <boost/json/monotonic_resource.hpp>
-#include <boost/json/parse.hpp>
-#include <boost/json/serialize.hpp>
-#include <stdexcept>
-
-#include <algorithm>
 #include "model/image.h"
 #include "model/journal.h"
 #include "model/protocol.h"
 #include "model/schedule.h"
+#include "model/wire_codec.h"
 
 namespace assay {
-namespace {
 
-namespace json = boost::json;
-
-template <typename T>
-struct Key {
-  std::string_view name;
-  T member;
-};
-
-template <typename T>
-using Of = std::type_identity<T>;
-
-auto Keys(Of<Command> /*tag*/) {
+static auto Keys(Of<Command> /*tag*/) {
   return std::tuple(Key{"shell", &Command::shell}, Key{"words", &Command::words});
 }
-auto Keys(Of<Resources> /*tag*/) {
+static auto Keys(Of<Resources> /*tag*/) {
   return std::tuple(Key{"milliCpu", &Resources::milli_cpu},
                     Key{"memoryBytes", &Resources::memory_bytes});
 }
-auto Keys(Of<Cache> /*tag*/) {
+static auto Keys(Of<Cache> /*tag*/) {
   return std::tuple(Key{"paths", &Cache::paths}, Key{"keyFiles", &Cache::key_files});
 }
 
-auto Keys(Of<Taint> /*tag*/) {
+static auto Keys(Of<Blame> /*tag*/) {
+  using T = Blame;
+  return std::tuple(Key{"signature", &T::signature}, Key{"waiver", &T::waiver});
+}
+
+static auto Keys(Of<Candidate> /*tag*/) {
+  using T = Candidate;
+  return std::tuple(Key{"release", &T::release}, Key{"subject", &T::subject});
+}
+
+static auto Keys(Of<Taint> /*tag*/) {
   using T = Taint;
   return std::tuple(Key{"key", &T::key}, Key{"value", &T::value}, Key{"effect", &T::effect},
                     Key{"added", &T::added}, Key{"configured", &T::configured});
 }
 
-auto Keys(Of<Toleration> /*tag*/) {
+static auto Keys(Of<Toleration> /*tag*/) {
   using T = Toleration;
   return std::tuple(Key{"key", &T::key}, Key{"anyValue", &T::any_value}, Key{"value", &T::value},
                     Key{"effect", &T::effect}, Key{"seconds", &T::seconds});
 }
 
-auto Keys(Of<Requirement> /*tag*/) {
+static auto Keys(Of<Requirement> /*tag*/) {
   using T = Requirement;
   return std::tuple(Key{"key", &T::key}, Key{"test", &T::test}, Key{"values", &T::values});
 }
 
-auto Keys(Of<ClusterAffinity> /*tag*/) {
+static auto Keys(Of<ClusterAffinity> /*tag*/) {
   using T = ClusterAffinity;
   return std::tuple(Key{"names", &T::names}, Key{"exclude", &T::exclude},
                     Key{"labels", &T::labels});
 }
 
-auto Keys(Of<Placement> /*tag*/) {
+static auto Keys(Of<Placement> /*tag*/) {
   return std::tuple(Key{"affinity", &Placement::affinity},
                     Key{"tolerations", &Placement::tolerations});
 }
 
-auto Keys(Of<Condition> /*tag*/) {
+static auto Keys(Of<Condition> /*tag*/) {
   using T = Condition;
   return std::tuple(Key{"type", &T::type}, Key{"status", &T::status}, Key{"message", &T::message},
                     Key{"since", &T::since});
 }
 
-auto Keys(Of<ClusterState> /*tag*/) {
+static auto Keys(Of<ClusterState> /*tag*/) {
   using T = ClusterState;
   return std::tuple(Key{"name", &T::name}, Key{"taints", &T::taints},
                     Key{"conditions", &T::conditions}, Key{"version", &T::version});
 }
 
-auto Keys(Of<ImageScan> /*tag*/) {
+static auto Keys(Of<ImageScan> /*tag*/) {
   using T = ImageScan;
   return std::tuple(Key{"tenant", &T::tenant}, Key{"digest", &T::digest},
                     Key{"scanner", &T::scanner}, Key{"scanned", &T::scanned},
                     Key{"worst", &T::worst}, Key{"findings", &T::findings});
 }
 
-auto Keys(Of<Service> /*tag*/) {
+static auto Keys(Of<Service> /*tag*/) {
   using T = Service;
   return std::tuple(Key{"name", &T::name}, Key{"image", &T::image}, Key{"command", &T::command},
                     Key{"localCommand", &T::local_command}, Key{"env", &T::env},
@@ -92,21 +85,21 @@ auto Keys(Of<Service> /*tag*/) {
                     Key{"userId", &T::user_id});
 }
 
-auto Keys(Of<DataFile> /*tag*/) {
+static auto Keys(Of<DataFile> /*tag*/) {
   using T = DataFile;
   return std::tuple(Key{"name", &T::name}, Key{"url", &T::url}, Key{"digest", &T::digest});
 }
 
-auto Keys(Of<JoinRequest> /*tag*/) {
+static auto Keys(Of<JoinRequest> /*tag*/) {
   using T = JoinRequest;
   return std::tuple(Key{"cluster", &T::cluster}, Key{"job", &T::job}, Key{"token", &T::token});
 }
 
-auto Keys(Of<Welcome> /*tag*/) {
+static auto Keys(Of<Welcome> /*tag*/) {
   return std::tuple(Key{"data", &Welcome::data}, Key{"dataCache", &Welcome::data_cache});
 }
 
-auto Keys(Of<Suite> /*tag*/) {
+static auto Keys(Of<Suite> /*tag*/) {
   using T = Suite;
   return std::tuple(
       Key{"name", &T::name}, Key{"command", &T::command}, Key{"framework", &T::framework},
@@ -118,48 +111,50 @@ auto Keys(Of<Suite> /*tag*/) {
       Key{"environmentPatterns", &T::environment_patterns}, Key{"image", &T::image},
       Key{"secrets", &T::secrets}, Key{"locks", &T::locks}, Key{"artifacts", &T::artifacts},
       Key{"cache", &T::caches}, Key{"include", &T::include}, Key{"sourceRoot", &T::source_root},
-      Key{"placement", &T::placement}, Key{"services", &T::services}, Key{"data", &T::data});
+      Key{"placement", &T::placement}, Key{"services", &T::services}, Key{"data", &T::data},
+      Key{"repeatNew", &T::repeat_new});
 }
 
-auto Keys(Of<Source> /*tag*/) {
+static auto Keys(Of<Source> /*tag*/) {
   using T = Source;
   return std::tuple(Key{"bundle", &T::bundle}, Key{"gitUrl", &T::git_url},
                     Key{"gitRef", &T::git_ref}, Key{"folder", &T::folder});
 }
 
-auto Keys(Of<Origin> /*tag*/) {
+static auto Keys(Of<Origin> /*tag*/) {
   using T = Origin;
   return std::tuple(Key{"repository", &T::repository}, Key{"commit", &T::commit},
                     Key{"branch", &T::branch}, Key{"pullRequest", &T::pull_request});
 }
 
-auto Keys(Of<TraceContext> /*tag*/) {
+static auto Keys(Of<TraceContext> /*tag*/) {
   using T = TraceContext;
   return std::tuple(Key{"traceId", &T::trace_id}, Key{"parentSpan", &T::parent_span},
                     Key{"span", &T::span}, Key{"sampled", &T::sampled});
 }
 
-auto Keys(Of<Progress> /*tag*/) {
+static auto Keys(Of<Progress> /*tag*/) {
   using T = Progress;
   return std::tuple(Key{"unitsDone", &T::units_done}, Key{"liveShards", &T::live_shards},
                     Key{"pendingShards", &T::pending_shards}, Key{"expectedEnd", &T::expected_end});
 }
 
-auto Keys(Of<UnitKey> /*tag*/) {
+static auto Keys(Of<UnitKey> /*tag*/) {
   return std::tuple(Key{"id", &UnitKey::id}, Key{"occurrence", &UnitKey::occurrence});
 }
 
-auto Keys(Of<Submission> /*tag*/) {
+static auto Keys(Of<Submission> /*tag*/) {
   using T = Submission;
   return std::tuple(Key{"suite", &T::suite}, Key{"folder", &T::folder}, Key{"source", &T::source},
                     Key{"origin", &T::origin}, Key{"tenant", &T::tenant},
                     Key{"urgency", &T::urgency}, Key{"environment", &T::environment},
                     Key{"labels", &T::labels}, Key{"rerunOf", &T::rerun_of},
                     Key{"selection", &T::selection}, Key{"schedule", &T::schedule},
-                    Key{"untrusted", &T::untrusted});
+                    Key{"untrusted", &T::untrusted}, Key{"repeats", &T::repeats},
+                    Key{"candidate", &T::candidate});
 }
 
-auto Keys(Of<Schedule> /*tag*/) {
+static auto Keys(Of<Schedule> /*tag*/) {
   using T = Schedule;
   return std::tuple(Key{"name", &T::name}, Key{"cron", &T::cron}, Key{"timeZone", &T::time_zone},
                     Key{"overlap", &T::overlap}, Key{"submission", &T::submission},
@@ -168,25 +163,26 @@ auto Keys(Of<Schedule> /*tag*/) {
                     Key{"missedBecause", &T::missed_because});
 }
 
-auto Keys(Of<Pin> /*tag*/) { return std::tuple(Key{"commit", &Pin::commit}); }
+static auto Keys(Of<Pin> /*tag*/) { return std::tuple(Key{"commit", &Pin::commit}); }
 
-auto Keys(Of<Counts> /*tag*/) {
+static auto Keys(Of<Counts> /*tag*/) {
   using T = Counts;
   return std::tuple(Key{"passed", &T::passed}, Key{"failed", &T::failed},
                     Key{"skipped", &T::skipped}, Key{"missing", &T::missing},
-                    Key{"flaky", &T::flaky});
+                    Key{"flaky", &T::flaky}, Key{"quarantined", &T::quarantined},
+                    Key{"waivedFlaky", &T::waived_flaky});
 }
-auto Keys(Of<SuiteError> /*tag*/) {
+static auto Keys(Of<SuiteError> /*tag*/) {
   using T = SuiteError;
   return std::tuple(Key{"cause", &T::cause}, Key{"message", &T::message},
                     Key{"output", &T::output});
 }
-auto Keys(Of<Workload> /*tag*/) {
+static auto Keys(Of<Workload> /*tag*/) {
   using T = Workload;
   return std::tuple(Key{"total", &T::total}, Key{"longest", &T::longest},
                     Key{"startUp", &T::start_up});
 }
-auto Keys(Of<Run> /*tag*/) {
+static auto Keys(Of<Run> /*tag*/) {
   using T = Run;
   return std::tuple(
       Key{"id", &T::id}, Key{"tenant", &T::tenant}, Key{"cluster", &T::cluster},
@@ -202,9 +198,11 @@ auto Keys(Of<Run> /*tag*/) {
       Key{"labels", &T::labels}, Key{"trusted", &T::trusted}, Key{"submittedBy", &T::submitted_by},
       Key{"schedule", &T::schedule}, Key{"trace", &T::trace}, Key{"admitted", &T::admitted},
       Key{"firstResult", &T::first_result}, Key{"position", &T::position},
-      Key{"progress", &T::progress}, Key{"unplaced", &T::unplaced});
+      Key{"progress", &T::progress}, Key{"unplaced", &T::unplaced}, Key{"candidate", &T::candidate},
+      Key{"sourceDigest", &T::source_digest}, Key{"writtenByRuns", &T::written_by_runs},
+      Key{"filters", &T::filters}, Key{"repeats", &T::repeats}, Key{"complete", &T::complete});
 }
-auto Keys(Of<ShardAttempt> /*tag*/) {
+static auto Keys(Of<ShardAttempt> /*tag*/) {
   using T = ShardAttempt;
   return std::tuple(Key{"number", &T::number}, Key{"shard", &T::shard},
                     Key{"shardTry", &T::shard_try}, Key{"node", &T::node},
@@ -214,55 +212,57 @@ auto Keys(Of<ShardAttempt> /*tag*/) {
                     Key{"cluster", &T::cluster}, Key{"pending", &T::pending}, Key{"pod", &T::pod},
                     Key{"image", &T::image}, Key{"message", &T::message});
 }
-auto Keys(Of<Claim> /*tag*/) {
+static auto Keys(Of<Claim> /*tag*/) {
   using T = Claim;
   return std::tuple(Key{"runId", &T::run_id}, Key{"suite", &T::suite}, Key{"shard", &T::shard},
                     Key{"shards", &T::shards}, Key{"timeLeft", &T::time_left},
                     Key{"leaseLength", &T::lease_length}, Key{"inPod", &T::in_pod},
-                    Key{"source", &T::source}, Key{"variables", &T::variables},
-                    Key{"secrets", &T::secrets});
+                    Key{"wantsSourceDigest", &T::wants_source_digest}, Key{"source", &T::source},
+                    Key{"variables", &T::variables}, Key{"secrets", &T::secrets});
 }
-auto Keys(Of<Unit> /*tag*/) {
+static auto Keys(Of<Unit> /*tag*/) {
   return std::tuple(Key{"id", &Unit::id}, Key{"file", &Unit::file}, Key{"bonds", &Unit::bonds},
                     Key{"exclusive", &Unit::exclusive});
 }
-auto Keys(Of<Listing> /*tag*/) {
+static auto Keys(Of<Listing> /*tag*/) {
   using T = Listing;
   return std::tuple(Key{"framework", &T::framework}, Key{"dispatch", &T::dispatch},
                     Key{"stopAfterFailures", &T::stop_after_failures}, Key{"units", &T::units});
 }
-auto Keys(Of<ListingReply> /*tag*/) {
+static auto Keys(Of<ListingReply> /*tag*/) {
   using T = ListingReply;
   return std::tuple(Key{"accepted", &T::accepted}, Key{"planIndex", &T::plan_index});
 }
-auto Keys(Of<Step> /*tag*/) {
+static auto Keys(Of<Step> /*tag*/) {
   return std::tuple(Key{"unit", &Step::unit}, Key{"replay", &Step::replay});
 }
-auto Keys(Of<Batch> /*tag*/) {
+static auto Keys(Of<Batch> /*tag*/) {
   return std::tuple(Key{"steps", &Batch::steps}, Key{"repeated", &Batch::repeated},
                     Key{"stop", &Batch::stop});
 }
-auto Keys(Of<Observation> /*tag*/) {
+static auto Keys(Of<Observation> /*tag*/) {
   using T = Observation;
   return std::tuple(Key{"unit", &T::unit}, Key{"test", &T::test}, Key{"occurrence", &T::occurrence},
                     Key{"outcome", &T::outcome}, Key{"cause", &T::cause}, Key{"reran", &T::reran},
-                    Key{"unconfirmed", &T::unconfirmed}, Key{"duration", &T::duration},
-                    Key{"message", &T::message}, Key{"output", &T::output},
-                    Key{"reproduce", &T::reproduce});
+                    Key{"unconfirmed", &T::unconfirmed}, Key{"kind", &T::kind},
+                    Key{"statement", &T::statement}, Key{"waiver", &T::waiver},
+                    Key{"duration", &T::duration}, Key{"message", &T::message},
+                    Key{"output", &T::output}, Key{"reproduce", &T::reproduce});
 }
-auto Keys(Of<Finish> /*tag*/) {
+static auto Keys(Of<Finish> /*tag*/) {
   return std::tuple(Key{"ending", &Finish::ending}, Key{"message", &Finish::message});
 }
-auto Keys(Of<Report> /*tag*/) {
+static auto Keys(Of<Report> /*tag*/) {
   using T = Report;
   return std::tuple(Key{"sequence", &T::sequence}, Key{"log", &T::log}, Key{"setup", &T::setup},
                     Key{"notes", &T::notes}, Key{"errors", &T::errors},
                     Key{"observations", &T::observations}, Key{"accounted", &T::accounted},
-                    Key{"crashed", &T::crashed}, Key{"wantsWork", &T::wants_work},
+                    Key{"crashed", &T::crashed}, Key{"sourceDigest", &T::source_digest},
+                    Key{"filters", &T::filters}, Key{"wantsWork", &T::wants_work},
                     Key{"finish", &T::finish});
 }
 
-auto Keys(Of<PlannedUnit> /*tag*/) {
+static auto Keys(Of<PlannedUnit> /*tag*/) {
   using T = PlannedUnit;
   return std::tuple(Key{"id", &T::id}, Key{"file", &T::file}, Key{"occurrence", &T::occurrence},
                     Key{"group", &T::group}, Key{"estimate", &T::estimate},
@@ -270,40 +270,41 @@ auto Keys(Of<PlannedUnit> /*tag*/) {
                     Key{"selected", &T::selected});
 }
 
-auto Keys(Of<Plan> /*tag*/) {
+static auto Keys(Of<Plan> /*tag*/) {
   return std::tuple(Key{"dispatch", &Plan::dispatch}, Key{"units", &Plan::units});
 }
 
-auto Keys(Of<TestResult> /*tag*/) {
+static auto Keys(Of<TestResult> /*tag*/) {
   using T = TestResult;
-  return std::tuple(
-      Key{"sequence", &T::sequence}, Key{"unit", &T::unit}, Key{"test", &T::test},
-      Key{"occurrence", &T::occurrence}, Key{"attempt", &T::attempt}, Key{"outcome", &T::outcome},
-      Key{"cause", &T::cause}, Key{"previousCause", &T::previous_cause},
-      Key{"afterInterruption", &T::after_interruption}, Key{"reran", &T::reran},
-      Key{"shardAttempt", &T::shard_attempt}, Key{"shard", &T::shard}, Key{"node", &T::node},
-      Key{"duration", &T::duration}, Key{"message", &T::message}, Key{"reproduce", &T::reproduce});
+  return std::tuple(Key{"sequence", &T::sequence}, Key{"unit", &T::unit}, Key{"test", &T::test},
+                    Key{"occurrence", &T::occurrence}, Key{"attempt", &T::attempt},
+                    Key{"outcome", &T::outcome}, Key{"cause", &T::cause},
+                    Key{"previousCause", &T::previous_cause},
+                    Key{"afterInterruption", &T::after_interruption}, Key{"blame", &T::blame},
+                    Key{"reran", &T::reran}, Key{"shardAttempt", &T::shard_attempt},
+                    Key{"shard", &T::shard}, Key{"node", &T::node}, Key{"duration", &T::duration},
+                    Key{"message", &T::message}, Key{"reproduce", &T::reproduce});
 }
 
-auto Keys(Of<Setback> /*tag*/) {
+static auto Keys(Of<Setback> /*tag*/) {
   using T = Setback;
   return std::tuple(Key{"unit", &T::unit}, Key{"shardAttempt", &T::shard_attempt},
                     Key{"cause", &T::cause});
 }
 
-auto Keys(Of<RunRecord> /*tag*/) {
+static auto Keys(Of<RunRecord> /*tag*/) {
   using T = RunRecord;
   return std::tuple(Key{"run", &T::run}, Key{"plan", &T::plan}, Key{"attempts", &T::attempts},
                     Key{"results", &T::results}, Key{"setbacks", &T::setbacks});
 }
 
-auto Keys(Of<RunInputs> /*tag*/) {
+static auto Keys(Of<RunInputs> /*tag*/) {
   using T = RunInputs;
   return std::tuple(Key{"run", &T::run}, Key{"selection", &T::selection},
                     Key{"mostShards", &T::most_shards});
 }
 
-auto Keys(Of<JournalEntry> /*tag*/) {
+static auto Keys(Of<JournalEntry> /*tag*/) {
   using T = JournalEntry;
   return std::tuple(Key{"event", &T::event}, Key{"time", &T::time}, Key{"attempt", &T::attempt},
                     Key{"text", &T::text}, Key{"node", &T::node}, Key{"listing", &T::listing},
@@ -312,116 +313,8 @@ auto Keys(Of<JournalEntry> /*tag*/) {
                     Key{"pending", &T::pending}, Key{"ending", &T::ending});
 }
 
-template <typename T>
-concept Record = requires { Keys(Of<T>()); };
-template <typename T>
-concept Optional = requires(T value) { value.has_value(); };
-using Variables = std::map<std::string, std::string>;
-
-// What every version reads back from an absent key.
-template <typename T>
-bool GoesWithoutSaying(const T& value, const T& fresh) {
-  if constexpr (std::ranges::range<T>)
-    return value.empty();
-  else if constexpr (Optional<T> || std::same_as<T, bool>)
-    return !value && !fresh;
-  else
-    return false;
-}
-
-template <typename T>
-void Write(const T& value, json::value& out) {
-  if constexpr (Record<T>) {
-    static const T kFresh{};
-    out.emplace_object();
-    const auto write = [&](const auto& key) {
-      if (!GoesWithoutSaying(value.*key.member, kFresh.*key.member)) {
-        Write(value.*key.member, out.get_object()[key.name]);
-      }
-    };
-    std::apply([&](const auto&... keys) { (write(keys), ...); }, Keys(Of<T>()));
-  } else if constexpr (NamedEnum<T>) {
-    out = Name(value);
-  } else if constexpr (Optional<T>) {
-    if (value) Write(*value, out);
-  } else if constexpr (std::same_as<T, Duration>) {
-    out = value.count();
-  } else if constexpr (std::same_as<T, TimePoint>) {
-    out = value.time_since_epoch().count();
-  } else if constexpr (std::same_as<T, Variables>) {
-    out.emplace_object();
-    for (const auto& [name, text] : value) out.get_object()[name] = text;
-  } else if constexpr (std::integral<T> || std::same_as<T, std::string>) {
-    out = value;
-  } else {
-    json::array& array = out.emplace_array();
-    array.reserve(value.size());
-    for (const auto& element : value) Write(element, array.emplace_back(nullptr));
-  }
-}
-
-// Throws on a value of the wrong type.
-template <typename T>
-void Read(const json::value& in, T& value) {
-  if constexpr (Record<T>) {
-    const auto read = [&](const auto& key) {
-      const json::value* member = in.as_object().if_contains(key.name);
-      if (member != nullptr && !member->is_null()) Read(*member, value.*key.member);
-    };
-    std::apply([&](const auto&... keys) { (read(keys), ...); }, Keys(Of<T>()));
-  } else if constexpr (NamedEnum<T>) {
-    const auto named = FromName<T>(in.as_string());
-    if (!named) throw std::invalid_argument("unknown name " + json::serialize(in));
-    value = *named;
-  } else if constexpr (Optional<T>) {
-    Read(in, value.emplace());
-  } else if constexpr (std::same_as<T, Duration>) {
-    // Bounded, so that no sum of a run's durations overflows.
-    constexpr Duration kLongest = std::chrono::days(40);
-    value = std::clamp(Duration(in.as_int64()), -kLongest, kLongest);
-  } else if constexpr (std::same_as<T, TimePoint>) {
-    value = TimePoint(Duration(in.as_int64()));
-  } else if constexpr (std::same_as<T, Variables>) {
-    for (const auto& member : in.as_object()) Read(member.value(), value[member.key()]);
-  } else if constexpr (std::same_as<T, std::string>) {
-    value = std::string_view(in.as_string());
-  } else if constexpr (std::same_as<T, bool>) {
-    value = in.as_bool();
-  } else if constexpr (std::integral<T>) {
-    value = in.to_number<T>();
-  } else {
-    value.reserve(in.as_array().size());
-    for (const json::value& element : in.as_array()) Read(element, value.emplace_back());
-  }
-}
-
-}  // namespace
-
-template <typename T>
-std::string Encode(const T& value) {
-  json::monotonic_resource arena;
-  json::value out(&arena);
-  Write(value, out);
-  return json::serialize(out);
-}
-
-template <typename T>
-Result<T> Decode(std::string_view text) try {
-  json::monotonic_resource arena;
-  json::parse_options options;
-  options.allow_invalid_utf8 = true;  // Paths and arguments are bytes.
-  T value;
-  Read(json::parse(text, &arena, options), value);
-  return value;
-} catch (const std::exception& error) {
-  return Invalid("malformed JSON: {}", error.what());
-}
-
-#define ASSAY_ON_THE_WIRE(T)             \
-  template std::string Encode(const T&); \
-  template Result<T> Decode(std::string_view)
-
 ASSAY_ON_THE_WIRE(Run);
+ASSAY_ON_THE_WIRE(Blame);
 ASSAY_ON_THE_WIRE(ShardAttempt);
 ASSAY_ON_THE_WIRE(Claim);
 ASSAY_ON_THE_WIRE(Listing);

@@ -65,6 +65,7 @@ Result<Submission> PlanRerun(const RunRecord& record, bool failed_only) {
                         .environment = run.environment,
                         .labels = run.labels,
                         .rerun_of = run.id,
+                        .candidate = run.candidate,
                         .untrusted = !run.trusted};
   if (!failed_only && !run.partial) return submission;
   if (!run.listed() || (failed_only && !run.errors.empty())) {

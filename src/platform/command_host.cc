@@ -48,11 +48,16 @@ Result<> CommandHost::Check(const Config& config, const Submission& submission, 
   return RefuseSpeltOutSecrets(submission, ASSAY_TRY(SecretsFromEnvironment(submission.suite)));
 }
 
-Result<Run> CommandHost::Submit(const Config& config, Submission submission, TimePoint now) {
+Result<Run> CommandHost::Submit(const Config& config, Submission submission, TimePoint now,
+                                const Provenance& provenance) {
   ASSAY_TRY(EndAbandonedRuns(data_));
   RunInputs inputs = ASSAY_TRY(Resolve(config, ForOneMachine(std::move(submission)), now));
   // Whoever types the command has the secrets already.
   inputs.run.trusted = true;
+  inputs.run.submitted_by = provenance.user;
+  inputs.run.source_digest = provenance.source_digest;
+  if (!inputs.run.candidate.subject.empty())
+    inputs.run.written_by_runs = provenance.written_by_runs;
   std::erase_if(inputs.run.notes,
                 [](const std::string& note) { return note.starts_with(kSecretsWithheld); });
   // The lock comes first, so that nobody sees the run without an owner.

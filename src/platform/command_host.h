@@ -9,6 +9,13 @@
 
 namespace assay {
 
+// What a command knows that a server learns from a token and from its runners.
+struct Provenance {
+  std::string user;
+  std::string source_digest;
+  std::vector<std::string> written_by_runs;
+};
+
 // A command that shares its data folder, and its machine, with other commands. It drives only the
 // runs that it submitted, and they end with it. Secrets come from its own environment.
 class CommandHost final : public Host {
@@ -20,7 +27,8 @@ class CommandHost final : public Host {
 
   // Refuses what could never start here.
   static Result<> Check(const Config& config, const Submission& submission, TimePoint now);
-  Result<Run> Submit(const Config& config, Submission submission, TimePoint now);
+  Result<Run> Submit(const Config& config, Submission submission, TimePoint now,
+                     const Provenance& provenance = {});
 
   [[nodiscard]] bool Owns(const RunPulse& run) const override { return owned_.contains(run.id); }
   Result<std::optional<std::string>> Reserve(const Config& config, const Run& run,

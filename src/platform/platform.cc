@@ -164,7 +164,17 @@ Result<> Platform::TakeUp(const std::string& run_id, TimePoint now) {
   by_id_[run_id] = live.state.get();
   live.shards_granted = Staying(*live.state);
   leases_.Adopt(*live.state, now);
-  return stored.admitted || live.shards_granted > 0 ? LoadHistory(live) : Result<>();
+  if (!stored.admitted && live.shards_granted == 0) return {};
+  ASSAY_TRY(LoadQuarantines(*live.state));
+  return LoadHistory(live);
+}
+
+Result<> Platform::LoadQuarantines(RunState& run) {
+  const Tenant* tenant = config_->FindTenant(run.run().tenant);
+  run.SetQuarantines(ASSAY_TRY(parts_.store.quarantines().List(run.run().tenant)),
+                     tenant == nullptr ? QuarantineRules() : tenant->quarantine,
+                     parts_.clock.Now());
+  return {};
 }
 
 // Not until it is needed, since thousands of runs may be waiting.
@@ -267,6 +277,7 @@ Result<> Platform::StartShards() {
 Result<> Platform::StartShardsOf(LiveRun& live, Resources& used) {
   RunState& run = *live.state;
   live.capacity_wait.clear();
+  bool has_started = false;
   for (int spare = live.shards_granted - Staying(run); spare > 0; --spare) {
     ASSAY_TRY(LoadHistory(live));
     const std::optional<ShardAttempt> attempt = run.NextAttempt(parts_.clock.Now());
@@ -275,6 +286,7 @@ Result<> Platform::StartShardsOf(LiveRun& live, Resources& used) {
       live.capacity_wait = std::move(*reason);
       break;
     }
+    if (!std::exchange(has_started, true)) ASSAY_TRY(LoadQuarantines(run));
     leases_.Start(run, *attempt);
     used += attempt->reserved;
   }

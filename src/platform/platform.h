@@ -81,6 +81,7 @@ class Platform {
   Result<> FollowTheStore(TimePoint now);
   Result<> TakeUp(const std::string& run_id, TimePoint now);
   Result<> LoadHistory(LiveRun& live);
+  Result<> LoadQuarantines(RunState& run);
   void WatchTheTime(RunState& run, TimePoint now) const;
   Result<> Place(TimePoint now);
   Result<> StartShards();

@@ -144,6 +144,7 @@ Result<Claim> RunState::ClaimFor(int attempt, TimePoint now) const {
                .shards = run_.shards,
                .time_left = deadline().value_or(now) - now,
                .in_pod = !attempts_[attempt - 1].key.empty(),
+               .wants_source_digest = run_.on_server && run_.source_digest.empty(),
                .source = run_.on_server ? std::optional(run_.source) : std::nullopt};
 }
 
@@ -208,8 +209,12 @@ void RunState::Freeze(const JournalEntry& entry, Plan plan) {
   if (!run_.suite.image.empty() && attempt(entry.attempt).pod.empty())
     AddNote("`image` is for Kubernetes; these tests ran on this machine, outside it");
   if (!entry.absent.empty()) {
-    AddError({.cause = Cause::kEnvironment,
-              .message = "tests to run again are no longer listed: " + entry.absent});
+    AddError(
+        {.cause = Cause::kEnvironment,
+         .message = (run_.rerun_of.empty()
+                         ? "the suite does not list these tests (a plain command needs `list`): "
+                         : "tests to run again are no longer listed: ") +
+                    entry.absent});
   }
   const Workload workload = EstimatedWorkload(plan, start_up_);
   estimate_total_ = workload.total;
@@ -235,8 +240,27 @@ void RunState::Freeze(const JournalEntry& entry, Plan plan) {
       work_->dispatcher.Reserve(shard);
     }
   }
+  PlanRepeats(*work_);
   run_.counts = work_->ledger.counts();
   changes_.plan = &work_->plan;
+}
+
+// A test is new while it has never passed. In a suite's first run all are, and none is repeated.
+void RunState::PlanRepeats(Work& work) {
+  const bool checks_new = run_.suite.repeat_new > 1 && run_.urgency == Urgency::kPremerge &&
+                          !run_.partial && run_.guessed_units < run_.planned_units;
+  if (work.plan.dispatch == Dispatch::kStatic || (run_.repeats == 0 && !checks_new)) return;
+  std::int64_t repeated = 0;
+  for (UnitIndex index = 0; index < work.plan.units.size() && repeated < kMaxRepeatedTests;
+       ++index) {
+    const PlannedUnit& unit = work.plan.units[index];
+    if (!unit.selected || (checks_new && (!unit.guessed || unit.occurrence > 1))) continue;
+    work.ledger.Repeat(index, checks_new ? run_.suite.repeat_new : run_.repeats, !checks_new);
+    ++repeated;
+  }
+  if (checks_new && repeated > 0)
+    AddNote(
+        Format("{} must pass {} times each", Plural(repeated, "new test"), run_.suite.repeat_new));
 }
 
 Result<Batch> RunState::Apply(int number, Report report, TimePoint now) {
@@ -254,6 +278,15 @@ Result<Batch> RunState::Apply(int number, Report report, TimePoint now) {
   attempt.may_skip_ahead = false;
 
   KeepLog(attempt, std::move(report.log));
+  if (!resuming_) {
+    for (Observation& observation : report.observations) Waive(observation, now);
+  }
+  if (run_.on_server && run_.source_digest.empty() && !work_)
+    run_.source_digest = Clip(report.source_digest, 100);
+  for (const auto& filter : report.filters) {
+    if (run_.filters.size() < kMaxSuiteErrors)
+      run_.filters.emplace(Clip(filter.first, 100), Clip(filter.second, kMaxMessageBytes));
+  }
   JournalEntry entry{.event = JournalEvent::kReported,
                      .time = now,
                      .attempt = number,
@@ -493,7 +526,7 @@ void RunState::StopIfFailingFast() {
   if (stop_after_failures_ == 0) return;
   std::int64_t failures = std::ranges::count(run_.errors, Cause::kTest, &SuiteError::cause);
   if (work_) failures += work_->ledger.final_failures();
-  if (run_.suite.fail_on_flaky) failures += run_.counts.flaky;
+  if (run_.suite.fail_on_flaky) failures += run_.counts.flaky - run_.counts.waived_flaky;
   if (failures >= stop_after_failures_) {
     Halt(Format("fail-fast stopped the run after {}", Plural(failures, "failure")));
   }
@@ -523,6 +556,7 @@ void RunState::ConcludeIfOver(TimePoint now) {
   Evidence evidence{.counts = run_.counts,
                     .listed = work_ != nullptr,
                     .unaccounted_units = work_ ? work_->ledger.unaccounted_units() : 0};
+  if (work_ && work_->ledger.OwesRepeats()) ++evidence.unaccounted_units;
   // Where no missing test shows why the run is incomplete, a suite error does.
   const bool unexplained = (!evidence.listed || evidence.unaccounted_units > 0) &&
                            run_.counts.missing == 0 && run_.errors.empty() && !cancelled_;
@@ -535,6 +569,8 @@ void RunState::ConcludeIfOver(TimePoint now) {
   }
   for (const SuiteError& error : run_.errors) evidence.suite_errors.push_back(error.cause);
   run_.verdict = cancelled_ ? Verdict::kCancelled : Judge(evidence, run_.suite.fail_on_flaky);
+  run_.complete = !cancelled_ && evidence.listed && evidence.unaccounted_units == 0 &&
+                  run_.counts.missing == 0 && run_.errors.empty();
   run_.ended = now;
   SetWaiting("", 0);
   if (work_) Measure(*work_);

@@ -10,6 +10,7 @@
 #include "control/estimates.h"
 #include "model/journal.h"
 #include "model/protocol.h"
+#include "model/quarantine.h"
 #include "results/ledger.h"
 
 namespace assay {
@@ -49,6 +50,8 @@ class RunState {
 
   // Needed before the tests are listed, and before the verdict.
   void SetHistory(History history) { history_ = std::move(history); }
+  // The tenant's, as they are now. It warns of those that expire soon.
+  void SetQuarantines(std::vector<Quarantine> entries, const QuarantineRules& rules, TimePoint now);
   void SetWaiting(std::string reason, int position);
   void Admit(TimePoint now);
 
@@ -137,6 +140,8 @@ class RunState {
   [[nodiscard]] Result<> CheckLive(int attempt) const;
   [[nodiscard]] std::vector<int> ShardsToStart() const;
   [[nodiscard]] Progress ProgressAt(TimePoint now) const;
+  void Waive(Observation& observation, TimePoint now);
+  void PlanRepeats(Work& work);
   void BeginWork(TimePoint now);
   void Amend(const Attempt& attempt);
   void Record(const JournalEntry& entry);
@@ -160,6 +165,7 @@ class RunState {
 
   Run run_;
   History history_;
+  std::multimap<std::string, Quarantine> quarantines_;  // By test.
   std::optional<std::vector<UnitKey>> selection_;
   int most_shards_;
   std::unique_ptr<Work> work_;  // Null until the tests are listed.

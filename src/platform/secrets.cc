@@ -19,7 +19,8 @@ std::string LabelOf(const std::string& tenant, const std::string& name) {
 
 std::unexpected<Error> NoKey() {
   return Invalid(
-      "this server has no key for stored secrets; set secretsKeyFile in platform.yaml, to the same "
+      "this server has no key for stored secrets and signing keys; set secretsKeyFile in "
+      "platform.yaml, to the same "
       "key on every server");
 }
 
@@ -42,6 +43,15 @@ Result<> Vault::Keep(Store& store, const std::string& tenant, const std::string&
                               .name = name,
                               .sealed = Seal(key_, LabelOf(tenant, name), value),
                               .updated = now});
+}
+
+Result<std::string> Vault::Lock(const std::string& label, std::string_view plain) const {
+  if (key_.empty()) return NoKey();
+  return Seal(key_, label, plain);
+}
+
+Result<std::string> Vault::Unlock(const std::string& label, std::string_view sealed) const {
+  return Unseal(key_, label, sealed);
 }
 
 Result<std::string> Vault::Open(Store& store, const std::string& tenant,

@@ -27,6 +27,10 @@ class Vault {
   // None for an untrusted run. Fails with kInvalid if one is not to be had.
   Result<SecretValues> OpenFor(Store& store, const Config& config, const Run& run) const;
 
+  // For what is no tenant's secret. It opens only with the same label.
+  [[nodiscard]] Result<std::string> Lock(const std::string& label, std::string_view plain) const;
+  [[nodiscard]] Result<std::string> Unlock(const std::string& label, std::string_view sealed) const;
+
  private:
   Result<std::string> Open(Store& store, const std::string& tenant,
                            const SecretReference& secret) const;

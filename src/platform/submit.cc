@@ -53,6 +53,15 @@ Result<> CheckImages(Store& store, const Config& config, const Run& run, TimePoi
   return {};
 }
 
+// Or waiting would erase a red run. Its age counts from its end, which may be days away.
+Result<> SpareFromRetention(Store& store, const Config& config, const Run& run) {
+  if (run.candidate.subject.empty()) return {};
+  const std::optional<std::int64_t>& age = config.FindTenant(run.tenant)->policy.max_age_seconds;
+  return store.KeepUntil(run.id, age ? run.submitted + config.limits.queue_timeout +
+                                           run.suite.timeout + std::chrono::seconds(*age)
+                                     : TimePoint::max());
+}
+
 Result<> CancelSuperseded(Store& store, const Run& run) {
   if (run.origin.pull_request == 0) return {};
   const auto others =
@@ -120,7 +129,9 @@ Result<Submitted> SubmitToServer(Store& store, const Config& config, const Vault
   Submitted submitted;
   ASSAY_TRY(store.Transaction([&]() -> Result<> {
     submitted = ASSAY_TRY(Enqueue(store, std::move(inputs), receipt));
-    return submitted.repeated ? Result<>() : CancelSuperseded(store, submitted.run);
+    if (submitted.repeated) return {};
+    ASSAY_TRY(SpareFromRetention(store, config, submitted.run));
+    return CancelSuperseded(store, submitted.run);
   }));
   return submitted;
 }

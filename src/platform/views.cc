@@ -82,6 +82,7 @@ json::object TestObject(const Run& run, const TestRecord& test) {
   const std::string_view status = StatusWord(run, test);
   json::object object = {{"test", test.test}, {"status", status}, {"flaky", test.standing.flaky()}};
   if (test.occurrence > 1) object["occurrence"] = test.occurrence;
+  if (test.standing.status() == Status::kQuarantined) object["quarantine"] = WaiverOf(test);
   if (status == "missing") object["reason"] = test.why_missing;
   return object;
 }

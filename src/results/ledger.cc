@@ -1,6 +1,7 @@
 #include "results/ledger.h"
 
 #include <algorithm>
+#include "results/failure_signature.h"
 
 namespace assay {
 
@@ -29,10 +30,24 @@ Ledger::Test& Ledger::FindTest(const Observation& observation) {
   return entry->second;
 }
 
+void Ledger::Repeat(UnitIndex unit, int times, bool to_the_end) {
+  repetitions_[unit] = {.left = times, .to_the_end = to_the_end};
+}
+
+bool Ledger::MustRepeat(UnitIndex index) const {
+  const auto found = repetitions_.find(index);
+  return found != repetitions_.end() && found->second.left > 0;
+}
+
+bool Ledger::OwesRepeats() const {
+  return std::ranges::any_of(repetitions_, [](const auto& entry) { return entry.second.left > 0; });
+}
+
 bool Ledger::Record(Observation observation, const ShardAttempt& source) {
   UnitRecord& unit = units_[observation.unit];
   Test& test = FindTest(observation);
-  const bool settled = test.standing.attempted() && !test.standing.open();
+  const bool settled =
+      test.standing.attempted() && !test.standing.open() && !MustRepeat(observation.unit);
   if (settled || test.last_attempt == unit.attempt) return false;
   if (const auto held = held_back_.find(observation.unit); held != held_back_.end()) {
     if (auto earlier = held->second.extract(&test)) Enter(test, std::move(earlier.mapped()));
@@ -40,6 +55,11 @@ bool Ledger::Record(Observation observation, const ShardAttempt& source) {
 
   const bool failed = observation.outcome == Outcome::kFailed;
   const bool failed_last_time = test.last_cause && test.last_attempt == unit.attempt - 1;
+  Rare<Blame> blame;
+  if (failed && observation.cause == Cause::kTest)
+    blame.emplace() = {SignatureOf(observation), observation.waiver};
+  if (observation.outcome == Outcome::kSkipped && !test.standing.attempted() && &test == &unit.own)
+    repetitions_.erase(observation.unit);
   TestResult result{
 
       .unit = observation.unit,
@@ -57,7 +77,8 @@ bool Ledger::Record(Observation observation, const ShardAttempt& source) {
       .duration = observation.duration,
       .message = std::move(observation.message),
       .output = std::move(observation.output),
-      .reproduce = std::move(observation.reproduce)};
+      .reproduce = std::move(observation.reproduce),
+      .blame = std::move(blame)};
 
   test.last_attempt = unit.attempt;
   test.last_cause = result.cause;
@@ -92,6 +113,13 @@ NextStep Ledger::Close(UnitIndex index) {
   UnitRecord& unit = units_[index];
   held_back_.erase(index);
   if (!std::exchange(unit.accounted, true)) --unaccounted_units_;
+  if (MustRepeat(index) && unit.failure_in_attempt.value_or(Cause::kTest) == Cause::kTest) {
+    Repetition& repetition = repetitions_[index];
+    ++repetition.done;
+    repetition.left = unit.open_tests == 0 || repetition.to_the_end ? repetition.left - 1 : 0;
+    unit.last_cause = unit.failure_in_attempt;
+    return EndAttempt(index, repetition.left > 0);
+  }
   // An attempt that left a failed test out has had its chance as well.
   if (unit.open_tests > 0) ++unit.charged;
   unit.last_cause = unit.failure_in_attempt;
@@ -108,7 +136,8 @@ NextStep Ledger::Interrupt(UnitIndex index, const Interruption& interruption) {
   unit.last_cause = interruption.cause;
   // A unit is not given up for a loss that a neighbour may have caused.
   const bool given_up = lost && interruption.alone && unit.losses > kLossAllowance;
-  return EndAttempt(index, !given_up && (!unit.accounted || unit.open_tests > 0));
+  return EndAttempt(index,
+                    !given_up && (!unit.accounted || unit.open_tests > 0 || MustRepeat(index)));
 }
 
 NextStep Ledger::EndAttempt(UnitIndex index, bool may_run_again) {
@@ -136,7 +165,9 @@ void Ledger::Inherit(UnitIndex index, const std::vector<Cause>& false_starts) {
 std::optional<Duration> Ledger::Measured(UnitIndex index) const {
   const UnitRecord& unit = units_[index];
   if (!unit.accounted || unit.open_tests > 0) return std::nullopt;
-  return unit.duration;
+  if (MustRepeat(index)) return std::nullopt;
+  const auto repeated = repetitions_.find(index);
+  return unit.duration / (repeated == repetitions_.end() ? 1 : std::max(repeated->second.done, 1));
 }
 
 }  // namespace assay

@@ -33,6 +33,10 @@ class Ledger {
   // `plan` must outlive it.
   Ledger(const Plan& plan, int retries);
 
+  // The unit is run this often. If `to_the_end`, even after it has failed; otherwise its first
+  // failure of its own is final.
+  void Repeat(UnitIndex unit, int times, bool to_the_end);
+
   // False when the observation is only context: the test is settled already, or has been
   // recorded in this attempt. An unconfirmed one, of a test that is neither listed nor known, is
   // held back. It counts unless a later attempt accounts for the unit without naming that test.
@@ -48,6 +52,8 @@ class Ledger {
 
   [[nodiscard]] const Counts& counts() const { return counts_; }
   [[nodiscard]] std::int64_t unaccounted_units() const { return unaccounted_units_; }
+  // Whether some unit has been run less often than it was to be.
+  [[nodiscard]] bool OwesRepeats() const;
   // Failed tests with no retry to come.
   [[nodiscard]] std::int64_t final_failures() const { return final_failures_; }
   [[nodiscard]] bool HasResults(UnitIndex unit) const { return units_[unit].has_results; }
@@ -76,6 +82,13 @@ class Ledger {
     bool interrupted = false;
   };
 
+  struct Repetition {
+    int left = 0;
+    int done = 0;
+    bool to_the_end = false;
+  };
+
+  [[nodiscard]] bool MustRepeat(UnitIndex index) const;
   Test& FindTest(const Observation& observation);
   void Enter(Test& test, TestResult result);
   NextStep EndAttempt(UnitIndex index, bool may_run_again);
@@ -87,6 +100,7 @@ class Ledger {
   std::map<std::tuple<UnitIndex, std::string, int>, Test> discovered_;
   std::unordered_map<std::string_view, int> occurrences_;
   std::map<UnitIndex, std::map<Test*, TestResult>> held_back_;
+  std::map<UnitIndex, Repetition> repetitions_;
   std::vector<TestResult> results_;
   Counts counts_;
   std::int64_t unaccounted_units_ = 0;

@@ -2,8 +2,16 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace assay {
+
+std::string WaiverOf(const TestRecord& test) {
+  for (const TestResult* attempt : std::views::reverse(test.attempts)) {
+    if (attempt->blame) return attempt->blame->waiver;
+  }
+  return "";
+}
 
 std::vector<TestRecord> TestsOf(const RunRecord& record) {
   std::vector<TestRecord> tests;
@@ -21,8 +29,10 @@ std::vector<TestRecord> TestsOf(const RunRecord& record) {
     test.attempts.push_back(&result);
     test.why_missing = test.standing.open() ? std::string_view(result.message)
                                             : "it skipped itself after an attempt was cut short";
-    if (test.standing.open()) open_tests.emplace(key, index);
-    has_results[result.unit] = true;
+    if (test.standing.open() || record.run.repeats > 1 || record.run.suite.repeat_new > 1)
+      open_tests.emplace(key, index);
+    // A record may come without its plan.
+    if (result.unit < has_results.size()) has_results[result.unit] = true;
   }
 
   std::map<UnitIndex, std::string_view> last_setback;

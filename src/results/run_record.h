@@ -18,6 +18,9 @@ struct TestRecord {
   std::string_view why_missing;
 };
 
+// The quarantine that covered its last failure, if one did.
+std::string WaiverOf(const TestRecord& test);
+
 // Every test of a run, in the order of the plan.
 std::vector<TestRecord> TestsOf(const RunRecord& record);
 

@@ -8,9 +8,9 @@
 
 namespace assay {
 
-enum class Status : std::uint8_t { kPassed, kFailed, kSkipped, kMissing };
+enum class Status : std::uint8_t { kPassed, kFailed, kSkipped, kMissing, kQuarantined };
 constexpr auto NamesOf(Status /*tag*/) {
-  return std::to_array<std::string_view>({"passed", "failed", "skipped", "missing"});
+  return std::to_array<std::string_view>({"passed", "failed", "skipped", "missing", "quarantined"});
 }
 
 // The attempts of one test, folded into what decides its final status.
@@ -20,6 +20,8 @@ class Standing {
 
   [[nodiscard]] Status status() const;
   [[nodiscard]] bool flaky() const { return status() == Status::kPassed && failed_by_itself_; }
+  // A quarantine covered each failure that was its own.
+  [[nodiscard]] bool waived() const { return failed_by_itself_ && !unwaived_; }
   // Its last attempt failed, so another could change its status.
   [[nodiscard]] bool open() const { return last_ == Outcome::kFailed; }
   [[nodiscard]] bool attempted() const { return last_.has_value(); }
@@ -27,6 +29,7 @@ class Standing {
  private:
   std::optional<Outcome> last_;
   bool failed_by_itself_ = false;
+  bool unwaived_ = false;
   bool disturbed_ = false;
 };
 

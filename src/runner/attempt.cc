@@ -6,6 +6,7 @@
 #include "runner/caches.h"
 #include "runner/data_files.h"
 #include "runner/exit_reading.h"
+#include "runner/provenance.h"
 #include "runner/services.h"
 #include "runner/shard_session.h"
 #include "runner/source_fetch.h"
@@ -56,6 +57,7 @@ Finish PerformAttempt(const Attempt& attempt) {
     const auto stopped = end_processes();
     return stopped ? FinishAfterStop(attempt, *stopped) : *failure;
   }
+  ReportProvenance(attempt);
   if (attempt.claim.source) caches.Restore();
 
   ShardServices services(attempt);

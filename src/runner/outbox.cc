@@ -53,6 +53,8 @@ void Outbox::Observe(Observation observation) {
   observation.test = Clip(name, kMaxTestIdBytes);
   observation.message = Clean(observation.message, kMaxMessageBytes);
   observation.output = Clean(observation.output, kMaxTestOutputBytes);
+  observation.kind = Clean(observation.kind, kMaxMessageBytes);
+  observation.statement = Clean(observation.statement, kMaxMessageBytes);
   observation.reproduce = ValidUtf8(mask_.Apply(observation.reproduce));
   uplink_.Add([&](Report& report) { report.observations.push_back(std::move(observation)); });
 }

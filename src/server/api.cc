@@ -25,8 +25,8 @@ Reply NoRoute(const std::vector<const Operation*>& at_path) {
 
 Api::Api(const Services& services, Leader& leader)
     : services_(services), leader_(leader), streams_(services) {
-  for (Routes routes :
-       {RunRoutes(), EvidenceRoutes(), TenantRoutes(), TokenRoutes(), ClusterRoutes()})
+  for (Routes routes : {RunRoutes(), EvidenceRoutes(), TenantRoutes(), TokenRoutes(),
+                        ClusterRoutes(), FlakeRoutes(), CertificateRoutes()})
     routes_.merge(routes);
 }
 
@@ -125,9 +125,10 @@ Result<Reply> Api::Perform(const Operation& operation, const Token& caller, cons
   auto body = document_.Body(operation, request);
   if (!body) return Problem(400, body.error().message);
   const std::shared_ptr<const Config> config = services_.config.Get();
-  return routes_.at(operation.id)({.services = services_,
-                                   .streams = streams_,
+  return routes_.at(operation.id)({.services = &services_,
+                                   .streams = &streams_,
                                    .config = *config,
+                                   .vault = services_.vault,
                                    .store = store,
                                    .caller = caller,
                                    .request = request,

@@ -36,6 +36,15 @@ Result<std::string> Call::ActingTenant(const std::string& named) const {
                  NameSome(names));
 }
 
+Result<const Tenant*> Call::Configured(const std::string& tenant) const {
+  if (const Tenant* found = config.FindTenant(tenant)) return found;
+  return Invalid("the configuration has no tenant '{}'", tenant);
+}
+
+Author Call::Signed() const {
+  return {.name = caller.name, .now = now, .reason = TextAt(body, "reason") + Text("reason")};
+}
+
 Result<Run> Call::NamedRun() const {
   const std::string id = Text("runId");
   Result<Run> run = store.GetRun(id);

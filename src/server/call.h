@@ -14,9 +14,11 @@ namespace assay {
 
 // A request whose caller has the role for it, and whose input fits the API's document.
 struct Call {
-  const Services& services;
-  Streams& streams;
+  // Both are null without a server, where only FlakeRoutes and CertificateRoutes are called.
+  const Services* services = nullptr;
+  Streams* streams = nullptr;
   const Config& config;
+  const Vault& vault;
   Store& store;
   const Token& caller;
   const Request& request;
@@ -38,6 +40,9 @@ struct Call {
   [[nodiscard]] Result<std::string> TenantsToList() const;
   // Whom to act for, where `named` may be empty.
   [[nodiscard]] Result<std::string> ActingTenant(const std::string& named) const;
+  [[nodiscard]] Result<const Tenant*> Configured(const std::string& tenant) const;
+  // The caller, with the `reason` of the body or the query.
+  [[nodiscard]] Author Signed() const;
   // The run in the path. Another tenant's does not exist.
   [[nodiscard]] Result<Run> NamedRun() const;
   // A submission in the body, for the tenant that the caller acts for.
@@ -55,5 +60,7 @@ Routes EvidenceRoutes();
 Routes TenantRoutes();
 Routes TokenRoutes();
 Routes ClusterRoutes();
+Routes FlakeRoutes();
+Routes CertificateRoutes();
 
 }  // namespace assay

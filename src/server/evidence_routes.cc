@@ -83,7 +83,7 @@ Result<Reply> ListAttempts(const Call& call) {
 Result<Reply> GetLog(const Call& call) {
   const Run run = ASSAY_TRY(call.NamedRun());
   const int attempt = ASSAY_TRY(FindAttempt(call.store, run.id, call.Integer("attempt"))).number;
-  return TextReply(ASSAY_TRY(ReadShardLog(call.store, call.services.storage.blobs(), run, attempt,
+  return TextReply(ASSAY_TRY(ReadShardLog(call.store, call.services->storage.blobs(), run, attempt,
                                           call.Integer("offset"))));
 }
 
@@ -102,7 +102,7 @@ Result<Reply> GetArtifact(const Call& call) {
                       .name = call.Text("name"),
                       .run_id = run.id,
                       .shard_attempt = static_cast<int>(call.Integer("attempt"))};
-  return FileReply(ASSAY_TRY(OpenKeptFile(call.store, call.services.storage.blobs(), name)));
+  return FileReply(ASSAY_TRY(OpenKeptFile(call.store, call.services->storage.blobs(), name)));
 }
 
 Result<Reply> StreamEvents(const Call& call) {
@@ -125,13 +125,13 @@ Result<Reply> StreamEvents(const Call& call) {
     if (part.last) part.text += ServerSentEvent("end", "{}");
     return part;
   };
-  return call.streams.Open(call.caller, run_id, Lane::kQueries, std::move(source));
+  return call.streams->Open(call.caller, run_id, Lane::kQueries, std::move(source));
 }
 
 Result<Reply> StreamLog(const Call& call) {
   const std::string run_id = ASSAY_TRY(call.NamedRun()).id;
   const int attempt = ASSAY_TRY(FindAttempt(call.store, run_id, call.Integer("attempt"))).number;
-  auto source = [&blobs = call.services.storage.blobs(), run_id, attempt,
+  auto source = [&blobs = call.services->storage.blobs(), run_id, attempt,
                  offset = ResumeFrom(call, call.Integer("offset"))](
                     Store& store) mutable -> Result<StreamPart> {
     // Asked first, since the last of the log is stored with the attempt's end.
@@ -143,7 +143,7 @@ Result<Reply> StreamLog(const Call& call) {
     if (part.last) part.text += ServerSentEvent("end", "{}");
     return part;
   };
-  return call.streams.Open(call.caller, run_id, Lane::kTransfers, std::move(source));
+  return call.streams->Open(call.caller, run_id, Lane::kTransfers, std::move(source));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "formats/trace.h"
 #include "net/web_client.h"
 #include "platform/schedules.h"
+#include "platform/trust/quarantines.h"
 #include "server/log.h"
 #include "store/retention.h"
 #include "store/shard_logs.h"
@@ -35,6 +36,7 @@ Housekeeping::Housekeeping(const Services& services, Leader& leader)
     : services_(services), leader_(leader) {
   Every(1s, "schedules", &Housekeeping::StartSchedules);
   Every(1s, "wrap-up", &Housekeeping::WrapUpRuns);
+  Every(5s, "quarantines", &Housekeeping::WarnOfQuarantines);
   Every(60s, "retention", &Housekeeping::ApplyRetention);
 }
 
@@ -68,6 +70,16 @@ Result<> Housekeeping::StartSchedules(Store& store, const Config& config) {
          {"tenant", schedule.submission.tenant},
          {"times", times},
          {"because", schedule.missed_because}});
+  }
+  return {};
+}
+
+Result<> Housekeeping::WarnOfQuarantines(Store& store, const Config& config) {
+  const TimePoint now = services_.clock.Now();
+  for (const Tenant& tenant : config.tenants) {
+    const std::vector<Quarantine> due = ASSAY_TRY(WarnOfExpiries(store, tenant, now));
+    for (const Quarantine& entry : due)
+      Log(Level::kWarning, "quarantine expiring", QuarantineObject(entry, now));
   }
   return {};
 }

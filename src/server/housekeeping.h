@@ -25,6 +25,7 @@ class Housekeeping {
 
   void Every(Duration period, const std::string& name, Chore chore);
   Result<> StartSchedules(Store& store, const Config& config);
+  Result<> WarnOfQuarantines(Store& store, const Config& config);
   Result<> WrapUpRuns(Store& store, const Config& config);
   Result<> ApplyRetention(Store& store, const Config& config);
 

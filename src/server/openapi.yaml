@@ -96,6 +96,8 @@ paths:
         - {name: commit, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - {name: branch, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - {name: pullRequest, in: query, schema: {type: integer, minimum: 1, maximum: 2147483647}}
+        - {name: release, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: subject, in: query, schema: {$ref: "#/components/schemas/Digest"}}
         - {name: schedule, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - {name: idPrefix, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - name: label
@@ -196,7 +198,7 @@ paths:
       x-role: viewer
       parameters:
         - *runId
-        - {name: status, in: query, schema: {type: string, enum: [passed, failed, skipped, missing, pending, flaky]}}
+        - {name: status, in: query, schema: {type: string, enum: [passed, failed, skipped, quarantined, missing, pending, flaky]}}
         - *cursor
         - *rows
       responses:
@@ -586,6 +588,234 @@ paths:
               properties: {status: &conditionStatus {type: string, enum: ["True", "False", "Unknown"]}, message: {type: string, maxLength: 1000}}
       responses: *cluster
 
+  /v1/flakes:
+    get:
+      operationId: listFlakes
+      summary: Flaky, broken and fixed tests, and the sums of each suite
+      x-role: viewer
+      x-slow: true
+      parameters:
+        - *tenant
+        - &suite {name: suite, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: branch, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: window, in: query, schema: {type: string, maxLength: 50, default: 14d}}
+      responses: *object
+  /v1/quarantines:
+    get:
+      operationId: listQuarantines
+      summary: Quarantines, and which could be released
+      x-role: viewer
+      x-slow: true
+      parameters: [*tenant, *suite, {name: all, in: query, description: With the released ones., schema: {type: boolean}}]
+      responses: *object
+    post:
+      operationId: addQuarantine
+      summary: Quarantine the failure that a test last had
+      x-role: maintainer
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [suite, test, owner, ticket, expires]
+              properties:
+                tenant: {$ref: "#/components/schemas/Line"}
+                suite: {$ref: "#/components/schemas/Line"}
+                test: {type: string, minLength: 1}
+                owner: {$ref: "#/components/schemas/Line"}
+                ticket: {$ref: "#/components/schemas/Line"}
+                expires: &expires {type: string, maxLength: 50, description: "A duration from now, a date or a time."}
+                reason: {$ref: "#/components/schemas/Line"}
+      responses: &made
+        "201": {description: It is stored., content: *anObject}
+        4XX: *problem
+        "503": *problem
+  /v1/quarantines/{id}/extend:
+    post:
+      operationId: extendQuarantine
+      summary: Give it a later expiry
+      x-role: maintainer
+      parameters: [&id {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Line"}}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [expires]
+              properties:
+                expires: *expires
+                reason: {$ref: "#/components/schemas/Line"}
+      responses: *object
+  /v1/quarantines/{id}/approve:
+    post:
+      operationId: approveQuarantine
+      summary: Approve what someone else has asked for
+      x-role: maintainer
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                reason: {$ref: "#/components/schemas/Line"}
+      responses: *object
+  /v1/quarantines/{id}/release:
+    post:
+      operationId: releaseQuarantine
+      summary: End it
+      x-role: maintainer
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                reason: {$ref: "#/components/schemas/Line"}
+      responses: *object
+
+  /v1/certificates:
+    post:
+      operationId: certify
+      summary: Judge a release by its tenant's policy
+      x-role: submitter
+      x-slow: true
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [release]
+              properties:
+                tenant: {$ref: "#/components/schemas/Line"}
+                release: {$ref: "#/components/schemas/Line"}
+                subject: {$ref: "#/components/schemas/Digest"}
+                reason: {$ref: "#/components/schemas/Line"}
+      responses:
+        "200": {description: "It is not certified, and `unmet` has each rule.", content: *anObject}
+        "201": {description: "It is certified, as `id`.", content: *anObject}
+        4XX: *problem
+        "503": *problem
+    get:
+      operationId: listCertificates
+      summary: Certificates, newest first
+      x-role: viewer
+      parameters: [*tenant]
+      responses: *object
+  /v1/certificates/{id}:
+    get:
+      operationId: getCertificate
+      summary: Its DSSE envelope
+      x-role: viewer
+      x-slow: true
+      parameters: [*id]
+      responses: *object
+  /v1/certificates/{id}/revoke:
+    post:
+      operationId: revokeCertificate
+      summary: Revoke it
+      x-role: maintainer
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [reason]
+              properties:
+                reason: {$ref: "#/components/schemas/Line"}
+      responses: *object
+  /v1/revocations:
+    get:
+      operationId: getRevocations
+      summary: A signed list of revoked certificates and keys
+      x-role: viewer
+      parameters: [*tenant]
+      responses: *object
+  /v1/keys:
+    get:
+      operationId: listKeys
+      summary: The public keys, the one that signs first
+      x-role: viewer
+      responses: *object
+    post:
+      operationId: rotateKey
+      summary: Sign with a new key from now on
+      x-role: admin
+      x-every-tenant: true
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                privateKey: {type: string, maxLength: 4096, description: "Ed25519, in PEM. Without it one is made."}
+                reason: {$ref: "#/components/schemas/Line"}
+      responses: *made
+  /v1/keys/{id}/revoke:
+    post:
+      operationId: revokeKey
+      summary: Revoke an earlier key
+      x-role: admin
+      x-every-tenant: true
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [reason]
+              properties:
+                reason: {$ref: "#/components/schemas/Line"}
+      responses: *object
+  /v1/audit:
+    get:
+      operationId: listAudit
+      summary: The audit log, oldest first
+      x-role: maintainer
+      parameters: [*tenant, *cursor, *rows]
+      responses: *object
+  /v1/audit/checkpoint:
+    get:
+      operationId: getCheckpoint
+      summary: The log's last number, and its latest signed checkpoint
+      x-role: maintainer
+      x-every-tenant: true
+      responses: *object
+    post:
+      operationId: signCheckpoint
+      summary: Sign the log up to a row
+      x-role: maintainer
+      x-every-tenant: true
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [number]
+              properties:
+                number: {type: integer, minimum: 1}
+      responses: *made
+
   /v1/me:
     get:
       operationId: getCaller
@@ -628,6 +858,7 @@ paths:
                 name: {$ref: "#/components/schemas/Line"}
                 role: {$ref: "#/components/schemas/Role"}
                 tenant: {$ref: "#/components/schemas/Line"}
+                reason: {$ref: "#/components/schemas/Line"}
                 expiresIn: {type: string, maxLength: 50, default: 90d, description: "Such as 12h or 365d."}
                 untrusted: {type: boolean, description: "Its runs get no secrets, whichever branch they claim."}
       responses:
@@ -640,7 +871,8 @@ paths:
       summary: Revoke a token
       x-role: admin
       parameters:
-        - {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Line"}}
+        - *id
+        - {name: reason, in: query, schema: {$ref: "#/components/schemas/Line"}}
       responses: *token
 
   # These take the token of one shard attempt, and act on that attempt alone.
@@ -729,6 +961,7 @@ components:
         report: {type: string, enum: [junit, none]}
         env: {type: object, maxProperties: 1000, additionalProperties: {type: [string, number, boolean]}}
         retries: {type: integer, minimum: 0, maximum: 1}
+        repeatNew: {type: integer, minimum: 1, maximum: 1000}
         failOnFlaky: {type: boolean}
         failFast: {type: boolean}
         environmentPatterns: &some {type: [string, array], items: {type: string}, maxItems: 100}
@@ -769,6 +1002,10 @@ components:
         branch: {$ref: "#/components/schemas/Line"}
         pullRequest: {type: integer, minimum: 1, maximum: 2147483647}
         labels: {$ref: "#/components/schemas/Labels"}
+        release: {$ref: "#/components/schemas/Line"}
+        subject: {$ref: "#/components/schemas/Digest"}
+        only: {type: array, minItems: 1, items: {type: string}, description: "The ids of the units to run, which makes it a partial run."}
+        repeat: {type: integer, minimum: 1, maximum: 1000, description: How often to run each of those.}
         idempotencyKey: {$ref: "#/components/schemas/Line"}
     Run:
       type: object
@@ -819,6 +1056,10 @@ components:
         pullRequest: {type: integer}
         labels: {$ref: "#/components/schemas/Labels"}
         schedule: {type: string}
+        release: {type: string}
+        subject: {type: string}
+        sourceDigest: {type: string}
+        suiteDigest: {type: string, description: What a policy can pin.}
         submittedBy: {type: string}
         traceId: {type: string}
         submittedAt: {$ref: "#/components/schemas/Time"}
@@ -838,6 +1079,7 @@ components:
         failureCause: {$ref: "#/components/schemas/Cause"}
         previousAttemptCause: {$ref: "#/components/schemas/Cause"}
         reranByFramework: {type: boolean}
+        quarantine: {type: string, description: The one that covered this failure.}
         node: {type: string}
         durationMs: {type: integer}
         message: {type: string}
@@ -848,8 +1090,9 @@ components:
       properties:
         test: {type: string}
         occurrence: {type: integer, minimum: 2}
-        status: {type: string, enum: [passed, failed, skipped, missing, pending]}
+        status: {type: string, enum: [passed, failed, skipped, quarantined, missing, pending]}
         flaky: {type: boolean}
+        quarantine: {type: string}
         reason: {type: string, description: Why it is missing.}
     ShardAttempt:
       type: object

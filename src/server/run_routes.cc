@@ -25,8 +25,8 @@ Result<Reply> Submit(const Call& call, const Submission& submission) {
   const Submitter submitter{.name = call.caller.name,
                             .idempotency_key = in_header.empty() ? in_body : in_header,
                             .traceparent = call.Text("traceparent")};
-  const Submitted submitted = ASSAY_TRY(SubmitToServer(call.store, call.config, call.services.vault,
-                                                       submission, submitter, call.now));
+  const Submitted submitted = ASSAY_TRY(
+      SubmitToServer(call.store, call.config, call.vault, submission, submitter, call.now));
   Reply reply = JsonReply(RunObject(submitted.run), submitted.repeated ? 200 : 201);
   reply.headers.emplace_back("Location", "/v1/runs/" + submitted.run.id);
   return reply;
@@ -74,6 +74,7 @@ Result<Reply> ListAs(const Call& call, json::value (*describe)(const Run&)) {
                               .commit = call.Text("commit"),
                               .branch = call.Text("branch"),
                               .pull_request = call.Integer("pullRequest")},
+                   .candidate = {.release = call.Text("release"), .subject = call.Text("subject")},
                    .schedule = call.Text("schedule"),
                    .before = call.Cursor(),
                    .limit = limit + 1};

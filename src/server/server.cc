@@ -8,6 +8,7 @@
 #include "execution/local/machine.h"
 #include "net/http_server.h"
 #include "platform/tokens.h"
+#include "platform/trust/audit.h"
 #include "server/api.h"
 #include "server/housekeeping.h"
 #include "server/log.h"
@@ -49,12 +50,13 @@ std::string FixedSettings(const Config& config) {
 class Configurator {
  public:
   Configurator(const ServerSettings& settings, Path runner, LiveConfig& config,
-               HttpServer& listener, Metrics& metrics)
+               HttpServer& listener, Metrics& metrics, std::string database)
       : settings_(settings),
         runner_(std::move(runner)),
         config_(config),
         listener_(listener),
-        metrics_(metrics) {}
+        metrics_(metrics),
+        database_(std::move(database)) {}
 
   Result<> Load() {
     Result<> loaded = config_.Load([this](Config& next) { return Apply(next); });
@@ -72,6 +74,19 @@ class Configurator {
   }
 
  private:
+  // No quota or policy comes into force unless that is on record.
+  Result<> AuditTenants(const Config& next) const {
+    const Author author{.name = "platform.yaml",
+                        .now = SystemClock().Now(),
+                        .reason = config_.Get() ? "it was read again" : "the server started"};
+    const auto store = ASSAY_TRY(Store::Open(database_));
+    return store->Transaction([&]() -> Result<> {
+      for (const Tenant& tenant : next.tenants)
+        ASSAY_TRY(AuditSettings(*store, tenant, true, author));
+      return {};
+    });
+  }
+
   Result<> Apply(Config& next) {
     if (const auto last = config_.Get(); last && FixedSettings(*last) != FixedSettings(next)) {
       return Invalid(
@@ -92,6 +107,7 @@ class Configurator {
       ASSAY_TRY(listener_.UseTls(next.certificate_file, next.certificate_key_file));
     if (runs_tests_here && !next.sandbox.enabled)
       Log(Level::kWarning, "no sandbox: tests can read whatever this server can");
+    ASSAY_TRY(AuditTenants(next));
     metrics_.Expect(next);
     return {};
   }
@@ -101,6 +117,7 @@ class Configurator {
   LiveConfig& config_;
   HttpServer& listener_;
   Metrics& metrics_;
+  std::string database_;
 };
 
 }  // namespace
@@ -119,7 +136,7 @@ Result<> Serve(const ServerSettings& settings) {
 
   Installation installation = ASSAY_TRY(
       Installation::Open(settings.where, ASSAY_TRY(LiveConfig::Read(settings.where.config_file))));
-  Configurator configurator(settings, runner, config, *listener, metrics);
+  Configurator configurator(settings, runner, config, *listener, metrics, installation.database);
   ASSAY_TRY(configurator.Load());
   const Vault vault(ASSAY_TRY(SecretsKey(settings.where, *config.Get())));
   const auto first_token =

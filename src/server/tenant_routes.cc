@@ -7,6 +7,7 @@
 #include "formats/bundle.h"
 #include "formats/submission_json.h"
 #include "platform/submit.h"
+#include "platform/trust/audit.h"
 #include "platform/views.h"
 #include "server/call.h"
 #include "store/files.h"
@@ -37,7 +38,7 @@ Result<Reply> PutBundle(const Call& call) {
     return Invalid("the body's digest is {}, not the one in the path", digest);
   }
   ASSAY_TRY(CheckBundle(upload));
-  ASSAY_TRY(KeepFile(call.store, call.services.storage.blobs(), name, upload, call.now));
+  ASSAY_TRY(KeepFile(call.store, call.services->storage.blobs(), name, upload, call.now));
   return JsonReply(json::object{{"digest", name.name}});
 }
 
@@ -87,7 +88,7 @@ Result<Reply> PutSchedule(const Call& call) {
   if (TextAt(ValueAt(call.body, "run"), "urgency").empty()) submission.urgency = Urgency::kNightly;
   Schedule schedule;
   ASSAY_TRY(call.store.Transaction([&]() -> Result<> {
-    ASSAY_TRY(Vet(call.store, call.config, call.services.vault, submission, call.now));
+    ASSAY_TRY(Vet(call.store, call.config, call.vault, submission, call.now));
     // One that is replaced keeps its last run, which the overlap rule needs.
     schedule = ASSAY_TRY(call.store.schedules().Find(submission.tenant, name))
                    .value_or(Schedule{.name = name});
@@ -116,7 +117,13 @@ Result<Reply> DeleteSchedule(const Call& call) {
 }
 
 Result<Reply> DeleteSecret(const Call& call) {
-  return DeleteFrom(call.store.secrets(), call, "secret");
+  Reply reply;
+  ASSAY_TRY(call.store.Transaction([&]() -> Result<> {
+    reply = ASSAY_TRY(DeleteFrom(call.store.secrets(), call, "secret"));
+    return Audit(call.store, call.Signed(), ASSAY_TRY(call.ActingTenant(call.Text("tenant"))),
+                 "secret.delete", call.Text("name"));
+  }));
+  return reply;
 }
 
 json::object SecretObject(const StoredSecret& secret) {
@@ -133,8 +140,11 @@ Result<Reply> ListSecrets(const Call& call) {
 
 Result<Reply> PutSecret(const Call& call) {
   const std::string tenant = ASSAY_TRY(call.ActingTenant(call.Text("tenant")));
-  ASSAY_TRY(call.services.vault.Keep(call.store, tenant, call.Text("name"),
-                                     TextAt(call.body, "value"), call.now));
+  ASSAY_TRY(call.store.Transaction([&]() -> Result<> {
+    ASSAY_TRY(call.vault.Keep(call.store, tenant, call.Text("name"), TextAt(call.body, "value"),
+                              call.now));
+    return Audit(call.store, call.Signed(), tenant, "secret.set", call.Text("name"));
+  }));
   return JsonReply(
       SecretObject({.tenant = tenant, .name = call.Text("name"), .updated = call.now}));
 }

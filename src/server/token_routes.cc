@@ -44,7 +44,7 @@ Result<Reply> CreateToken(const Call& call) {
               .untrusted = FlagAt(call.body, "untrusted") || call.caller.untrusted,
               .created = call.now,
               .expires = call.now + *lifetime};
-  const std::string text = ASSAY_TRY(Issue(call.store, token));
+  const std::string text = ASSAY_TRY(Issue(call.store, token, call.Signed()));
   json::object object = TokenObject(token);
   object["token"] = text;
   return JsonReply(std::move(object), 201);
@@ -54,7 +54,7 @@ Result<Reply> RevokeToken(const Call& call) {
   std::optional<Token> token = ASSAY_TRY(call.store.tokens().Find(call.Text("id")));
   if (!token || !call.caller.Sees(token->tenant))
     return Fail(ErrorCode::kNotFound, "there is no token '{}'", call.Text("id"));
-  ASSAY_TRY(call.store.tokens().Revoke(token->id, call.now));
+  ASSAY_TRY(Revoke(call.store, *token, call.Signed()));
   token->revoked = token->revoked.value_or(call.now);
   return JsonReply(TokenObject(*token));
 }

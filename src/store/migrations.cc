@@ -12,6 +12,8 @@ constexpr std::array kMigrations = {
 #include "store/migrations/0001_runs.sql.inc"
     ,
 #include "store/migrations/0002_clusters.sql.inc"
+    ,
+#include "store/migrations/0003_trust.sql.inc"
 };
 
 struct Placeholder {

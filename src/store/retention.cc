@@ -28,12 +28,12 @@ struct OldRun {
   std::int64_t bytes = 0;  // With its files.
 };
 
-Result<std::vector<OldRun>> RunsEndedBefore(Database& database, TimePoint time) {
+Result<std::vector<OldRun>> RunsEndedBefore(Database& database, TimePoint time, TimePoint now) {
   return database.All(
       "SELECT id, tenant, bundle, bytes + (SELECT CAST(coalesce(sum(bytes), 0) AS BIGINT) "
       "FROM files WHERE run_id = runs.id) FROM runs WHERE wrapped_up = 1 AND ended < ? "
-      "ORDER BY ended, key LIMIT ?",
-      {Microseconds(time), kRunsAtOnce}, [](Row& row) {
+      "AND keep_until <= ? ORDER BY ended, key LIMIT ?",
+      {Microseconds(time), Microseconds(now), kRunsAtOnce}, [](Row& row) {
         return OldRun{.id = row.Text(),
                       .bundle = {.tenant = row.Text(), .name = row.Text()},
                       .bytes = row.Integer()};
@@ -43,7 +43,7 @@ Result<std::vector<OldRun>> RunsEndedBefore(Database& database, TimePoint time) 
 // False if there may be more.
 Result<bool> ReleaseByAge(Store& store, const Retention& retention, TimePoint now,
                           Expired& expired) {
-  const auto runs = ASSAY_TRY(RunsEndedBefore(store.database(), now - retention.max_age));
+  const auto runs = ASSAY_TRY(RunsEndedBefore(store.database(), now - retention.max_age, now));
   for (const OldRun& run : runs) ASSAY_TRY(ReleaseRun(store, run.id));
   expired.runs += std::ssize(runs);
 
@@ -71,7 +71,7 @@ Result<> ReleaseBySize(Store& store, std::int64_t max_bytes, TimePoint now, Expi
   }
   if (std::ssize(caches) == kFilesAtOnce) return {};
 
-  const auto runs = ASSAY_TRY(RunsEndedBefore(store.database(), TimePoint::max()));
+  const auto runs = ASSAY_TRY(RunsEndedBefore(store.database(), TimePoint::max(), now));
   for (const OldRun& run : runs) {
     if (excess <= 0) break;
     ASSAY_TRY(ReleaseRun(store, run.id));

@@ -18,6 +18,7 @@ Result<std::vector<ImageScan>> ScanStore::Of(const std::string& tenant, const st
       "SELECT record FROM image_scans WHERE digest = ? AND tenant IN (?, ?) ORDER BY tenant",
       {digest, tenant, kEveryTenant}, &Row::Text));
   std::vector<ImageScan> scans;
+  scans.reserve(records.size());
   for (const std::string& record : records) scans.push_back(ASSAY_TRY(Decode<ImageScan>(record)));
   return scans;
 }

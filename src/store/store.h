@@ -9,6 +9,8 @@
 
 #include "base/result.h"
 #include "control/estimates.h"
+#include "model/certificate.h"
+#include "model/quarantine.h"
 #include "model/run.h"
 #include "store/cluster_store.h"
 #include "store/database.h"
@@ -17,6 +19,7 @@
 #include "store/schedule_store.h"
 #include "store/secret_store.h"
 #include "store/token_store.h"
+#include "store/trust_store.h"
 
 namespace assay {
 
@@ -30,6 +33,7 @@ struct RunFilter {
   std::optional<Urgency> urgency;
   std::string environment;
   Origin origin;
+  Candidate candidate;
   std::string schedule;
   std::map<std::string, std::string> labels;
   std::int64_t before = 0;  // A run's number.
@@ -54,6 +58,18 @@ struct RunPulse {
 struct ResultRange {
   std::int64_t after = 0;   // A sequence number.
   std::int64_t limit = -1;  // None when negative.
+};
+
+// A result that passed, or failed by the test's own fault.
+struct Sighting {
+  std::int64_t run = 0;  // Its number.
+  std::int64_t sequence = 0;
+  std::int64_t test = 0;  // Stands for its name.
+  int occurrence = 1;
+  bool failed = false;
+  bool reran = false;
+  int shard_attempt = 0;
+  Duration duration{};
 };
 
 // Says why a shard must wait, given what all live shards have reserved.
@@ -116,6 +132,18 @@ class Store {
 
   Result<History> GetHistory(const std::string& tenant, const std::string& suite);
 
+  // In order, those of each test that has failed by its own fault in these runs.
+  Result<> ForTroubledTests(const std::string& tenant, const std::string& suite,
+                            std::int64_t from_run,
+                            const std::function<void(const Sighting&)>& each);
+  // The run and the sequence number of the test's last failure by its own fault.
+  Result<std::optional<std::pair<std::string, std::int64_t>>> LastFailure(const std::string& tenant,
+                                                                          const std::string& suite,
+                                                                          const std::string& test);
+  Result<std::string> FileOf(const std::string& run_id, UnitIndex unit);
+  // Retention spares the run at least so long.
+  Result<> KeepUntil(const std::string& run_id, TimePoint time);
+
   // Ended runs, oldest first, for which MarkWrappedUp has not been called.
   Result<std::vector<std::string>> ToWrapUp(std::int64_t limit);
   Result<> MarkWrappedUp(const std::string& run_id);
@@ -125,6 +153,12 @@ class Store {
   ScheduleStore schedules() { return ScheduleStore(*database_); }
   ClusterStore clusters() { return ClusterStore(*database_); }
   ScanStore scans() { return ScanStore(*database_); }
+  Records<Quarantine> quarantines() { return {*database_, "quarantine"}; }
+  Records<Issued> certificates() { return {*database_, "certificate"}; }
+  Records<SigningKey> keys() { return {*database_, "key"}; }
+  Records<Setting> settings() { return {*database_, "setting"}; }
+  EnvelopeStore envelopes() { return EnvelopeStore(*database_); }
+  AuditStore audit() { return AuditStore(*database_); }
   FileIndex files() { return FileIndex(*database_); }
   // For the rest of this folder. No SQL is written outside it.
   Database& database() { return *database_; }

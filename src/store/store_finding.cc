@@ -52,6 +52,8 @@ Result<std::vector<Run>> Store::ListRuns(const RunFilter& filter) {
   match("commit_id = ?", filter.origin.commit);
   match("branch = ?", filter.origin.branch);
   if (filter.origin.pull_request != 0) require("pull_request = ?", {filter.origin.pull_request});
+  match("release_name = ?", filter.candidate.release);
+  match("subject = ?", filter.candidate.subject);
   match("schedule = ?", filter.schedule);
   for (const auto& [name, value] : filter.labels) {
     require("(SELECT value FROM run_labels WHERE run = runs.key AND name = ?) = ?", {name, value});

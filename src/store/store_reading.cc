@@ -43,13 +43,15 @@ TestResult ResultFrom(Row& row) {
 
 Result<> AddTexts(Database& database, std::int64_t run, std::vector<TestResult>& results) {
   return database.Query(
-      "SELECT sequence, message, reproduce FROM result_texts "
+      "SELECT sequence, message, reproduce, blame FROM result_texts "
       "WHERE run = ? AND sequence BETWEEN ? AND ?",
       {run, results.front().sequence, results.back().sequence}, [&](Row& row) {
         const auto result =
             std::ranges::lower_bound(results, row.Integer(), {}, &TestResult::sequence);
         result->message = row.Text();
         result->reproduce = row.Text();
+        if (const std::string_view blame = row.View(); !blame.empty())
+          result->blame.emplace() = Decode<Blame>(blame).value_or(Blame());
       });
 }
 

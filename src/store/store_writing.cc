@@ -1,6 +1,7 @@
 // Store's calls that write a run.
 #include <algorithm>
 
+#include <deque>
 #include "base/text.h"
 #include "model/wire.h"
 #include "store/names.h"
@@ -74,17 +75,21 @@ Result<> PutResults(Database& database, std::int64_t run, std::span<const TestRe
   Values rows;
   rows.reserve(kWidth * results.size());
   Values texts;
+  std::deque<std::string> blames;
   for (auto key = keys.begin(); const TestResult& result : results) {
     rows.insert(rows.end(), {run, result.sequence, result.unit, *key++, result.occurrence,
                              result.attempt, Name(result.outcome), NameOrNull(result.cause),
                              NameOrNull(result.previous_cause), result.after_interruption,
                              result.reran, result.shard_attempt, result.duration.count()});
-    if (result.message.empty() && result.reproduce.empty() && result.output.empty()) continue;
+    if (result.message.empty() && result.reproduce.empty() && result.output.empty() &&
+        !result.blame)
+      continue;
     texts.insert(texts.end(),
-                 {run, result.sequence, result.message, result.reproduce, result.output});
+                 {run, result.sequence, result.message, result.reproduce, result.output,
+                  blames.emplace_back(result.blame ? Encode(*result.blame) : "")});
   }
   ASSAY_TRY(database.ForRows("INSERT INTO results VALUES {rows}", kWidth, rows));
-  return database.ForRows("INSERT INTO result_texts VALUES {rows}", 5, texts);
+  return database.ForRows("INSERT INTO result_texts VALUES {rows}", 6, texts);
 }
 
 Result<> PutSetbacks(Database& database, std::int64_t run, std::span<const Setback> setbacks) {
@@ -164,13 +169,30 @@ Result<bool> Store::CreateRun(const Run& run, std::string_view journal, const Re
         ASSAY_TRY(database_->Change(
             "INSERT INTO runs (key, id, tenant, suite, on_server, verdict, ended, bytes, urgency, "
             "environment, repository, commit_id, branch, pull_request, schedule, bundle, receipt, "
-            "fingerprint, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+            "fingerprint, record, release_name, subject) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+            "?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT DO NOTHING RETURNING key",
-            {number, run.id, run.tenant, run.suite.name, run.on_server, NameOrNull(run.verdict),
-             EndOf(run), std::ssize(record), Name(run.urgency), run.environment, origin.repository,
-             origin.commit, origin.branch, origin.pull_request, run.schedule, run.source.bundle,
-             receipt.key.empty() ? SqlValue() : SqlValue(receipt.key), receipt.fingerprint,
-             record}));
+            {number,
+             run.id,
+             run.tenant,
+             run.suite.name,
+             run.on_server,
+             NameOrNull(run.verdict),
+             EndOf(run),
+             std::ssize(record),
+             Name(run.urgency),
+             run.environment,
+             origin.repository,
+             origin.commit,
+             origin.branch,
+             origin.pull_request,
+             run.schedule,
+             run.source.bundle,
+             receipt.key.empty() ? SqlValue() : SqlValue(receipt.key),
+             receipt.fingerprint,
+             record,
+             run.candidate.release,
+             run.candidate.subject}));
     if (!created) return {};
     ASSAY_TRY(
         database_->Execute("INSERT INTO counters VALUES ('run', ?) ON CONFLICT (name) DO UPDATE "

@@ -49,6 +49,9 @@ struct TransferTest : StoreFixture {
     Must(store->secrets().Put({.name = "KEY", .sealed = Awkward()}));
     Must(store->schedules().Put({.name = "nightly"}));
     Must(store->clusters().Put({.name = "east"}, {{.message = "tainted"}}));
+    Must(store->quarantines().Put("default", {.id = "q-1"}));
+    Must(store->envelopes().Put("cert-1", "{}"));
+    Must(store->audit().Append({.action = "token.create"}));
     Must(store->scans().Put({.tenant = "default", .digest = "sha256:0"}));
   }
 

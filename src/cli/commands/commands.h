@@ -12,6 +12,12 @@ using Commands = std::vector<CommandSpec>;
 Commands RunCommands();
 Commands RunsCommands();
 Commands QueueCommands();
+Commands FlakyCommands();
+Commands StressCommands();
+Commands QuarantineCommands();
+Commands CertificateCommands();
+Commands VerifyCommands();
+Commands AuditCommands();
 Commands PlanCommands();
 Commands WhatIfCommands();
 Commands ServeCommands();
@@ -26,6 +32,10 @@ Commands BackupCommands();
 inline Argument SuiteFileArgument() {
   return {"-f,--file FILE", &Options::suite_file, "The suite file (assay.yaml)"};
 }
+inline Argument ReasonArgument() {
+  return {"--reason TEXT", &Options::reason, "Why, for the audit log"};
+}
+
 inline Argument TenantArgument() {
   return {"--tenant NAME", &Options::tenant, "The team (the token's own, or else default)"};
 }

@@ -27,6 +27,7 @@ Result<RunFilter> FilterFrom(const Options& options) {
                    .limit = options.limit.value_or(-1)};
   filter.verdict = ASSAY_TRY(ChoiceOf<Verdict>("--verdict", options.verdict));
   filter.urgency = ASSAY_TRY(ChoiceOf<Urgency>("--urgency", options.urgency));
+  filter.candidate = ASSAY_TRY(CandidateFrom(options));
   filter.labels = ASSAY_TRY(LabelsFrom(options));
   return filter;
 }
@@ -85,10 +86,10 @@ Result<> Show(Backend& backend, const Run& run, const Options& options) {
     return {};
   }
   for (const TestRecord& test : TestsOf(record)) {
-    out.Line(options.json
-                 ? JsonText(TestObject(record.run, test))
-                 : Format("{:<8}{}", test.standing.flaky() ? "flaky" : StatusWord(record.run, test),
-                          TestLabel(test.test, test.occurrence)));
+    out.Line(options.json ? JsonText(TestObject(record.run, test))
+                          : Format("{:<7} {}",
+                                   test.standing.flaky() ? "flaky" : StatusWord(record.run, test),
+                                   TestLabel(test.test, test.occurrence)));
   }
   return {};
 }

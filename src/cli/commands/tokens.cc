@@ -13,6 +13,7 @@ Result<ExitCode> Create(const Options& options) {
   boost::json::object body = {
       {"name", options.name}, {"role", Name(role)}, {"untrusted", options.untrusted}};
   SetIfAny(body, "tenant", options.tenant);
+  SetIfAny(body, "reason", options.reason);
   SetIfAny(body, "expiresIn", options.expires);
   const boost::json::value token =
       ASSAY_TRY(CallServer(options, "POST", ApiPath({"tokens"}), body));
@@ -28,9 +29,11 @@ Result<ExitCode> List(const Options& options) {
 }
 
 Result<ExitCode> Revoke(const Options& options) {
-  return Confirm(options,
-                 ASSAY_TRY(CallServer(options, "DELETE", ApiPath({"tokens", options.name}))),
-                 Format("token {} is revoked", options.name));
+  return Confirm(
+      options,
+      ASSAY_TRY(CallServer(options, "DELETE",
+                           ApiPath({"tokens", options.name}, {{"reason", options.reason}}))),
+      Format("token {} is revoked", options.name));
 }
 
 }  // namespace
@@ -48,6 +51,7 @@ Commands TokenCommands() {
          {"--tenant NAME", &Options::tenant, "The team, or * for all"},
          {"--role viewer|submitter|maintainer|admin", &Options::role, "What it may do (submitter)"},
          {"--expires 90d", &Options::expires, "How long it lasts (90d)"},
+         ReasonArgument(),
          {"--untrusted", &Options::untrusted,
           "Its runs get no secrets, whichever branch they claim"}}}},
       {"tokens list", "List tokens, without their text", {""}, List, {{TenantArgument()}}},
@@ -55,7 +59,7 @@ Commands TokenCommands() {
        "Revoke a token",
        {"5c1e0b7a92d4"},
        Revoke,
-       {{{"ID", &Options::name, "As `tokens list` shows it", true}}}}};
+       {{{"ID", &Options::name, "As `tokens list` shows it", true}, ReasonArgument()}}}};
 }
 
 }  // namespace assay

@@ -10,6 +10,10 @@ Result<std::vector<Detail>> DetailsOf(const TestRecord& test, const Run& run, Ba
   std::vector<Detail> details;
   if (status == Status::kSkipped)
     details.push_back({.element = "skipped", .message = test.attempts.back()->message});
+  if (status == Status::kQuarantined)
+    return std::vector<Detail>{
+        {.element = "skipped",
+         .message = Format("it failed under the quarantine {}", WaiverOf(test))}};
   if (status == Status::kMissing) {
     details.push_back(
         {.element = "error", .type = "missing", .message = std::string(test.why_missing)});
@@ -52,7 +56,7 @@ Result<> ExportJunit(const RunRecord& record, Backend& backend, JunitWriter& wri
                     {.tests = run.counts.tests() + std::ssize(errors),
                      .failures = run.counts.failed,
                      .errors = run.counts.missing + std::ssize(errors),
-                     .skipped = run.counts.skipped},
+                     .skipped = run.counts.skipped + run.counts.quarantined},
                     run.submitted, run.ended.value_or(run.submitted) - run.submitted,
                     {{"runId", run.id},
                      {"verdict", Name(run.verdict.value_or(Verdict::kIncomplete))},

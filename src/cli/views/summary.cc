@@ -35,6 +35,8 @@ class Summary {
     const std::vector<TestRecord> tests = TestsOf(record_);
     PrintTests(tests, "FAILED", Style::kRed,
                [](const Standing& test) { return test.status() == Status::kFailed; });
+    PrintTests(tests, "QUARANTINED", Style::kYellow,
+               [](const Standing& test) { return test.status() == Status::kQuarantined; });
     PrintTests(tests, "FLAKY", Style::kYellow, [](const Standing& test) { return test.flaky(); });
     if (run_.verdict) {
       PrintTests(tests, "MISSING", Style::kRed,
@@ -85,6 +87,8 @@ class Summary {
     for (const TestResult* attempt : test.attempts) {
       std::string what(Name(attempt->outcome));
       if (attempt->cause) what += Format(" (cause: {})", Name(*attempt->cause));
+      if (attempt->blame && !attempt->blame->waiver.empty())
+        what += " under " + attempt->blame->waiver;
       if (attempt->reran) what += " when the framework ran it again";
       const bool repeats = shown != nullptr && shown->message == attempt->message;
       console_.Line(Format("  attempt {} {} in {}{}", attempt->attempt, what,
@@ -117,7 +121,12 @@ class Summary {
 
   void PrintFacts(const Explanation& explanation) const {
     if (run_.listed()) Fact("plan", DescribePlan(run_));
-    if (run_.partial) Fact("partial", Format("only tests chosen from {} ran", run_.rerun_of));
+    if (run_.partial)
+      Fact("partial", run_.rerun_of.empty()
+                          ? "only chosen tests ran"
+                          : Format("only tests chosen from {} ran", run_.rerun_of));
+    for (const auto& [name, value] : run_.filters)
+      Fact("filter", PrintableLine(Format("{}={}", name, value)));
     if (!run_.waiting_for.empty()) Fact("waiting", DescribeWait(run_));
     if (!run_.stopped_because.empty()) Fact("stopped", PrintableLine(run_.stopped_because));
     for (const std::string& note : run_.notes) Fact("note", PrintableLine(note));
@@ -154,7 +163,8 @@ class Summary {
     if (run_.verdict == Verdict::kPassed) style = Style::kGreen;
     std::string why;
     if (run_.verdict == Verdict::kEmpty) why = "; no test ran";
-    if (run_.suite.fail_on_flaky && run_.counts.flaky > 0) why = "; failOnFlaky is set";
+    if (run_.suite.fail_on_flaky && run_.counts.flaky > run_.counts.waived_flaky)
+      why = "; failOnFlaky is set";
     console_.Line(Format("{} {}: {} in {}{}", console_.Paint(Style::kBold, run_.id),
                          console_.Paint(style, StateOf(run_)), DescribeCounts(run_),
                          FormatDuration(run_.ended.value_or(now) - run_.submitted), why));

@@ -31,6 +31,7 @@ std::string DescribeCounts(const Run& run) {
   if (counts.missing > 0) parts.push_back(Grouped(counts.missing) + " missing");
   parts.push_back(Grouped(counts.passed) + " passed");
   if (counts.flaky > 0) parts.back() += Format(" ({} flaky)", Grouped(counts.flaky));
+  if (counts.quarantined > 0) parts.push_back(Grouped(counts.quarantined) + " quarantined");
   if (counts.skipped > 0) parts.push_back(Grouped(counts.skipped) + " skipped");
   return Join(parts, ", ");
 }

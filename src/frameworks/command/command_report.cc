@@ -56,7 +56,8 @@ void ObserveCases(Shard& shard, Position position, const NamedCases& cases,
                              .unconfirmed = report.environment_failed,
                              .duration = reported.duration,
                              .message = reported.message,
-                             .output = reported.output});
+                             .output = reported.output,
+                             .kind = reported.kind});
   }
 }
 

@@ -42,8 +42,7 @@ class ListedCommand final : public Adapter {
 
   // An id that is listed twice is one unit that owes two results.
   void AddId(std::string_view line) {
-    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    line = WithoutByteOrderMark(line);
     if (Trim(line).empty()) return;
     listed_bytes_ += line.size();
     if (++listed_ids_ > kMaxTests || listed_bytes_ > kMaxListingBytes) {

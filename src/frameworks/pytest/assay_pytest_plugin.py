@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import faulthandler
 import json
+import linecache
 import os
 import signal
 import traceback
@@ -20,6 +21,7 @@ import pytest
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from types import TracebackType
 
 MAX_TEXT = 128 * 1024
 
@@ -92,6 +94,7 @@ class Driver:
         self._reports: list[pytest.TestReport] = []
         self._calls = 0
         self._call_raised = False
+        self._raised: list[tuple[str, str]] = []
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.skipped:
@@ -112,8 +115,10 @@ class Driver:
         self._calls += 1
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
         self._call_raised |= call.excinfo is not None
+        if call.excinfo is not None:
+            self._raised.append((call.excinfo.typename, statements(call.excinfo.tb, item)))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -191,15 +196,36 @@ class Driver:
             skipped = self._skipped_files[position - len(self._items)]
             return {"outcome": "skipped", "message": skip_reason(skipped)}
         item = self._items[position]
-        self._reports, self._calls, self._call_raised = [], 0, False
+        self._reports, self._raised, self._calls, self._call_raised = [], [], 0, False
         following = self.upcoming(may_ask=False) or NextItem(self, item)
         self._config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-        return fold(self._reports, called_again=self._calls > 1 and self._call_raised)
+        result = fold(self._reports, called_again=self._calls > 1 and self._call_raised)
+        if result["outcome"] == "failed" and self._raised:
+            kinds, places = (dict.fromkeys(column) for column in zip(*self._raised))
+            result.update(kind=", ".join(kinds), statement=clip("\n".join(places)))
+        return result
 
 
 def clip(text: str) -> str:
     half = MAX_TEXT // 2
     return text if len(text) <= MAX_TEXT else f"{text[:half]} [...] {text[-half:]}"
+
+
+def statements(trace: TracebackType | None, item: pytest.Item) -> str:
+    """The lines of the test's own file that led to an exception, or else the line that raised it.
+
+    They are given by their text, which outlasts an edit elsewhere in the file.
+    """
+    frames = list(traceback.walk_tb(trace))
+    own = [frame for frame in frames if frame[0].f_code.co_filename == str(item.path)]
+    described = []
+    for frame, number in own[:10] or frames[-1:]:
+        code = frame.f_code
+        lines = [line.strip() for line in linecache.getlines(code.co_filename)]
+        *before, text = lines[code.co_firstlineno - 1 : number] or [f"line {number}"]
+        twins = before.count(text)
+        described.append(f"{code.co_name}: {text}" + (f" (repeat {twins})" if twins else ""))
+    return "\n".join(described)
 
 
 def skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:

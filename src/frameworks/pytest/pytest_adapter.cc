@@ -189,7 +189,9 @@ class PytestAdapter final : public Adapter {
                     .reran = reran != nullptr && reran->as_bool(),
                     .duration = FromSeconds(seconds == nullptr ? 0 : seconds->to_number<double>()),
                     .message = Text(event, "message"),
-                    .output = Text(event, "output")});
+                    .output = Text(event, "output"),
+                    .kind = Text(event, "kind"),
+                    .statement = Text(event, "statement")});
     shard_.Complete(position);
   }
 

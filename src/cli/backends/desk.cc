@@ -1,0 +1,92 @@
+#include "cli/backends/desk.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include "cli/backends/folder_backend.h"
+#include "execution/local/machine.h"
+#include "formats/suite_file.h"
+#include "frameworks/registry.h"
+#include "platform/abandoned_runs.h"
+#include "platform/command_host.h"
+#include "server/call.h"
+#include "server/installation.h"
+
+namespace assay {
+
+Result<Config> EmbeddedConfig(const Workspace& workspace, const std::string& tenant) {
+  Config config = CommandHost::Configure(tenant.empty() ? "default" : tenant, MachineCapacity());
+  if (!Exists(workspace.suite_file)) return config;
+  const Result<SuiteFile> file = ReadSuiteFile(workspace.suite_file, FrameworkNames());
+  if (!file) return Invalid("{}", file.error().message);
+  config.tenants.front().policy = file->policy.value_or(Policy());
+  config.tenants.front().quarantine = file->quarantine;
+  return config;
+}
+
+std::string LocalUser() {
+  if (std::string named = EnvironmentVariable("ASSAY_USER"); !named.empty()) return named;
+  const passwd* account = getpwuid(getuid());  // NOLINT(concurrency-mt-unsafe): nothing else asks.
+  return account == nullptr ? Format("uid {}", getuid()) : account->pw_name;
+}
+
+Result<Desk> Desk::Open(const Options& options) {
+  const Workspace workspace = Workspace::Locate(options);
+  Desk desk;
+  if (!workspace.server.empty()) {
+    desk.server_ = ASSAY_TRY(ServerLink::Open(workspace));
+    return desk;
+  }
+  Config config = ASSAY_TRY(EmbeddedConfig(workspace, options.tenant));
+  DataFolder data = ASSAY_TRY(OpenData(workspace));
+  std::string key = ASSAY_TRY(SecretsKey({.data = workspace.data}, config));
+  // NOLINTNEXTLINE(modernize-make-shared): it is an aggregate, and its document cannot move.
+  desk.here_.reset(new Here{
+      .data = std::move(data), .config = std::move(config), .vault = Vault(std::move(key))});
+  return desk;
+}
+
+Result<std::string> Desk::Send(const std::string& method, const std::vector<std::string>& path,
+                               const Query& query, const boost::json::value& body) {
+  const std::string text = body.is_null() ? "" : JsonText(body);
+  if (server_)
+    return server_->Send({.method = method,
+                          .url = ApiPath(path, query),
+                          .headers = {"Content-Type: application/json"},
+                          .body = text,
+                          .patience = 300s});
+
+  Request request{.method = method,
+                  .segments = {"v1"},
+                  .headers = {{"content-type", "application/json"}},
+                  .body = text};
+  request.segments.insert(request.segments.end(), path.begin(), path.end());
+  for (const auto& parameter : query) {
+    if (!parameter.second.empty()) request.query.insert(parameter);
+  }
+  const std::vector<const Operation*> at_path = here_->document.At(request);
+  const auto operation = std::ranges::find(at_path, method, &Operation::method);
+  if (operation == at_path.end()) return Invalid("a name may not be empty");
+  if (method != "GET") ASSAY_TRY(EndAbandonedRuns(here_->data));
+  Routes routes = FlakeRoutes();
+  routes.merge(CertificateRoutes());
+  const Token caller{
+      .name = LocalUser(), .tenant = std::string(kEveryTenant), .role = Role::kAdmin};
+  const assay::Call call{.config = here_->config,
+                         .vault = here_->vault,
+                         .store = *here_->data.store,
+                         .caller = caller,
+                         .request = request,
+                         .parameters = ASSAY_TRY(here_->document.Parameters(**operation, request)),
+                         .body = ASSAY_TRY(here_->document.Body(**operation, request)),
+                         .now = SystemClock().Now()};
+  return ASSAY_TRY(routes.at((*operation)->id)(call)).body;
+}
+
+Result<boost::json::value> Desk::Call(const std::string& method,
+                                      const std::vector<std::string>& path, const Query& query,
+                                      const boost::json::value& body) {
+  return ParseJson(ASSAY_TRY(Send(method, path, query, body)));
+}
+
+}  // namespace assay

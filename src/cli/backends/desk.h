@@ -1,0 +1,42 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+
+#include "cli/backends/server_link.h"
+#include "model/config.h"
+#include "platform/secrets.h"
+#include "server/api_document.h"
+#include "store/data_folder.h"
+
+namespace assay {
+
+// The embedded platform's one tenant, with the suite file's policy and quarantine rules.
+Result<Config> EmbeddedConfig(const Workspace& workspace, const std::string& tenant);
+// Who is typing: $ASSAY_USER, or else the account's name.
+std::string LocalUser();
+
+// Answers the API's routes for flakes, quarantines, certificates and the audit log. Without a
+// server it runs those very routes here, on the data folder, as an admin.
+class Desk {
+ public:
+  static Result<Desk> Open(const Options& options);
+
+  // Returns the body of a 2xx answer.
+  Result<std::string> Send(const std::string& method, const std::vector<std::string>& path,
+                           const Query& query = {}, const boost::json::value& body = {});
+  Result<boost::json::value> Call(const std::string& method, const std::vector<std::string>& path,
+                                  const Query& query = {}, const boost::json::value& body = {});
+
+ private:
+  struct Here {
+    DataFolder data;
+    Config config;
+    Vault vault;
+    ApiDocument document;
+  };
+
+  std::optional<ServerLink> server_;
+  std::shared_ptr<Here> here_;
+};
+
+}  // namespace assay

@@ -1,0 +1,96 @@
+#include "base/text.h"
+#include "cli/backends/desk.h"
+#include "cli/commands/commands.h"
+#include "cli/views/console.h"
+#include "cli/views/listing.h"
+#include "cli/views/wording.h"
+#include "formats/codeowners.h"
+#include "formats/json.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+std::string Rate(const json::value& item) {
+  const auto percent = [](const json::value& share) {
+    return Format("{:.3g}%", 100 * share.to_number<double>());
+  };
+  return Format("{} of {} ({}; likely {} to {}), costing {}",
+                Plural(IntegerAt(item, "flakes"), "flake"),
+                Plural(IntegerAt(item, "executions"), "execution"), percent(item.at("flakeRate")),
+                percent(item.at("interval").at("low")), percent(item.at("interval").at("high")),
+                FormatDuration(IntegerAt(item, "costMs") * 1ms));
+}
+
+void PrintTest(const Console& out, const json::value& test) {
+  const std::string state = TextAt(test, "state");
+  const auto say = [&](const std::string& text) { out.Line("  " + PrintableLine(text)); };
+  out.Line(Format("{} {} in {}",
+                  out.Paint(state == "fixed" ? Style::kGreen : Style::kYellow, state),
+                  TestLabel(TextAt(test, "test"), static_cast<int>(IntegerAt(test, "occurrence"))),
+                  TextAt(test, "suite")));
+  if (const json::value& since = ValueAt(test, "failsSince"); !since.is_null()) {
+    const std::string commit = TextAt(since, "commit");
+    say(commit.empty() ? "fails since run " + TextAt(since, "runId")
+                       : Format("fails since commit {} (run {})", commit, TextAt(since, "runId")));
+  }
+  if (!TextAt(test, "follows").empty()) say("it has failed only on " + TextAt(test, "follows"));
+  if (IntegerAt(test, "flakes") > 0) say(Rate(test));
+  say(Format("first seen {}, last {}, and {} since", TextAt(test, "firstSeen"),
+             TextAt(test, "lastSeen"), Plural(IntegerAt(test, "cleanRuns"), "clean run")));
+  for (const json::value& way : ItemsAt(test, "failures")) {
+    const std::string message = TextAt(way, "firstMessage");
+    say(Format("{} x {} (first in {})", IntegerAt(way, "count"),
+               Clip(message.empty() ? TextAt(way, "kind") : FirstLine(message), 200),
+               TextAt(way, "firstRunId")));
+  }
+  for (const json::value& owner : ItemsAt(test, "owners"))
+    say(Format("owned by {}", owner.as_string().c_str()));
+  out.Line();
+}
+
+Result<ExitCode> ListFlakes(const Options& options) {
+  json::value report = ASSAY_TRY(ASSAY_TRY(Desk::Open(options))
+                                     .Call("GET", {"flakes"},
+                                           {{"tenant", options.tenant},
+                                            {"suite", options.suite},
+                                            {"branch", options.branch},
+                                            {"window", options.window}}));
+  if (options.by_suite) {
+    if (options.json) PrintItems(ItemsAt(report, "suites"), {}, true);
+  } else {
+    const CodeOwners owners(Workspace::Locate(options).folder);
+    for (json::value& test : report.at("tests").as_array()) {
+      if (const auto names = owners.Of(TextAt(test, "file")); !names.empty())
+        test.as_object()["owners"] = ArrayOf(names);
+      if (!options.json) PrintTest(Console::Out(), test);
+    }
+    if (options.json || ItemsAt(report, "tests").empty())
+      PrintItems(ItemsAt(report, "tests"), {}, true);
+  }
+  if (options.json) return ExitCode::kDone;
+  for (const json::value& suite : ItemsAt(report, "suites")) {
+    Console::Out().Line(Format("{}: {} since {}, with {}", TextAt(suite, "suite"),
+                               Plural(IntegerAt(suite, "runs"), "run"), TextAt(report, "since"),
+                               Rate(suite)));
+  }
+  return ExitCode::kDone;
+}
+
+}  // namespace
+
+Commands FlakyCommands() {
+  return {{"flaky",
+           "List the tests that are flaky, broken or lately fixed",
+           {"", "--suite checkout --window 30d"},
+           ListFlakes,
+           {{{"--suite NAME", &Options::suite, "Only this suite's"},
+             {"--window 14d", &Options::window, "How far back to look (14d)"},
+             {"--branch NAME", &Options::branch, "Only this branch's runs"},
+             {"--suites", &Options::by_suite, "Give each suite's sums instead"},
+             TenantArgument(),
+             SuiteFileArgument()}}}};
+}
+
+}  // namespace assay

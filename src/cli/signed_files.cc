@@ -1,0 +1,36 @@
+#include "cli/signed_files.h"
+
+#include "base/signing.h"
+#include "base/text.h"
+#include "cli/views/console.h"
+#include "model/limits.h"
+
+namespace assay {
+
+Result<std::string> ReadSignedFile(const Path& file) {
+  Result<std::string> text = ReadFile(file, kMaxSignedBytes);
+  if (!text) return Invalid("{}", text.error().message);
+  text->erase(0, text->size() - WithoutByteOrderMark(*text).size());
+  return text;
+}
+
+Result<std::vector<std::string>> ReadPublicKeys(const std::vector<std::string>& files) {
+  std::vector<std::string> keys;
+  for (const std::string& file : files) {
+    const auto some = PublicKeysIn(ASSAY_TRY(ReadSignedFile(file)));
+    if (!some) return Invalid("{}: {}", file, some.error().message);
+    keys.insert(keys.end(), some->begin(), some->end());
+  }
+  return keys;
+}
+
+Result<ExitCode> Deliver(const Options& options, const std::string& text) {
+  if (options.out.empty()) {
+    Console::Out().Write(text);
+  } else if (const Result<> written = WriteFile(options.out, text); !written) {
+    return Invalid("{}", written.error().message);
+  }
+  return ExitCode::kDone;
+}
+
+}  // namespace assay

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "base/result.h"
+#include "model/audit.h"
+#include "model/quarantine.h"
+
+// What may be done with a quarantine entry. Each function gives the entry as it is to be stored.
+
+namespace assay {
+
+// `others` are all of the tenant's entries, past and present.
+Result<Quarantine> Propose(Quarantine entry, TimePoint expires, std::span<const Quarantine> others,
+                           const QuarantineRules& rules, const Author& author);
+Result<Quarantine> Extend(Quarantine entry, TimePoint expires, std::span<const Quarantine> others,
+                          const QuarantineRules& rules, const Author& author);
+Result<Quarantine> Approve(Quarantine entry, const Author& author);
+
+bool ExpiresSoon(const Quarantine& entry, const QuarantineRules& rules, TimePoint now);
+// "active", "awaitingApproval", "expired" or "released".
+std::string_view StateOf(const Quarantine& entry, TimePoint now);
+
+}  // namespace assay

@@ -1,0 +1,54 @@
+#include "formats/codeowners.h"
+#include <ranges>
+
+#include <re2/re2.h>
+
+#include "base/text.h"
+#include "model/limits.h"
+
+namespace assay {
+
+CodeOwners::CodeOwners(const Path& folder) {
+  for (Path top = folder; top.has_relative_path(); top = top.parent_path()) {
+    for (const char* place : {".github", ".", "docs", ".gitlab"}) {
+      const auto text = ReadFile(top / place / "CODEOWNERS", kMaxConfigBytes);
+      if (!text) continue;
+      inside_ = folder.lexically_relative(top);
+      Read(WithoutByteOrderMark(*text));
+      return;
+    }
+    if (Exists(top / ".git")) return;
+  }
+}
+
+void CodeOwners::Read(std::string_view text) {
+  static const RE2 kSection(R"(\^?\[[^\]]+\](?:\[\d+\])?(\s.*)?)");
+  static const RE2 kRule(R"(((?:\\.|[^\s#])(?:\\.|\S)*)([^#]*).*)");
+  static const RE2 kOwner(R"(\s*(\S+))");
+  std::string defaults;
+  for (const std::string_view raw : Split(text, '\n')) {
+    const std::string line(Trim(raw));
+    std::string pattern;
+    std::string names;
+    if (RE2::FullMatch(line, kSection, &defaults) || !RE2::FullMatch(line, kRule, &pattern, &names))
+      continue;
+    Rule& rule = rules_.emplace_back(
+        Rule{.pattern = IgnoreRules(pattern), .reaches_down = !pattern.ends_with("/*")});
+    re2::StringPiece rest(Trim(names).empty() ? defaults : names);
+    for (std::string owner; RE2::Consume(&rest, kOwner, &owner);) rule.owners.push_back(owner);
+  }
+}
+
+std::vector<std::string> CodeOwners::Of(const std::string& file) const {
+  if (file.empty() || file.starts_with('/')) return {};
+  const Path path = (inside_ / file).lexically_normal();
+  for (const Rule& rule : std::views::reverse(rules_)) {
+    for (Path part = path; !part.empty() && (part == path || rule.reaches_down);
+         part = part.parent_path()) {
+      if (rule.pattern.Ignores(part.string(), part != path).value_or(false)) return rule.owners;
+    }
+  }
+  return {};
+}
+
+}  // namespace assay

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "formats/yaml_reading.h"
+#include "model/certificate.h"
+#include "model/quarantine.h"
+
+// `certification` and `quarantine`, of a tenant or of a suite file.
+
+namespace assay {
+
+Result<Policy> ReadPolicy(const yaml::Entry& entry);
+Result<QuarantineRules> ReadQuarantineRules(const yaml::Entry& entry);
+
+// "sha256:HEX", from that or from the digits alone, in any case.
+Result<std::string> ParseDigest(std::string_view text);
+
+}  // namespace assay

@@ -1,0 +1,227 @@
+#include "platform/trust/flakes.h"
+
+#include "base/enum_names.h"
+#include "formats/json.h"
+#include "formats/submission_json.h"
+#include "platform/trust/quarantines.h"
+#include "results/flake_history.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+// Gives each distinct text a small number.
+class Numbering {
+ public:
+  std::uint32_t operator()(const std::string& text) {
+    const auto [entry, is_new] = numbers_.try_emplace(text, texts_.size());
+    if (is_new) texts_.push_back(text);
+    return entry->second;
+  }
+  const std::string& operator[](std::uint32_t number) const { return texts_[number]; }
+
+ private:
+  std::map<std::string, std::uint32_t> numbers_;
+  std::vector<std::string> texts_;
+};
+
+void SetRate(json::object& object, std::int64_t flakes, std::int64_t executions) {
+  const Interval interval = ConfidenceInterval(flakes, executions);
+  object.insert(
+      {{"executions", executions},
+       {"flakes", flakes},
+       {"flakeRate",
+        executions == 0 ? 0 : static_cast<double>(flakes) / static_cast<double>(executions)},
+       {"interval", json::object{{"low", interval.low}, {"high", interval.high}}}});
+}
+
+class SuiteHistory {
+ public:
+  // `runs` are of one tenant's suite, oldest first.
+  SuiteHistory(Store& store, std::vector<Run> runs, bool with_failures)
+      : store_(store), runs_(std::move(runs)), with_failures_(with_failures) {}
+
+  Result<> Report(json::array& tests, json::array& suites) {
+    ASSAY_TRY(Load());
+    std::int64_t flakes = 0;
+    std::int64_t flaky_tests = 0;
+    Duration cost{};
+    for (const auto& [key, test] : tests_) {
+      const Diagnosis found = Diagnose(test.executions);
+      if (!found.last_failure) continue;
+      tests.push_back(ASSAY_TRY(Describe(test, found)));
+      flakes += std::ssize(found.flakes);
+      flaky_tests += found.flakes.empty() ? 0 : 1;
+      cost += found.cost;
+    }
+    std::int64_t passes = 0;
+    for (const Run& run : runs_) passes += run.counts.passed;
+    json::object suite = {{"tenant", runs_.front().tenant},
+                          {"suite", runs_.front().suite.name},
+                          {"runs", runs_.size()},
+                          {"flakyTests", flaky_tests},
+                          {"costMs", Milliseconds(cost)}};
+    SetRate(suite, flakes, passes + flakes);
+    suites.push_back(std::move(suite));
+    return {};
+  }
+
+ private:
+  struct Test {
+    std::vector<Execution> executions;
+    std::vector<std::int64_t> sequences;
+  };
+
+  Result<> Load() {
+    std::map<std::pair<std::int64_t, int>, Execution> places;
+    Numbering settings;
+    for (std::uint32_t index = 0; index < runs_.size(); ++index) {
+      const Run& run = runs_[index];
+      // Without a digest, no other run is known to have had the same source.
+      const std::uint32_t setting =
+          settings(Format("{} {} {}", run.source_digest.empty() ? run.id : run.source_digest,
+                          SuiteDigest(run), run.environment));
+      const std::vector<ShardAttempt> attempts = ASSAY_TRY(store_.GetAttempts(run.id));
+      for (const ShardAttempt& attempt : attempts) {
+        places[{run.number, attempt.number}] = {
+            .run = index,
+            .setting = setting,
+            .node = names_(Format("{} in {}", attempt.node, attempt.cluster)),
+            .cluster = names_(attempt.cluster),
+            .proposed = run.origin.pull_request != 0};
+      }
+    }
+    return store_.ForTroubledTests(runs_.front().tenant, runs_.front().suite.name,
+                                   runs_.front().number, [&](const Sighting& seen) {
+                                     const auto place = places.find({seen.run, seen.shard_attempt});
+                                     if (place == places.end()) return;
+                                     Test& test = tests_[{seen.test, seen.occurrence}];
+                                     const auto add = [&](bool failed, Duration duration) {
+                                       Execution& added =
+                                           test.executions.emplace_back(place->second);
+                                       added.failed = failed;
+                                       added.duration = duration;
+                                       test.sequences.push_back(seen.sequence);
+                                     };
+                                     if (seen.reran) add(true, {});
+                                     add(seen.failed, seen.duration);
+                                   });
+  }
+
+  [[nodiscard]] const Run& RunOf(const Test& test, std::size_t index) const {
+    return runs_[test.executions[index].run];
+  }
+
+  Result<TestResult> ResultOf(const Test& test, std::size_t index) {
+    auto results = ASSAY_TRY(
+        store_.GetResults(RunOf(test, index).id, {.after = test.sequences[index] - 1, .limit = 1}));
+    return std::move(results.at(0));
+  }
+
+  // A retry can hide a real race, and its first output is the best trace of that.
+  Result<json::array> WaysOfFailing(const Test& test, std::span<const std::size_t> failures) {
+    constexpr std::size_t kMostRead = 100;
+    std::map<Signature, std::size_t> known;
+    json::array ways;
+    for (std::size_t at = 0; at < failures.size(); ++at) {
+      if (at >= kMostRead / 2 && at + (kMostRead / 2) < failures.size()) continue;
+      const TestResult result = ASSAY_TRY(ResultOf(test, failures[at]));
+      const Signature signature =
+          result.blame ? result.blame->signature : Signature{.kind = "rerun by the framework"};
+      const auto [way, is_new] = known.try_emplace(signature, ways.size());
+      if (is_new) {
+        const std::string& run_id = RunOf(test, failures[at]).id;
+        ways.emplace_back(SignatureObject(signature))
+            .as_object()
+            .insert({{"count", 0},
+                     {"firstRunId", run_id},
+                     {"firstMessage", result.message},
+                     {"firstOutput", ASSAY_TRY(store_.GetOutput(run_id, result.sequence))}});
+      }
+      ++ways[way->second].at("count").as_int64();
+    }
+    return ways;
+  }
+
+  Result<json::object> Describe(const Test& test, const Diagnosis& found) {
+    const std::size_t last = found.last_failure.value_or(0);
+    const TestResult result = ASSAY_TRY(ResultOf(test, last));
+    std::vector<std::size_t> failures = found.breakage.empty() ? found.flakes : found.breakage;
+    if (failures.empty()) failures = {last};
+    json::object object = {{"test", result.test},
+                           {"suite", runs_.front().suite.name},
+                           {"tenant", runs_.front().tenant},
+                           {"state", Name(found.health)},
+                           {"firstSeen", FormatTime(RunOf(test, failures.front()).submitted)},
+                           {"lastSeen", FormatTime(RunOf(test, failures.back()).submitted)},
+                           {"cleanRuns", found.clean_runs},
+                           {"costMs", Milliseconds(found.cost)}};
+    SetRate(object, std::ssize(found.flakes), found.executions);
+    if (result.occurrence > 1) object["occurrence"] = result.occurrence;
+    SetIfAny(object, "file", ASSAY_TRY(store_.FileOf(RunOf(test, last).id, result.unit)));
+    if (found.health == Health::kFollowsNode || found.health == Health::kFollowsCluster)
+      object["follows"] = names_[found.place];
+    if (!found.breakage.empty()) {
+      const Run& first = RunOf(test, found.breakage.front());
+      json::object& since = object["failsSince"].emplace_object();
+      since["runId"] = first.id;
+      SetIfAny(since, "commit", first.origin.commit);
+    }
+    if (with_failures_) object["failures"] = ASSAY_TRY(WaysOfFailing(test, failures));
+    return object;
+  }
+
+  Store& store_;
+  const std::vector<Run> runs_;
+  const bool with_failures_;
+  Numbering names_;
+  std::map<std::pair<std::int64_t, int>, Test> tests_;
+};
+
+Result<json::object> Report(Store& store, const FlakeQuery& query) {
+  constexpr std::int64_t kRunsInAPage = 500;
+  std::map<std::pair<std::string, std::string>, std::vector<Run>> by_suite;
+  RunFilter filter{.tenant = query.tenant,
+                   .suite = query.suite,
+                   .origin = {.branch = query.branch},
+                   .limit = kRunsInAPage};
+  for (bool more = true; more;) {
+    std::vector<Run> page = ASSAY_TRY(store.ListRuns(filter));
+    more = std::ssize(page) == kRunsInAPage && page.back().submitted >= query.since;
+    if (more) filter.before = page.back().number;
+    for (Run& run : page) {
+      if (run.submitted >= query.since)
+        by_suite[{run.tenant, run.suite.name}].push_back(std::move(run));
+    }
+  }
+  json::array tests;
+  json::array suites;
+  for (auto& [name, runs] : by_suite) {
+    std::ranges::reverse(runs);
+    ASSAY_TRY(SuiteHistory(store, std::move(runs), query.with_failures).Report(tests, suites));
+  }
+  std::vector<json::value> sorted(std::make_move_iterator(tests.begin()),
+                                  std::make_move_iterator(tests.end()));
+  std::ranges::stable_sort(sorted, {}, [](const json::value& test) {
+    return std::pair(FromName<Health>(TextAt(test, "state")),
+                     -test.at("interval").at("low").as_double());
+  });
+  return json::object{{"since", FormatTime(query.since)},
+                      {"tests", json::array(std::make_move_iterator(sorted.begin()),
+                                            std::make_move_iterator(sorted.end()))},
+                      {"suites", std::move(suites)}};
+}
+
+}  // namespace
+
+Result<json::object> FlakeReport(Store& store, const FlakeQuery& query) {
+  json::object report;
+  ASSAY_TRY(store.Snapshot([&]() -> Result<> {
+    report = ASSAY_TRY(Report(store, query));
+    return {};
+  }));
+  return report;
+}
+
+}  // namespace assay

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "platform/secrets.h"
+
+// The installation's signing keys. The newest signs, and the public halves are kept for ever.
+
+namespace assay {
+
+// Makes the first key when it is first needed.
+Result<SigningKey> CurrentKey(Store& store, const Vault& vault, const Author& author);
+// `private_pem` is empty for a new one.
+Result<SigningKey> RotateKey(Store& store, const Vault& vault, std::string private_pem,
+                             const Author& author);
+// All that it has signed is then revoked.
+Result<SigningKey> RevokeKey(Store& store, const std::string& id, const Author& author);
+
+Result<std::string> SignEnvelope(const Vault& vault, const SigningKey& key,
+                                 std::string_view payload_type, std::string_view payload);
+
+}  // namespace assay

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+
+#include "model/config.h"
+#include "store/store.h"
+
+// Each change is stored together with its audit entry.
+
+namespace assay {
+
+// `entry` has the suite, the test, the owner and the ticket. It is bound to the test's last
+// failure.
+Result<Quarantine> AddQuarantine(Store& store, const Tenant& tenant, Quarantine entry,
+                                 TimePoint expires, const Author& author);
+
+// It is given the entry, and all of its tenant's.
+using QuarantineEdit = std::function<Result<Quarantine>(Quarantine, std::span<const Quarantine>)>;
+// An empty tenant means any.
+Result<Quarantine> ChangeQuarantine(Store& store, const std::string& tenant, const std::string& id,
+                                    const std::string& verb, const QuarantineEdit& edit,
+                                    const Author& author);
+
+// Writes an event for each entry that has come near its expiry, once, and returns those.
+Result<std::vector<Quarantine>> WarnOfExpiries(Store& store, const Tenant& tenant, TimePoint now);
+
+boost::json::object SignatureObject(const Signature& signature);
+boost::json::object QuarantineObject(const Quarantine& entry, TimePoint now);
+
+}  // namespace assay
