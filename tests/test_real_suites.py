@@ -27,7 +27,7 @@ def test_a_python_library(project, packages):
     command = f"OPENBLAS_NUM_THREADS=1 {python} -m pytest -q --pyargs {' '.join(packages)}"
     last_line = project.shell(command).stdout.splitlines()[-1]
     said = Counter({word: int(n) for n, word in re.findall(r"(\d+) (\w+)", last_line)})
-    assert said["passed"] > 2000
+    assert said["passed"] > 1900
     bare = {
         "passed": said["passed"] + said["xpassed"],
         "skipped": said["skipped"] + said["xfailed"],

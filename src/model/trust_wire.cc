@@ -7,7 +7,10 @@
 
 namespace assay {
 
-static auto Keys(Of<Quarantine> /*tag*/) {
+// The codec finds these by their argument, which an anonymous namespace would prevent.
+// NOLINTBEGIN(misc-use-internal-linkage)
+
+auto Keys(Of<Quarantine> /*tag*/) {
   using T = Quarantine;
   return std::tuple(
       Key{"id", &T::id}, Key{"tenant", &T::tenant}, Key{"suite", &T::suite}, Key{"test", &T::test},
@@ -18,13 +21,13 @@ static auto Keys(Of<Quarantine> /*tag*/) {
       Key{"extensions", &T::extensions}, Key{"warned", &T::warned}, Key{"released", &T::released});
 }
 
-static auto Keys(Of<RequiredSuite> /*tag*/) {
+auto Keys(Of<RequiredSuite> /*tag*/) {
   using T = RequiredSuite;
   return std::tuple(Key{"suite", &T::suite}, Key{"environment", &T::environment},
                     Key{"digest", &T::digest});
 }
 
-static auto Keys(Of<Policy> /*tag*/) {
+auto Keys(Of<Policy> /*tag*/) {
   using T = Policy;
   return std::tuple(Key{"suites", &T::suites}, Key{"maxAgeSeconds", &T::max_age_seconds},
                     Key{"maxFlaky", &T::max_flaky},
@@ -34,7 +37,7 @@ static auto Keys(Of<Policy> /*tag*/) {
                     Key{"submitters", &T::submitters}, Key{"maxRedRuns", &T::max_red_runs});
 }
 
-static auto Keys(Of<TriedOnce> /*tag*/) {
+auto Keys(Of<TriedOnce> /*tag*/) {
   using T = TriedOnce;
   return std::tuple(Key{"attempt", &T::attempt}, Key{"outcome", &T::outcome},
                     Key{"cause", &T::cause}, Key{"previousCause", &T::previous_cause},
@@ -42,18 +45,18 @@ static auto Keys(Of<TriedOnce> /*tag*/) {
                     Key{"reranByFramework", &T::reran}, Key{"failure", &T::failure});
 }
 
-static auto Keys(Of<EventfulTest> /*tag*/) {
+auto Keys(Of<EventfulTest> /*tag*/) {
   using T = EventfulTest;
   return std::tuple(Key{"test", &T::test}, Key{"status", &T::status},
                     Key{"attempts", &T::attempts});
 }
 
-static auto Keys(Of<ShardTrouble> /*tag*/) {
+auto Keys(Of<ShardTrouble> /*tag*/) {
   using T = ShardTrouble;
   return std::tuple(Key{"shard", &T::shard}, Key{"cause", &T::cause}, Key{"message", &T::message});
 }
 
-static auto Keys(Of<RunEvidence> /*tag*/) {
+auto Keys(Of<RunEvidence> /*tag*/) {
   using T = RunEvidence;
   return std::tuple(
       Key{"id", &T::id}, Key{"release", &T::release}, Key{"subject", &T::subject},
@@ -71,7 +74,7 @@ static auto Keys(Of<RunEvidence> /*tag*/) {
       Key{"skipped", &T::skipped}, Key{"passed", &T::passed});
 }
 
-static auto Keys(Of<Waiver> /*tag*/) {
+auto Keys(Of<Waiver> /*tag*/) {
   using T = Waiver;
   return std::tuple(Key{"id", &T::id}, Key{"suite", &T::suite}, Key{"test", &T::test},
                     Key{"failure", &T::failure}, Key{"owner", &T::owner}, Key{"ticket", &T::ticket},
@@ -79,32 +82,32 @@ static auto Keys(Of<Waiver> /*tag*/) {
                     Key{"approvedBy", &T::approved_by});
 }
 
-static auto Keys(Of<Baseline> /*tag*/) {
+auto Keys(Of<Baseline> /*tag*/) {
   using T = Baseline;
   return std::tuple(Key{"suite", &T::suite}, Key{"environment", &T::environment},
                     Key{"tests", &T::tests});
 }
 
-static auto Keys(Of<ReleaseEvidence> /*tag*/) {
+auto Keys(Of<ReleaseEvidence> /*tag*/) {
   using T = ReleaseEvidence;
   return std::tuple(Key{"release", &T::release}, Key{"subject", &T::subject},
                     Key{"judgedAt", &T::judged_at}, Key{"waivers", &T::waivers},
                     Key{"baselines", &T::baselines}, Key{"runs", &T::runs});
 }
 
-static auto Keys(Of<UnmetRule> /*tag*/) {
+auto Keys(Of<UnmetRule> /*tag*/) {
   using T = UnmetRule;
   return std::tuple(Key{"rule", &T::rule}, Key{"message", &T::message});
 }
 
-static auto Keys(Of<Decision> /*tag*/) {
+auto Keys(Of<Decision> /*tag*/) {
   using T = Decision;
   return std::tuple(Key{"certified", &T::certified}, Key{"unmet", &T::unmet}, Key{"runs", &T::runs},
                     Key{"waivers", &T::waivers}, Key{"sourceDigest", &T::source_digest},
                     Key{"subjectBasis", &T::subject_basis});
 }
 
-static auto Keys(Of<Predicate> /*tag*/) {
+auto Keys(Of<Predicate> /*tag*/) {
   using T = Predicate;
   return std::tuple(Key{"id", &T::id}, Key{"tenant", &T::tenant}, Key{"issuedBy", &T::issued_by},
                     Key{"embedded", &T::embedded}, Key{"rulesVersion", &T::rules_version},
@@ -112,18 +115,18 @@ static auto Keys(Of<Predicate> /*tag*/) {
                     Key{"decision", &T::decision}, Key{"evidence", &T::evidence});
 }
 
-static auto Keys(Of<Subject> /*tag*/) {
+auto Keys(Of<Subject> /*tag*/) {
   using T = Subject;
   return std::tuple(Key{"name", &T::name}, Key{"digest", &T::digest});
 }
 
-static auto Keys(Of<Statement> /*tag*/) {
+auto Keys(Of<Statement> /*tag*/) {
   using T = Statement;
   return std::tuple(Key{"_type", &T::type}, Key{"subject", &T::subject},
                     Key{"predicateType", &T::predicate_type}, Key{"predicate", &T::predicate});
 }
 
-static auto Keys(Of<Issued> /*tag*/) {
+auto Keys(Of<Issued> /*tag*/) {
   using T = Issued;
   return std::tuple(Key{"id", &T::id}, Key{"tenant", &T::tenant}, Key{"release", &T::release},
                     Key{"subject", &T::subject}, Key{"keyId", &T::key_id},
@@ -132,13 +135,13 @@ static auto Keys(Of<Issued> /*tag*/) {
                     Key{"revoked", &T::revoked}, Key{"revokedBecause", &T::revoked_because});
 }
 
-static auto Keys(Of<SigningKey> /*tag*/) {
+auto Keys(Of<SigningKey> /*tag*/) {
   using T = SigningKey;
   return std::tuple(Key{"id", &T::id}, Key{"publicPem", &T::public_pem}, Key{"sealed", &T::sealed},
                     Key{"created", &T::created}, Key{"revoked", &T::revoked});
 }
 
-static auto Keys(Of<AuditEntry> /*tag*/) {
+auto Keys(Of<AuditEntry> /*tag*/) {
   using T = AuditEntry;
   return std::tuple(Key{"number", &T::number}, Key{"time", &T::time}, Key{"actor", &T::actor},
                     Key{"tenant", &T::tenant}, Key{"action", &T::action},
@@ -146,15 +149,17 @@ static auto Keys(Of<AuditEntry> /*tag*/) {
                     Key{"details", &T::details}, Key{"hash", &T::hash});
 }
 
-static auto Keys(Of<Setting> /*tag*/) {
+auto Keys(Of<Setting> /*tag*/) {
   using T = Setting;
   return std::tuple(Key{"id", &T::id}, Key{"version", &T::version}, Key{"text", &T::text});
 }
 
-static auto Keys(Of<Checkpoint> /*tag*/) {
+auto Keys(Of<Checkpoint> /*tag*/) {
   using T = Checkpoint;
   return std::tuple(Key{"number", &T::number}, Key{"hash", &T::hash}, Key{"time", &T::time});
 }
+
+// NOLINTEND(misc-use-internal-linkage)
 
 ASSAY_ON_THE_WIRE(Quarantine);
 ASSAY_ON_THE_WIRE(Policy);

@@ -8,75 +8,78 @@
 
 namespace assay {
 
-static auto Keys(Of<Command> /*tag*/) {
+// The codec finds these by their argument, which an anonymous namespace would prevent.
+// NOLINTBEGIN(misc-use-internal-linkage)
+
+auto Keys(Of<Command> /*tag*/) {
   return std::tuple(Key{"shell", &Command::shell}, Key{"words", &Command::words});
 }
-static auto Keys(Of<Resources> /*tag*/) {
+auto Keys(Of<Resources> /*tag*/) {
   return std::tuple(Key{"milliCpu", &Resources::milli_cpu},
                     Key{"memoryBytes", &Resources::memory_bytes});
 }
-static auto Keys(Of<Cache> /*tag*/) {
+auto Keys(Of<Cache> /*tag*/) {
   return std::tuple(Key{"paths", &Cache::paths}, Key{"keyFiles", &Cache::key_files});
 }
 
-static auto Keys(Of<Blame> /*tag*/) {
+auto Keys(Of<Blame> /*tag*/) {
   using T = Blame;
   return std::tuple(Key{"signature", &T::signature}, Key{"waiver", &T::waiver});
 }
 
-static auto Keys(Of<Candidate> /*tag*/) {
+auto Keys(Of<Candidate> /*tag*/) {
   using T = Candidate;
   return std::tuple(Key{"release", &T::release}, Key{"subject", &T::subject});
 }
 
-static auto Keys(Of<Taint> /*tag*/) {
+auto Keys(Of<Taint> /*tag*/) {
   using T = Taint;
   return std::tuple(Key{"key", &T::key}, Key{"value", &T::value}, Key{"effect", &T::effect},
                     Key{"added", &T::added}, Key{"configured", &T::configured});
 }
 
-static auto Keys(Of<Toleration> /*tag*/) {
+auto Keys(Of<Toleration> /*tag*/) {
   using T = Toleration;
   return std::tuple(Key{"key", &T::key}, Key{"anyValue", &T::any_value}, Key{"value", &T::value},
                     Key{"effect", &T::effect}, Key{"seconds", &T::seconds});
 }
 
-static auto Keys(Of<Requirement> /*tag*/) {
+auto Keys(Of<Requirement> /*tag*/) {
   using T = Requirement;
   return std::tuple(Key{"key", &T::key}, Key{"test", &T::test}, Key{"values", &T::values});
 }
 
-static auto Keys(Of<ClusterAffinity> /*tag*/) {
+auto Keys(Of<ClusterAffinity> /*tag*/) {
   using T = ClusterAffinity;
   return std::tuple(Key{"names", &T::names}, Key{"exclude", &T::exclude},
                     Key{"labels", &T::labels});
 }
 
-static auto Keys(Of<Placement> /*tag*/) {
+auto Keys(Of<Placement> /*tag*/) {
   return std::tuple(Key{"affinity", &Placement::affinity},
                     Key{"tolerations", &Placement::tolerations});
 }
 
-static auto Keys(Of<Condition> /*tag*/) {
+auto Keys(Of<Condition> /*tag*/) {
   using T = Condition;
   return std::tuple(Key{"type", &T::type}, Key{"status", &T::status}, Key{"message", &T::message},
                     Key{"since", &T::since});
 }
 
-static auto Keys(Of<ClusterState> /*tag*/) {
+auto Keys(Of<ClusterState> /*tag*/) {
   using T = ClusterState;
   return std::tuple(Key{"name", &T::name}, Key{"taints", &T::taints},
                     Key{"conditions", &T::conditions}, Key{"version", &T::version});
 }
 
-static auto Keys(Of<ImageScan> /*tag*/) {
+auto Keys(Of<ImageScan> /*tag*/) {
   using T = ImageScan;
   return std::tuple(Key{"tenant", &T::tenant}, Key{"digest", &T::digest},
                     Key{"scanner", &T::scanner}, Key{"scanned", &T::scanned},
                     Key{"worst", &T::worst}, Key{"findings", &T::findings});
 }
 
-static auto Keys(Of<Service> /*tag*/) {
+auto Keys(Of<Service> /*tag*/) {
   using T = Service;
   return std::tuple(Key{"name", &T::name}, Key{"image", &T::image}, Key{"command", &T::command},
                     Key{"localCommand", &T::local_command}, Key{"env", &T::env},
@@ -85,21 +88,21 @@ static auto Keys(Of<Service> /*tag*/) {
                     Key{"userId", &T::user_id});
 }
 
-static auto Keys(Of<DataFile> /*tag*/) {
+auto Keys(Of<DataFile> /*tag*/) {
   using T = DataFile;
   return std::tuple(Key{"name", &T::name}, Key{"url", &T::url}, Key{"digest", &T::digest});
 }
 
-static auto Keys(Of<JoinRequest> /*tag*/) {
+auto Keys(Of<JoinRequest> /*tag*/) {
   using T = JoinRequest;
   return std::tuple(Key{"cluster", &T::cluster}, Key{"job", &T::job}, Key{"token", &T::token});
 }
 
-static auto Keys(Of<Welcome> /*tag*/) {
+auto Keys(Of<Welcome> /*tag*/) {
   return std::tuple(Key{"data", &Welcome::data}, Key{"dataCache", &Welcome::data_cache});
 }
 
-static auto Keys(Of<Suite> /*tag*/) {
+auto Keys(Of<Suite> /*tag*/) {
   using T = Suite;
   return std::tuple(
       Key{"name", &T::name}, Key{"command", &T::command}, Key{"framework", &T::framework},
@@ -115,35 +118,35 @@ static auto Keys(Of<Suite> /*tag*/) {
       Key{"repeatNew", &T::repeat_new});
 }
 
-static auto Keys(Of<Source> /*tag*/) {
+auto Keys(Of<Source> /*tag*/) {
   using T = Source;
   return std::tuple(Key{"bundle", &T::bundle}, Key{"gitUrl", &T::git_url},
                     Key{"gitRef", &T::git_ref}, Key{"folder", &T::folder});
 }
 
-static auto Keys(Of<Origin> /*tag*/) {
+auto Keys(Of<Origin> /*tag*/) {
   using T = Origin;
   return std::tuple(Key{"repository", &T::repository}, Key{"commit", &T::commit},
                     Key{"branch", &T::branch}, Key{"pullRequest", &T::pull_request});
 }
 
-static auto Keys(Of<TraceContext> /*tag*/) {
+auto Keys(Of<TraceContext> /*tag*/) {
   using T = TraceContext;
   return std::tuple(Key{"traceId", &T::trace_id}, Key{"parentSpan", &T::parent_span},
                     Key{"span", &T::span}, Key{"sampled", &T::sampled});
 }
 
-static auto Keys(Of<Progress> /*tag*/) {
+auto Keys(Of<Progress> /*tag*/) {
   using T = Progress;
   return std::tuple(Key{"unitsDone", &T::units_done}, Key{"liveShards", &T::live_shards},
                     Key{"pendingShards", &T::pending_shards}, Key{"expectedEnd", &T::expected_end});
 }
 
-static auto Keys(Of<UnitKey> /*tag*/) {
+auto Keys(Of<UnitKey> /*tag*/) {
   return std::tuple(Key{"id", &UnitKey::id}, Key{"occurrence", &UnitKey::occurrence});
 }
 
-static auto Keys(Of<Submission> /*tag*/) {
+auto Keys(Of<Submission> /*tag*/) {
   using T = Submission;
   return std::tuple(Key{"suite", &T::suite}, Key{"folder", &T::folder}, Key{"source", &T::source},
                     Key{"origin", &T::origin}, Key{"tenant", &T::tenant},
@@ -154,7 +157,7 @@ static auto Keys(Of<Submission> /*tag*/) {
                     Key{"candidate", &T::candidate});
 }
 
-static auto Keys(Of<Schedule> /*tag*/) {
+auto Keys(Of<Schedule> /*tag*/) {
   using T = Schedule;
   return std::tuple(Key{"name", &T::name}, Key{"cron", &T::cron}, Key{"timeZone", &T::time_zone},
                     Key{"overlap", &T::overlap}, Key{"submission", &T::submission},
@@ -163,26 +166,26 @@ static auto Keys(Of<Schedule> /*tag*/) {
                     Key{"missedBecause", &T::missed_because});
 }
 
-static auto Keys(Of<Pin> /*tag*/) { return std::tuple(Key{"commit", &Pin::commit}); }
+auto Keys(Of<Pin> /*tag*/) { return std::tuple(Key{"commit", &Pin::commit}); }
 
-static auto Keys(Of<Counts> /*tag*/) {
+auto Keys(Of<Counts> /*tag*/) {
   using T = Counts;
   return std::tuple(Key{"passed", &T::passed}, Key{"failed", &T::failed},
                     Key{"skipped", &T::skipped}, Key{"missing", &T::missing},
                     Key{"flaky", &T::flaky}, Key{"quarantined", &T::quarantined},
                     Key{"waivedFlaky", &T::waived_flaky});
 }
-static auto Keys(Of<SuiteError> /*tag*/) {
+auto Keys(Of<SuiteError> /*tag*/) {
   using T = SuiteError;
   return std::tuple(Key{"cause", &T::cause}, Key{"message", &T::message},
                     Key{"output", &T::output});
 }
-static auto Keys(Of<Workload> /*tag*/) {
+auto Keys(Of<Workload> /*tag*/) {
   using T = Workload;
   return std::tuple(Key{"total", &T::total}, Key{"longest", &T::longest},
                     Key{"startUp", &T::start_up});
 }
-static auto Keys(Of<Run> /*tag*/) {
+auto Keys(Of<Run> /*tag*/) {
   using T = Run;
   return std::tuple(
       Key{"id", &T::id}, Key{"tenant", &T::tenant}, Key{"cluster", &T::cluster},
@@ -202,7 +205,7 @@ static auto Keys(Of<Run> /*tag*/) {
       Key{"sourceDigest", &T::source_digest}, Key{"writtenByRuns", &T::written_by_runs},
       Key{"filters", &T::filters}, Key{"repeats", &T::repeats}, Key{"complete", &T::complete});
 }
-static auto Keys(Of<ShardAttempt> /*tag*/) {
+auto Keys(Of<ShardAttempt> /*tag*/) {
   using T = ShardAttempt;
   return std::tuple(Key{"number", &T::number}, Key{"shard", &T::shard},
                     Key{"shardTry", &T::shard_try}, Key{"node", &T::node},
@@ -212,7 +215,7 @@ static auto Keys(Of<ShardAttempt> /*tag*/) {
                     Key{"cluster", &T::cluster}, Key{"pending", &T::pending}, Key{"pod", &T::pod},
                     Key{"image", &T::image}, Key{"message", &T::message});
 }
-static auto Keys(Of<Claim> /*tag*/) {
+auto Keys(Of<Claim> /*tag*/) {
   using T = Claim;
   return std::tuple(Key{"runId", &T::run_id}, Key{"suite", &T::suite}, Key{"shard", &T::shard},
                     Key{"shards", &T::shards}, Key{"timeLeft", &T::time_left},
@@ -220,27 +223,27 @@ static auto Keys(Of<Claim> /*tag*/) {
                     Key{"wantsSourceDigest", &T::wants_source_digest}, Key{"source", &T::source},
                     Key{"variables", &T::variables}, Key{"secrets", &T::secrets});
 }
-static auto Keys(Of<Unit> /*tag*/) {
+auto Keys(Of<Unit> /*tag*/) {
   return std::tuple(Key{"id", &Unit::id}, Key{"file", &Unit::file}, Key{"bonds", &Unit::bonds},
                     Key{"exclusive", &Unit::exclusive});
 }
-static auto Keys(Of<Listing> /*tag*/) {
+auto Keys(Of<Listing> /*tag*/) {
   using T = Listing;
   return std::tuple(Key{"framework", &T::framework}, Key{"dispatch", &T::dispatch},
                     Key{"stopAfterFailures", &T::stop_after_failures}, Key{"units", &T::units});
 }
-static auto Keys(Of<ListingReply> /*tag*/) {
+auto Keys(Of<ListingReply> /*tag*/) {
   using T = ListingReply;
   return std::tuple(Key{"accepted", &T::accepted}, Key{"planIndex", &T::plan_index});
 }
-static auto Keys(Of<Step> /*tag*/) {
+auto Keys(Of<Step> /*tag*/) {
   return std::tuple(Key{"unit", &Step::unit}, Key{"replay", &Step::replay});
 }
-static auto Keys(Of<Batch> /*tag*/) {
+auto Keys(Of<Batch> /*tag*/) {
   return std::tuple(Key{"steps", &Batch::steps}, Key{"repeated", &Batch::repeated},
                     Key{"stop", &Batch::stop});
 }
-static auto Keys(Of<Observation> /*tag*/) {
+auto Keys(Of<Observation> /*tag*/) {
   using T = Observation;
   return std::tuple(Key{"unit", &T::unit}, Key{"test", &T::test}, Key{"occurrence", &T::occurrence},
                     Key{"outcome", &T::outcome}, Key{"cause", &T::cause}, Key{"reran", &T::reran},
@@ -249,10 +252,10 @@ static auto Keys(Of<Observation> /*tag*/) {
                     Key{"duration", &T::duration}, Key{"message", &T::message},
                     Key{"output", &T::output}, Key{"reproduce", &T::reproduce});
 }
-static auto Keys(Of<Finish> /*tag*/) {
+auto Keys(Of<Finish> /*tag*/) {
   return std::tuple(Key{"ending", &Finish::ending}, Key{"message", &Finish::message});
 }
-static auto Keys(Of<Report> /*tag*/) {
+auto Keys(Of<Report> /*tag*/) {
   using T = Report;
   return std::tuple(Key{"sequence", &T::sequence}, Key{"log", &T::log}, Key{"setup", &T::setup},
                     Key{"notes", &T::notes}, Key{"errors", &T::errors},
@@ -262,7 +265,7 @@ static auto Keys(Of<Report> /*tag*/) {
                     Key{"finish", &T::finish});
 }
 
-static auto Keys(Of<PlannedUnit> /*tag*/) {
+auto Keys(Of<PlannedUnit> /*tag*/) {
   using T = PlannedUnit;
   return std::tuple(Key{"id", &T::id}, Key{"file", &T::file}, Key{"occurrence", &T::occurrence},
                     Key{"group", &T::group}, Key{"estimate", &T::estimate},
@@ -270,11 +273,11 @@ static auto Keys(Of<PlannedUnit> /*tag*/) {
                     Key{"selected", &T::selected});
 }
 
-static auto Keys(Of<Plan> /*tag*/) {
+auto Keys(Of<Plan> /*tag*/) {
   return std::tuple(Key{"dispatch", &Plan::dispatch}, Key{"units", &Plan::units});
 }
 
-static auto Keys(Of<TestResult> /*tag*/) {
+auto Keys(Of<TestResult> /*tag*/) {
   using T = TestResult;
   return std::tuple(Key{"sequence", &T::sequence}, Key{"unit", &T::unit}, Key{"test", &T::test},
                     Key{"occurrence", &T::occurrence}, Key{"attempt", &T::attempt},
@@ -286,25 +289,25 @@ static auto Keys(Of<TestResult> /*tag*/) {
                     Key{"message", &T::message}, Key{"reproduce", &T::reproduce});
 }
 
-static auto Keys(Of<Setback> /*tag*/) {
+auto Keys(Of<Setback> /*tag*/) {
   using T = Setback;
   return std::tuple(Key{"unit", &T::unit}, Key{"shardAttempt", &T::shard_attempt},
                     Key{"cause", &T::cause});
 }
 
-static auto Keys(Of<RunRecord> /*tag*/) {
+auto Keys(Of<RunRecord> /*tag*/) {
   using T = RunRecord;
   return std::tuple(Key{"run", &T::run}, Key{"plan", &T::plan}, Key{"attempts", &T::attempts},
                     Key{"results", &T::results}, Key{"setbacks", &T::setbacks});
 }
 
-static auto Keys(Of<RunInputs> /*tag*/) {
+auto Keys(Of<RunInputs> /*tag*/) {
   using T = RunInputs;
   return std::tuple(Key{"run", &T::run}, Key{"selection", &T::selection},
                     Key{"mostShards", &T::most_shards});
 }
 
-static auto Keys(Of<JournalEntry> /*tag*/) {
+auto Keys(Of<JournalEntry> /*tag*/) {
   using T = JournalEntry;
   return std::tuple(Key{"event", &T::event}, Key{"time", &T::time}, Key{"attempt", &T::attempt},
                     Key{"text", &T::text}, Key{"node", &T::node}, Key{"listing", &T::listing},
@@ -312,6 +315,8 @@ static auto Keys(Of<JournalEntry> /*tag*/) {
                     Key{"logBytes", &T::log_bytes}, Key{"handed", &T::handed}, Key{"pod", &T::pod},
                     Key{"pending", &T::pending}, Key{"ending", &T::ending});
 }
+
+// NOLINTEND(misc-use-internal-linkage)
 
 ASSAY_ON_THE_WIRE(Run);
 ASSAY_ON_THE_WIRE(Blame);

@@ -13,8 +13,8 @@ Result<> Download(const std::string& url, const OutgoingSettings& outgoing, cons
   const Descriptor file = ASSAY_TRY(OpenFile(into, O_WRONLY | O_CREAT | O_TRUNC));
   std::int64_t bytes = 0;
   const auto consume = [&](std::string_view part) -> Result<> {
-    if ((bytes += std::ssize(part)) > kMaxDataBytes)
-      return Invalid("it is over {}", FormatMemory(kMaxDataBytes));
+    bytes += std::ssize(part);
+    if (bytes > kMaxDataBytes) return Invalid("it is over {}", FormatMemory(kMaxDataBytes));
     return WriteAll(file, part, "the cache");
   };
   WebClient client(

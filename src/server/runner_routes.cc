@@ -68,7 +68,10 @@ Intake RunnerRoutes::Receive(const Request& head) {
     return {.handle = [this, lease = holder->lease](const Request& request,
                                                     const Respond& respond) {
       const std::shared_ptr<Platform> current = platform_();
-      if (!current) return respond(NotReconciling());
+      if (!current) {
+        respond(NotReconciling());
+        return;
+      }
       current->executor().ReadServiceLog(
           lease, request.Query("name"), [respond](Result<std::string> log) {
             respond(log ? Reply{.content_type = "application/octet-stream", .body = std::move(*log)}

@@ -75,7 +75,7 @@ class Configurator {
 
  private:
   // No quota or policy comes into force unless that is on record.
-  Result<> AuditTenants(const Config& next) const {
+  [[nodiscard]] Result<> AuditTenants(const Config& next) const {
     const Author author{.name = "platform.yaml",
                         .now = SystemClock().Now(),
                         .reason = config_.Get() ? "it was read again" : "the server started"};

@@ -27,6 +27,7 @@ class Records {
         "SELECT record FROM records WHERE kind = ?1 AND (tenant = ?2 OR ?2 = '') ORDER BY number",
         {kind_, tenant}, &Row::Text));
     std::vector<T> records;
+    records.reserve(texts.size());
     for (const std::string& text : texts) records.push_back(ASSAY_TRY(Decode<T>(text)));
     return records;
   }
