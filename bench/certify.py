@@ -55,7 +55,7 @@ def copy_first_run(database: Path, runs: int) -> None:
             *((t, "run") for t in ("shard_attempts", "units", "results")),
         ):
             columns = [row[1] for row in store.execute(f"PRAGMA table_info({table})")]
-            changed = {key: "?1", "id": "CAST('copy-' || ?1 AS BLOB)"}
+            changed = {key: "?1", "id": "'copy-' || ?1"}
             values = ", ".join(changed.get(column, column) for column in columns)
             store.executemany(
                 f"INSERT INTO {table} SELECT {values} FROM {table} WHERE {key} = 1",
