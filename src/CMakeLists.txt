@@ -2,7 +2,7 @@ assay_module(base USES Boost::url)
 assay_module(model USES assay_base)
 assay_module(net USES assay_base CURL::libcurl OpenSSL::SSL)
 
-assay_module(control USES assay_model ${CCTZ_LIBRARY})
+assay_module(control USES assay_model ${CCTZ_LIBRARY} ${RE2_LIBRARY})
 assay_module(results USES assay_model ${RE2_LIBRARY})
 assay_module(formats USES assay_model ${YAML_LIBRARY} ${ARCHIVE_LIBRARY} ${ZSTD_LIBRARY} ZLIB::ZLIB
   ${CSV_LIBRARY} ${EXPAT_LIBRARY} ${RE2_LIBRARY})
@@ -10,10 +10,13 @@ assay_module(formats USES assay_model ${YAML_LIBRARY} ${ARCHIVE_LIBRARY} ${ZSTD_
 assay_module(execution USES assay_control assay_formats assay_net)
 assay_module(store USES assay_control assay_net SQLite::SQLite3 PostgreSQL::PostgreSQL LibArchive::LibArchive OpenSSL::Crypto)
 assay_module(frameworks USES assay_formats)
-assay_embed(store/migrations/0001_runs.sql)
-assay_embed(store/migrations/0002_clusters.sql)
-assay_embed(store/migrations/0003_trust.sql)
-assay_embed(frameworks/pytest/assay_pytest_plugin.py)
+# What an adapter brings into the framework's own process is named assay_*.
+file(GLOB_RECURSE texts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  frameworks/assay_*.* store/migrations/*.sql *.schema.yaml)
+list(FILTER texts EXCLUDE REGEX "__pycache__")
+foreach(text ${texts})
+  assay_embed(${text})
+endforeach()
 
 assay_module(platform USES assay_execution assay_store assay_results assay_formats)
 assay_module(server USES assay_platform assay_frameworks prometheus-cpp::core)

@@ -7,7 +7,9 @@ import shutil
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from support.frameworks import ListedCommand, Pytest, case
+from support.frameworks.base import case
+from support.frameworks.commands import ListedCommand
+from support.frameworks.python import Pytest
 from support.program import BIN, ROOT, json_lines, lacking
 
 SUITES = """suites:

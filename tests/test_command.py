@@ -1,7 +1,8 @@
 """`framework: command`: Bazel's contract, `list:` and `report: none`."""
 
 import pytest
-from support.frameworks import Gtest, case
+from support.frameworks.base import case
+from support.frameworks.native import Gtest
 
 ONCE = "if mkdir once 2>/dev/null; then {}; else {}; fi"
 INFRASTRUCTURE = 'echo down >"$TEST_INFRASTRUCTURE_FAILURE_FILE"'

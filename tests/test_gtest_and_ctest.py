@@ -1,7 +1,8 @@
 """The traps of GoogleTest and CTest."""
 
 import pytest
-from support.frameworks import Ctest, Gtest, case
+from support.frameworks.base import case
+from support.frameworks.native import Ctest, Gtest
 
 
 @pytest.fixture

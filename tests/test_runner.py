@@ -6,7 +6,9 @@ import subprocess
 import time
 
 import pytest
-from support.frameworks import ListedCommand, Pytest, case
+from support.frameworks.base import case
+from support.frameworks.commands import ListedCommand
+from support.frameworks.python import Pytest
 from support.program import BIN, is_alive, json_lines, lacking, wait_until
 
 # Leaves a daemon in a session of its own, and waits.

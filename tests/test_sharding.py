@@ -6,7 +6,10 @@ import json
 from collections import Counter
 
 import pytest
-from support.frameworks import Gtest, ListedCommand, Pytest, case
+from support.frameworks.base import case
+from support.frameworks.commands import ListedCommand
+from support.frameworks.native import Gtest
+from support.frameworks.python import Pytest
 from support.program import json_lines, shared, wait_until
 from workloads import instant_suite, sharding_ratios
 

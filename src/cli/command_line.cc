@@ -86,8 +86,7 @@ class Grammar {
                    argument.target);
     option->description(argument.help)->required(argument.required);
     if (takes_value) option->type_name(std::string(words.back()));
-    // A pipeline's unset variable must not turn a check off.
-    if (name == "--subject" || name == "--release" || name == "--revocations")
+    if (argument.never_empty)
       option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
   }
 

@@ -25,7 +25,14 @@ struct Argument {
       target;
   std::string help;
   bool required = false;
+  bool never_empty = false;  // So that a pipeline's unset variable cannot turn a check off.
 };
+
+inline Argument NeverEmpty(Argument argument) {
+  argument.never_empty = true;
+  return argument;
+}
+
 using Arguments = std::vector<Argument>;
 
 using CommandFunction = Result<ExitCode> (*)(const Options&);

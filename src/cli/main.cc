@@ -11,10 +11,13 @@ namespace {
 Commands AllCommands() {
   Commands all;
   for (const auto some :
-       {RunCommands, RunsCommands, QueueCommands, FlakyCommands, StressCommands, QuarantineCommands,
-        CertificateCommands, VerifyCommands, AuditCommands, PlanCommands, WhatIfCommands,
-        ServeCommands, ClusterCommands, ClusterSetupCommands, ScanCommands, ScheduleCommands,
-        SecretCommands, TokenCommands, BackupCommands}) {
+       {RunCommands,     RunsCommands,         InitCommands,        CheckCommands,
+        DoctorCommands,  EditorCommands,       ReportCommands,      ImportCommands,
+        SelectCommands,  TriageCommands,       QueueCommands,       FlakyCommands,
+        StressCommands,  QuarantineCommands,   CertificateCommands, VerifyCommands,
+        AuditCommands,   PlanCommands,         WhatIfCommands,      ServeCommands,
+        ClusterCommands, ClusterSetupCommands, ScanCommands,        ScheduleCommands,
+        SecretCommands,  TokenCommands,        BackupCommands}) {
     std::ranges::move(some(), std::back_inserter(all));
   }
   return all;

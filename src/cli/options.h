@@ -34,6 +34,20 @@ struct Options {
   bool detach = false;
   std::string events_file;
   std::string junit_file;
+  std::string ctrf_file;
+  std::string csv_file;
+  std::string changed_since;
+  std::string budget;
+  bool observe = false;
+
+  // init, check, import, select and triage
+  std::string ci;
+  bool force = false;
+  bool strict = false;
+  std::string format;
+  std::string time;
+  std::string changes_file;
+  bool describe = false;
 
   // runs
   std::string run;

@@ -80,8 +80,9 @@ Arguments OriginArguments() {
       {"--commit ID", &Options::commit, ""},
       {"--branch NAME", &Options::branch, ""},
       {"--pull-request N", WholeNumber{.value = &Options::pull_request, .least = 1}, ""},
-      {"--release NAME", &Options::release, "The release that the run is evidence for"},
-      {"--subject sha256:HEX", &Options::subject, "The digest of that release's artifact"},
+      NeverEmpty({"--release NAME", &Options::release, "The release that the run is evidence for"}),
+      NeverEmpty(
+          {"--subject sha256:HEX", &Options::subject, "The digest of that release's artifact"}),
       {"--label NAME=VALUE", &Options::labels, "May be repeated"}};
 }
 
@@ -92,7 +93,7 @@ Arguments SubmissionArguments() {
        "The suite name under which a command's timings are kept"},
       {"--git URL", &Options::git_url, "Let a server fetch the code, in place of uploading it"},
       {"--shards N|auto", SuiteKey{"shards"}, "How many shards to run"},
-      {"--framework NAME", SuiteKey{"framework"}, "pytest, ctest, gtest or command (recognised)"},
+      {"--framework NAME", SuiteKey{"framework"}, Join(FrameworkNames(), ", ") + " (recognised)"},
       {"--split-by file|test", SuiteKey{"splitBy"}, "Whether a file may be split between shards"},
       {"--timeout 30m", SuiteKey{"timeout"}, "Limit for the whole run"},
       {"--test-timeout 2m", SuiteKey{"testTimeout"}, "Limit for each test"},
@@ -110,6 +111,8 @@ Arguments ReportArguments() {
   return {
       {"--events FILE", &Options::events_file, "Write each result as a line of JSON"},
       {"--junit FILE", &Options::junit_file, "Write one merged JUnit report"},
+      {"--ctrf FILE", &Options::ctrf_file, "Write one merged CTRF report"},
+      {"--csv FILE", &Options::csv_file, "Write a row for each test"},
       {"--detach", &Options::detach, "Print the run's id once a server has it, and do not wait"},
       {"--idempotency-key KEY", &Options::idempotency_key,
        "With the same key, a server gives the same run"}};

@@ -119,6 +119,8 @@ Result<Suite> ReadSuite(const Entry& entry, std::span<const std::string> framewo
       {"secrets", Into<&Suite::secrets, Distinct<ReadSecretName>>},
       {"locks", Into<&Suite::locks, Distinct<yaml::Name>>},
       {"artifacts", Into<&Suite::artifacts, Distinct<ReadPathInside>>},
+      {"reports", Into<&Suite::reports, Distinct<ReadPathInside>>},
+      {"fullRunOn", Into<&Suite::full_run_on, Distinct<yaml::Scalar>>},
       {"include", Into<&Suite::include, Distinct<ReadPathInside>>},
       {"cache", Into<&Suite::caches, ReadCaches>},
       {"sourceRoot", Into<&Suite::source_root, ReadSourceRoot>},

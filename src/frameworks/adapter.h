@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "frameworks/repository.h"
 #include "frameworks/shard.h"
 
 namespace assay {
@@ -24,6 +25,10 @@ struct Framework {
   // may have built the program.
   std::optional<std::size_t> (*find_in)(const Command& command, const Environment& environment);
   std::unique_ptr<Adapter> (*make)(Shard& shard);
+  // For `assay init` and `assay check`. They run nothing, and either may be null.
+  std::vector<Draft> (*draft)(const Repository& repository) = nullptr;
+  std::vector<RetryLoop> (*find_retries)(const Repository& repository,
+                                         const Suite& suite) = nullptr;
 };
 
 template <typename T>

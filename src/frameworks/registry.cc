@@ -2,17 +2,24 @@
 
 #include <algorithm>
 
+#include "frameworks/cargo/cargo_adapter.h"
+#include "frameworks/catch2/catch2_adapter.h"
 #include "frameworks/command/command_adapter.h"
 #include "frameworks/ctest/ctest_adapter.h"
+#include "frameworks/go/go_adapter.h"
 #include "frameworks/gtest/gtest_adapter.h"
+#include "frameworks/jest/jest_adapter.h"
+#include "frameworks/maven/maven_adapter.h"
+#include "frameworks/playwright/playwright_adapter.h"
 #include "frameworks/pytest/pytest_adapter.h"
+#include "frameworks/vitest/vitest_adapter.h"
 
 namespace assay {
-namespace {
 
-std::vector<Framework> Frameworks() { return {Pytest(), Ctest(), Gtest(), AnyCommand()}; }
-
-}  // namespace
+std::vector<Framework> Frameworks() {
+  return {Pytest(), Go(),    Jest(),  Vitest(), Playwright(), Maven(),
+          Cargo(),  Ctest(), Gtest(), Catch2(), AnyCommand()};
+}
 
 std::vector<std::string> FrameworkNames() {
   std::vector<std::string> names;

@@ -7,6 +7,7 @@
 
 namespace assay {
 
+std::vector<Framework> Frameworks();
 std::vector<std::string> FrameworkNames();
 
 // The one that is named first in the command, or else `command`.

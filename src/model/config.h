@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/certificate.h"
+#include "model/habit.h"
 #include "model/image.h"
 #include "model/limits.h"
 #include "model/placement.h"
@@ -63,6 +64,7 @@ struct Tenant {
   std::vector<std::string> viewer_groups;
   Policy policy;
   QuarantineRules quarantine;
+  std::vector<Habit> refused_habits;
 };
 
 struct SecretReference {
@@ -114,6 +116,14 @@ struct ServiceLimits {
   Duration queue_timeout = std::chrono::hours(24);
 };
 
+// An OpenAI-compatible service that puts a cluster of failures into words.
+struct TriageModel {
+  std::string url;
+  std::string model;
+  std::string key_file;
+  Duration timeout = 20s;
+};
+
 struct Config {
   std::vector<Cluster> clusters;
   std::vector<Tenant> tenants;
@@ -129,6 +139,7 @@ struct Config {
   std::string blob_folder;
   std::optional<S3Settings> s3;
   std::string otlp_endpoint;
+  std::optional<TriageModel> triage_model;
   bool metrics_need_token = false;
   std::string runner_authority;  // PEM, which pods trust beside the system's.
   std::vector<TaintPolicy> taint_policies;

@@ -103,6 +103,7 @@ constexpr auto NamesOf(Ending /*tag*/) {
 struct Finish {
   Ending ending = Ending::kLost;
   std::string message;
+  Resources used;  // Mean CPU, and peak memory.
 };
 
 // Applied in the order of its fields. An empty one renews the lease.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <map>
+#include "model/change.h"
 #include "model/source.h"
 #include "model/suite.h"
 #include "model/test_result.h"
@@ -92,6 +93,8 @@ struct Run {
   TraceContext trace;
   std::string rerun_of;
   bool partial = false;
+  std::optional<ChangeSelection> change;
+  std::vector<std::string> imported_from;  // The reports, if another system ran the tests.
   int repeats = 0;
 
   TimePoint submitted;
@@ -109,6 +112,7 @@ struct Run {
   std::int64_t planned_units = 0;
   std::int64_t guessed_units = 0;
   std::optional<Workload> measured;
+  Resources used;  // By its hungriest shard: mean CPU, and peak memory. Zero if unknown.
 
   std::optional<Verdict> verdict;
   bool complete = false;  // It has ended with every test accounted for, and no suite error.

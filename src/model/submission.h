@@ -22,6 +22,7 @@ struct Submission {
   std::string rerun_of;
   std::optional<std::vector<UnitKey>> selection;  // For a partial run.
   int repeats = 0;                                // Of each selected unit, whatever its outcome.
+  std::optional<ChangeSelection> change;
   Candidate candidate;
   std::string schedule;
   bool untrusted = false;  // Whatever its branch.

@@ -85,6 +85,8 @@ struct Suite {
   std::map<std::string, std::string> env;
   Command list;
   ReportKind report = ReportKind::kJunit;
+  std::vector<std::string> reports;      // Globs. Empty: the command writes to $XML_OUTPUT_FILE.
+  std::vector<std::string> full_run_on;  // Globs. A change to such a file leaves no test out.
   int retries = 1;
   int repeat_new = 1;  // How often a new test must pass before a merge.
   bool fail_on_flaky = false;

@@ -115,7 +115,8 @@ auto Keys(Of<Suite> /*tag*/) {
       Key{"secrets", &T::secrets}, Key{"locks", &T::locks}, Key{"artifacts", &T::artifacts},
       Key{"cache", &T::caches}, Key{"include", &T::include}, Key{"sourceRoot", &T::source_root},
       Key{"placement", &T::placement}, Key{"services", &T::services}, Key{"data", &T::data},
-      Key{"repeatNew", &T::repeat_new});
+      Key{"repeatNew", &T::repeat_new}, Key{"reports", &T::reports},
+      Key{"fullRunOn", &T::full_run_on});
 }
 
 auto Keys(Of<Source> /*tag*/) {
@@ -146,6 +147,20 @@ auto Keys(Of<UnitKey> /*tag*/) {
   return std::tuple(Key{"id", &UnitKey::id}, Key{"occurrence", &UnitKey::occurrence});
 }
 
+auto Keys(Of<SelectionOutcome> /*tag*/) {
+  using T = SelectionOutcome;
+  return std::tuple(Key{"fullBecause", &T::full_because}, Key{"unitsLeftOut", &T::units_left_out},
+                    Key{"timeLeftOut", &T::time_left_out}, Key{"failures", &T::failures},
+                    Key{"missed", &T::missed});
+}
+
+auto Keys(Of<ChangeSelection> /*tag*/) {
+  using T = ChangeSelection;
+  return std::tuple(Key{"since", &T::since}, Key{"paths", &T::paths},
+                    Key{"budgetPerMille", &T::budget_per_mille}, Key{"observe", &T::observe},
+                    Key{"outcome", &T::outcome});
+}
+
 auto Keys(Of<Submission> /*tag*/) {
   using T = Submission;
   return std::tuple(Key{"suite", &T::suite}, Key{"folder", &T::folder}, Key{"source", &T::source},
@@ -154,7 +169,7 @@ auto Keys(Of<Submission> /*tag*/) {
                     Key{"labels", &T::labels}, Key{"rerunOf", &T::rerun_of},
                     Key{"selection", &T::selection}, Key{"schedule", &T::schedule},
                     Key{"untrusted", &T::untrusted}, Key{"repeats", &T::repeats},
-                    Key{"candidate", &T::candidate});
+                    Key{"candidate", &T::candidate}, Key{"change", &T::change});
 }
 
 auto Keys(Of<Schedule> /*tag*/) {
@@ -203,7 +218,8 @@ auto Keys(Of<Run> /*tag*/) {
       Key{"firstResult", &T::first_result}, Key{"position", &T::position},
       Key{"progress", &T::progress}, Key{"unplaced", &T::unplaced}, Key{"candidate", &T::candidate},
       Key{"sourceDigest", &T::source_digest}, Key{"writtenByRuns", &T::written_by_runs},
-      Key{"filters", &T::filters}, Key{"repeats", &T::repeats}, Key{"complete", &T::complete});
+      Key{"filters", &T::filters}, Key{"repeats", &T::repeats}, Key{"complete", &T::complete},
+      Key{"change", &T::change}, Key{"importedFrom", &T::imported_from}, Key{"used", &T::used});
 }
 auto Keys(Of<ShardAttempt> /*tag*/) {
   using T = ShardAttempt;
@@ -253,7 +269,8 @@ auto Keys(Of<Observation> /*tag*/) {
                     Key{"output", &T::output}, Key{"reproduce", &T::reproduce});
 }
 auto Keys(Of<Finish> /*tag*/) {
-  return std::tuple(Key{"ending", &Finish::ending}, Key{"message", &Finish::message});
+  return std::tuple(Key{"ending", &Finish::ending}, Key{"message", &Finish::message},
+                    Key{"used", &Finish::used});
 }
 auto Keys(Of<Report> /*tag*/) {
   using T = Report;

@@ -25,8 +25,9 @@ Reply NoRoute(const std::vector<const Operation*>& at_path) {
 
 Api::Api(const Services& services, Leader& leader)
     : services_(services), leader_(leader), streams_(services) {
-  for (Routes routes : {RunRoutes(), EvidenceRoutes(), TenantRoutes(), TokenRoutes(),
-                        ClusterRoutes(), FlakeRoutes(), CertificateRoutes()})
+  for (Routes routes :
+       {RunRoutes(), EvidenceRoutes(), TenantRoutes(), TokenRoutes(), ClusterRoutes(),
+        FlakeRoutes(), CertificateRoutes(), ImportRoutes(), TriageRoutes(), HabitRoutes()})
     routes_.merge(routes);
 }
 

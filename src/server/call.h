@@ -14,7 +14,7 @@ namespace assay {
 
 // A request whose caller has the role for it, and whose input fits the API's document.
 struct Call {
-  // Both are null without a server, where only FlakeRoutes and CertificateRoutes are called.
+  // Both are null without a server, where only the routes that `Desk` answers are called.
   const Services* services = nullptr;
   Streams* streams = nullptr;
   const Config& config;
@@ -62,5 +62,8 @@ Routes TokenRoutes();
 Routes ClusterRoutes();
 Routes FlakeRoutes();
 Routes CertificateRoutes();
+Routes ImportRoutes();
+Routes TriageRoutes();
+Routes HabitRoutes();
 
 }  // namespace assay

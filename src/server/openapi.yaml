@@ -241,6 +241,19 @@ paths:
         "200": {description: By phase and by shard., content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
         4XX: *problem
         "503": *problem
+  /v1/runs/{runId}/triage:
+    get:
+      operationId: getTriage
+      summary: A run's failures, clustered by likely cause
+      x-role: viewer
+      x-slow: true
+      parameters:
+        - *runId
+        - {name: describe, in: query, description: Ask the operator's model to describe the clusters., schema: {type: boolean}}
+      responses:
+        "200": {description: The clusters., content: {application/json: {schema: {type: object, required: [clusters]}}}}
+        4XX: *problem
+        "503": *problem
   /v1/runs/{runId}/attempts:
     get:
       operationId: listAttempts
@@ -376,6 +389,26 @@ paths:
       parameters: [*digest, *tenant]
       requestBody: &upload {required: true, content: *bytes}
       responses: *bundle
+  /v1/imports:
+    post:
+      operationId: importRun
+      summary: Store what another system ran, for history and timings
+      description: It is never evidence for a certificate.
+      x-role: maintainer
+      x-slow: true
+      parameters:
+        - *tenant
+        - {name: suite, in: query, required: true, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: name, in: query, description: What to call the file., schema: {$ref: "#/components/schemas/Line"}}
+        - {name: repository, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: commit, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: branch, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: time, in: query, description: When it ran., schema: {$ref: "#/components/schemas/Time"}}
+      requestBody: *upload
+      responses:
+        "200": {description: What was stored., content: {application/json: {schema: {type: object}}}}
+        4XX: *problem
+        "503": *problem
   /v1/queue:
     get:
       operationId: getQueue
@@ -972,6 +1005,8 @@ components:
         secrets: *some
         locks: *some
         artifacts: *some
+        reports: *some
+        fullRunOn: *some
         cache: {type: [object, array], items: {type: object}, maxItems: 20}
     Source:
       description: A bundle, or a git URL. With neither, the commands run in an empty folder.

@@ -69,7 +69,8 @@ Result<std::string> Desk::Send(const std::string& method, const std::vector<std:
   if (operation == at_path.end()) return Invalid("a name may not be empty");
   if (method != "GET") ASSAY_TRY(EndAbandonedRuns(here_->data));
   Routes routes = FlakeRoutes();
-  routes.merge(CertificateRoutes());
+  for (Routes more : {CertificateRoutes(), ImportRoutes(), TriageRoutes(), HabitRoutes()})
+    routes.merge(more);
   const Token caller{
       .name = LocalUser(), .tenant = std::string(kEveryTenant), .role = Role::kAdmin};
   const assay::Call call{.config = here_->config,

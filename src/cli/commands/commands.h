@@ -11,6 +11,14 @@ using Commands = std::vector<CommandSpec>;
 // One for each file in this folder, in the order of --help.
 Commands RunCommands();
 Commands RunsCommands();
+Commands InitCommands();
+Commands CheckCommands();
+Commands DoctorCommands();
+Commands EditorCommands();
+Commands ReportCommands();
+Commands ImportCommands();
+Commands SelectCommands();
+Commands TriageCommands();
 Commands QueueCommands();
 Commands FlakyCommands();
 Commands StressCommands();

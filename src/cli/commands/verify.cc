@@ -140,15 +140,16 @@ Result<ExitCode> Verify(const Options& options) {
 }  // namespace
 
 Commands VerifyCommands() {
-  return {
-      {"verify",
-       "Check a certificate's signature and recompute its decision, offline",
-       {"certificate.json --key assay.pem --subject sha256:HEX"},
-       Verify,
-       {{{"FILE", &Options::file, "The certificate", true},
-         {"--key PEM", &Options::keys, "A file of public keys. May be repeated", true},
-         {"--subject sha256:HEX", &Options::subject, "The digest of the artifact in hand"},
-         {"--revocations FILE", &Options::revocations, "From `assay certificates revocations`"}}}}};
+  return {{"verify",
+           "Check a certificate's signature and recompute its decision, offline",
+           {"certificate.json --key assay.pem --subject sha256:HEX"},
+           Verify,
+           {{{"FILE", &Options::file, "The certificate", true},
+             {"--key PEM", &Options::keys, "A file of public keys. May be repeated", true},
+             NeverEmpty(
+                 {"--subject sha256:HEX", &Options::subject, "The digest of the artifact in hand"}),
+             NeverEmpty({"--revocations FILE", &Options::revocations,
+                         "From `assay certificates revocations`"})}}}};
 }
 
 }  // namespace assay

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "frameworks/adapter.h"
+
+namespace assay {
+
+Framework Jest();
+
+}  // namespace assay

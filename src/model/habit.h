@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "base/enum_names.h"
+
+namespace assay {
+
+// A way of using the platform that costs others.
+enum class Habit : std::uint8_t {
+  kNoTimeout,
+  kNoResources,
+  kWrongResources,
+  kUnpinnedImage,
+  kRetryLoop,
+  kUnstableNames,
+  kLongFile,
+};
+constexpr auto NamesOf(Habit /*tag*/) {
+  return std::to_array<std::string_view>({"noTimeout", "noResources", "wrongResources",
+                                          "unpinnedImage", "retryLoop", "unstableNames",
+                                          "longFile"});
+}
+
+struct Warning {
+  Habit habit = Habit::kNoTimeout;
+  std::string what;
+  std::string cost;
+  std::string fix;
+};
+
+}  // namespace assay

@@ -1,0 +1,48 @@
+import json
+import shutil
+from pathlib import Path
+
+from support.program import DEBIAN_PYTHON
+
+SCRIPT = f"{DEBIAN_PYTHON} -S scripted.py"
+
+
+def case(name, *actions, file=None, properties=""):
+    """Without `file`, the test has a file to itself."""
+    return {"name": name, "actions": actions or ["pass"], "file": file, "properties": properties}
+
+
+class Framework:
+    """What `can` may hold, each bringing more tests of conformance:
+
+    list     it lists its tests, and runs an exact subset
+    watch    it shows each test start, so a crash is charged to the one that was running
+    replay   a retry first replays the tests before it in its file
+    quit     a test shares the framework's process, and can end it with exit code 0
+    """
+
+    can = frozenset()
+    heavy = False  # It takes seconds to start, so most of its tests need --full.
+    patience = 2  # Seconds in which it surely starts and runs a trivial test.
+
+    def __init__(self, project):
+        self.project = project
+        self.tests = []
+
+    def given(self, *tests, **settings):
+        self.tests = [test | {"file": test["file"] or f"f{n}"} for n, test in enumerate(tests)]
+        self.project.write("script.json", json.dumps(self.tests))
+        shutil.copy(Path(__file__).parents[1] / "scripted.py", self.project.folder)
+        self.project.suite(**self.lay_out() | settings)
+        return self
+
+    def run(self, *arguments):
+        return self.project.run(*arguments)
+
+    def ran(self):
+        """The tests' names, in the order that they really ran."""
+        return [self.tests[int(index)]["name"] for index in self.project.lines("ran.log")]
+
+    def attempts(self, run, name):
+        """For a framework that spells a name in its own way to override."""
+        return run.attempts(name)
