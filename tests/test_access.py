@@ -33,6 +33,7 @@ def bundle_of(text):
 
 BUNDLE = bundle_of("code")
 DIGEST = "sha256:" + hashlib.sha256(BUNDLE).hexdigest()
+REPORT = b'<testsuite><testcase name="old"/></testsuite>'
 SCAN = json.dumps({"matches": [], "source": {"target": {"manifestDigest": DIGEST}}}).encode()
 
 # The least role, and a call that reaches what the tenant `owner` has.
@@ -55,6 +56,9 @@ ROWS = {
     "streamLog": ("viewer", "GET /v1/runs/{run}/attempts/1/log/events"),
     "listArtifacts": ("viewer", "GET /v1/runs/{run}/artifacts"),
     "getArtifact": ("viewer", "GET /v1/runs/{run}/attempts/1/artifact?name=kept"),
+    "getTriage": ("viewer", "GET /v1/runs/{run}/triage"),
+    "checkSuite": ("submitter", "POST /v1/checks", {"suite": SUBMISSION["suite"], "tenant": "owner"}),
+    "importRun": ("maintainer", "POST /v1/imports?tenant=owner&suite=old", REPORT),
     "listRecords": ("viewer", "GET /v1/records"),
     "getRecord": ("viewer", "GET /v1/records/{run}"),
     "getBundle": ("submitter", "GET /v1/bundles/{digest}"),

@@ -79,7 +79,8 @@ class Grammar {
   void Add(CLI::App& command, const Argument& argument) {
     const std::vector<std::string_view> words = Split(argument.spelling, ' ');
     const bool by_position = !argument.spelling.starts_with('-');
-    const std::string name = Lowercase(words.front());
+    // A value by position may be spelt as its choices, which is no name to the parser.
+    const std::string name = words.front().contains('|') ? "choice" : Lowercase(words.front());
     const bool takes_value = by_position || words.size() > 1;
     CLI::Option* option =
         std::visit([&](const auto& target) { return Bind(command, name, target, takes_value); },

@@ -8,21 +8,6 @@
 namespace assay {
 namespace {
 
-Commands AllCommands() {
-  Commands all;
-  for (const auto some :
-       {RunCommands,     RunsCommands,         InitCommands,        CheckCommands,
-        DoctorCommands,  EditorCommands,       ReportCommands,      ImportCommands,
-        SelectCommands,  TriageCommands,       QueueCommands,       FlakyCommands,
-        StressCommands,  QuarantineCommands,   CertificateCommands, VerifyCommands,
-        AuditCommands,   PlanCommands,         WhatIfCommands,      ServeCommands,
-        ClusterCommands, ClusterSetupCommands, ScanCommands,        ScheduleCommands,
-        SecretCommands,  TokenCommands,        BackupCommands}) {
-    std::ranges::move(some(), std::back_inserter(all));
-  }
-  return all;
-}
-
 Result<ExitCode> Perform(std::vector<std::string> arguments) try {
   const Invocation invocation = ASSAY_TRY(ParseCommandLine(AllCommands(), std::move(arguments)));
   if (invocation.command == nullptr) return ExitCode::kDone;

@@ -63,10 +63,11 @@ Result<TeamQueue> ReadQueue(const Record& record, const std::string& name) {
 
 Result<Tenant> ReadTenant(const Entry& entry, const std::vector<Cluster>& clusters) {
   const Record record = ASSAY_TRY(Record::Read(
-      entry, {"name", "homeCluster", "cohort", "quotas", "clusterQuotas", "preemption",
-              "queueingStrategy", "weight", "defaultResources", "maxResources", "maxShards",
-              "trustedBranches", "spillAfter", "defaultImage", "cloudRole", "destinations",
-              "viewerGroups", "certification", "quarantine"}));
+      entry,
+      {"name",         "homeCluster",      "cohort",        "quotas",           "clusterQuotas",
+       "preemption",   "queueingStrategy", "weight",        "defaultResources", "maxResources",
+       "maxShards",    "trustedBranches",  "spillAfter",    "defaultImage",     "cloudRole",
+       "destinations", "viewerGroups",     "certification", "quarantine",       "refuse"}));
   Tenant tenant{.home_cluster = clusters.front().name,
                 .max_shards = kMaxShards,
                 .trusted_branches = {"main", "master", "release/*"}};
@@ -96,6 +97,7 @@ Result<Tenant> ReadTenant(const Entry& entry, const std::vector<Cluster>& cluste
   ASSAY_TRY(record.Set("destinations", tenant.destinations, yaml::Each<ReadDestination>));
   ASSAY_TRY(record.Set("viewerGroups", tenant.viewer_groups, yaml::Scalars));
   ASSAY_TRY(record.Set("certification", tenant.policy, ReadPolicy));
+  ASSAY_TRY(record.Set("refuse", tenant.refused_habits, yaml::Each<yaml::Choice<Habit>>));
   ASSAY_TRY(record.Set("quarantine", tenant.quarantine, ReadQuarantineRules));
   for (const auto amount : {&Resources::milli_cpu, &Resources::memory_bytes}) {
     if (tenant.max_resources.*amount > 0 &&

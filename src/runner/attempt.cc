@@ -10,6 +10,7 @@
 #include "runner/services.h"
 #include "runner/shard_session.h"
 #include "runner/source_fetch.h"
+#include "runner/usage.h"
 
 namespace assay {
 namespace {
@@ -31,7 +32,8 @@ Finish FinishAfterStop(const Attempt& attempt, StopReason reason) {
 Finish PerformAttempt(const Attempt& attempt) {
   Supervisor& supervisor = attempt.supervisor;
   supervisor.KeepWhole(attempt.outbox.mask());
-  const TimePoint deadline = supervisor.Now() + attempt.claim.time_left;
+  const TimePoint start = supervisor.Now();
+  const TimePoint deadline = start + attempt.claim.time_left;
   supervisor.SetRunDeadline(deadline);
   if (const auto& reason = attempt.site.unlimited_because()) {
     attempt.outbox.Note("the memory limit is not enforced on this machine: " + *reason);
@@ -69,6 +71,7 @@ Finish PerformAttempt(const Attempt& attempt) {
     finish = ShardSession(attempt, services).Perform();
   }
   const bool stopped = end_processes().has_value();
+  finish.used = MeasureUse(supervisor.Now() - start, attempt.site.memory_group());
   // A server comes back after a restart. A command that has died, which is one cause of a signal,
   // does not.
   if (supervisor.signalled() && !attempt.claim.source) attempt.uplink.StopPersisting();

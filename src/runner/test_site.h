@@ -36,6 +36,9 @@ class TestSite {
     return unlimited_because_;
   }
 
+  // Empty when no control group limits the memory.
+  [[nodiscard]] Path memory_group() const { return memory_events_.parent_path(); }
+
   // Each reports an event once.
   std::optional<std::string> TakeMemoryKill();
   std::optional<std::string> TakeInfrastructureFailure();

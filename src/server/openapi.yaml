@@ -331,6 +331,45 @@ paths:
         4XX: *problem
         "503": *problem
 
+  /v1/checks:
+    post:
+      operationId: checkSuite
+      summary: Say what a suite's settings and past runs show of its habits, without running it
+      x-role: submitter
+      x-slow: true
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [suite]
+              properties:
+                suite: {type: object, description: As in a submission.}
+                tenant: {$ref: "#/components/schemas/Line"}
+      responses:
+        "200":
+          description: What was found.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [warnings, refusedHabits]
+                properties:
+                  refusal: {type: string, description: Why it could never start.}
+                  refusedHabits: {type: array, items: {type: string}}
+                  warnings:
+                    type: array
+                    items:
+                      type: object
+                      required: [habit, what, cost, fix]
+                      properties: {habit: {type: string}, what: {type: string}, cost: {type: string}, fix: {type: string}}
+                  plan:
+                    type: object
+                    properties: {fromRun: {type: string}, shards: {type: integer}, testsMs: {type: integer}, expectedMs: {type: integer}}
+        4XX: *problem
+        "503": *problem
   /v1/records:
     get:
       operationId: listRecords

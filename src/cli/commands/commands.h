@@ -8,6 +8,8 @@ namespace assay {
 
 using Commands = std::vector<CommandSpec>;
 
+Commands AllCommands();
+
 // One for each file in this folder, in the order of --help.
 Commands RunCommands();
 Commands RunsCommands();

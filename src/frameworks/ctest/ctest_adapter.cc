@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "frameworks/ctest/ctest_listing.h"
+#include "frameworks/ctest/ctest_onboarding.h"
 #include "frameworks/ctest/ctest_transcript.h"
 
 namespace assay {
@@ -152,7 +153,11 @@ std::optional<std::size_t> FindIn(const Command& command, const Environment& /*e
 }  // namespace
 
 Framework Ctest() {
-  return {.name = "ctest", .find_in = FindIn, .make = MakeAdapter<CtestAdapter>};
+  return {.name = "ctest",
+          .find_in = FindIn,
+          .make = MakeAdapter<CtestAdapter>,
+          .draft = DraftCtest,
+          .find_retries = FindCtestRetries};
 }
 
 }  // namespace assay

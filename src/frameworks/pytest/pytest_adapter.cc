@@ -9,6 +9,7 @@
 #include <boost/json/value_to.hpp>
 
 #include "base/text.h"
+#include "frameworks/pytest/pytest_onboarding.h"
 
 namespace assay {
 namespace {
@@ -224,7 +225,11 @@ std::optional<std::size_t> FindIn(const Command& command, const Environment& /*e
 }  // namespace
 
 Framework Pytest() {
-  return {.name = "pytest", .find_in = FindIn, .make = MakeAdapter<PytestAdapter>};
+  return {.name = "pytest",
+          .find_in = FindIn,
+          .make = MakeAdapter<PytestAdapter>,
+          .draft = DraftPytest,
+          .find_retries = FindPytestRetries};
 }
 
 }  // namespace assay

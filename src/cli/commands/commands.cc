@@ -1,0 +1,23 @@
+#include "cli/commands/commands.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace assay {
+
+Commands AllCommands() {
+  Commands all;
+  for (const auto some :
+       {RunCommands,     RunsCommands,         InitCommands,        CheckCommands,
+        DoctorCommands,  EditorCommands,       ReportCommands,      ImportCommands,
+        SelectCommands,  TriageCommands,       QueueCommands,       FlakyCommands,
+        StressCommands,  QuarantineCommands,   CertificateCommands, VerifyCommands,
+        AuditCommands,   PlanCommands,         WhatIfCommands,      ServeCommands,
+        ClusterCommands, ClusterSetupCommands, ScanCommands,        ScheduleCommands,
+        SecretCommands,  TokenCommands,        BackupCommands}) {
+    std::ranges::move(some(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace assay

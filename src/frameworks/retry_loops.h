@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "frameworks/adapter.h"
+#include "model/habit.h"
+
+namespace assay {
+
+// Those that the framework knows of, and any that the shell line itself makes.
+std::vector<Warning> FindRetryLoops(const Framework& framework, const Repository& repository,
+                                    const Suite& suite);
+
+}  // namespace assay
