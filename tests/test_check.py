@@ -54,7 +54,7 @@ def test_a_clean_suite_has_a_plan_and_no_warning_and_checking_runs_no_test(proje
         ({"resources": None}, "noResources"),
         ({"resources": {"cpu": 1}}, "noResources"),
         ({"image": "python:latest"}, "unpinnedImage"),
-        ({"services": {"db": {"image": "postgres", "port": 5432}}}, "unpinnedImage"),
+        ({"services": {"db": {"image": "postgres", "command": "db"}}}, "unpinnedImage"),
         ({"command": f"{PYTEST} --reruns 3"}, "retryLoop"),
         ({"command": [*PYTEST.split(), "--reruns=2"]}, "retryLoop"),
         ({"env": {"PYTEST_ADDOPTS": "--reruns 2"}}, "retryLoop"),
