@@ -4,27 +4,14 @@
 
 #include "base/text.h"
 #include "control/admission.h"
-#include "control/planning.h"
 
 namespace assay {
-namespace {
-
-// Bounds a run whose runners keep dying, however many units they have to blame.
-constexpr int kMaxFruitlessTries = 10;
-
-std::optional<Cause> CauseOf(Ending ending) {
-  if (ending == Ending::kDone) return std::nullopt;
-  return ending == Ending::kLost ? Cause::kPlatform : Cause::kEnvironment;
-}
-
-}  // namespace
 
 RunState::Work::Work(Plan frozen, DispatchOptions options, int retries)
     : plan(std::move(frozen)), dispatcher(plan, options), ledger(plan, retries) {}
 
 RunState::RunState(RunInputs inputs)
     : run_(std::move(inputs.run)),
-
       selection_(std::move(inputs.selection)),
       most_shards_(inputs.most_shards),
       shards_(run_.shards),
@@ -160,109 +147,6 @@ Result<Pin> RunState::PinCommit(int attempt, const Pin& seen, TimePoint now) {
   return Pin{run_.source.git_ref};
 }
 
-Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoint now) {
-  ASSAY_TRY(CheckLive(number));
-  if (listing.framework.empty() || listing.units.size() > kMaxTests ||
-      (listing.dispatch == Dispatch::kStatic && std::ssize(listing.units) != run_.shards)) {
-    return Invalid(
-        "a listing names its framework and has {} units at most; a static one has one "
-        "for each shard",
-        Grouped(kMaxTests));
-  }
-  JournalEntry entry{.event = JournalEvent::kListed,
-                     .time = now,
-                     .attempt = number,
-                     .listing = Listing{.framework = listing.framework,
-                                        .dispatch = listing.dispatch,
-                                        .stop_after_failures = listing.stop_after_failures}};
-  Plan plan;
-  if (!work_) plan = MakePlan(listing, run_.suite.split_by, history_);
-  if (!work_ && selection_) {
-    const std::vector<std::string> absent = Narrow(plan, {selection_->begin(), selection_->end()});
-    if (!absent.empty()) entry.absent = Clip(NameSome(absent), kMaxMessageBytes);
-  }
-  auto matched = MatchListing(work_ ? work_->plan : plan, listing);
-  if (!matched) entry.text = Clip(matched.error().message, kMaxMessageBytes);
-  TakeListing(entry, std::move(plan));
-  return matched ? ListingReply{.accepted = true, .plan_index = std::move(*matched)}
-                 : ListingReply();
-}
-
-// `plan` is needed only the first time.
-void RunState::TakeListing(const JournalEntry& entry, Plan plan) {
-  Record(entry);
-  Attempt& attempt = attempts_[entry.attempt - 1];
-  if (!attempt.record.listed) attempt.record.listed = entry.time;
-  changes_.attempts.push_back(attempt.record);
-  if (!work_) Freeze(entry, std::move(plan));
-  if (entry.text.empty()) return;
-  if (!std::ranges::any_of(attempts_, &Attempt::hopeless)) {
-    AddError({.cause = Cause::kTest, .message = entry.text});
-  }
-  attempt.hopeless = true;
-}
-
-void RunState::Freeze(const JournalEntry& entry, Plan plan) {
-  const Listing listing = entry.listing.value_or(Listing());
-  frozen_at_ = entry.time;
-  start_up_ = entry.time - attempt(entry.attempt).started;
-  if (!run_.suite.image.empty() && attempt(entry.attempt).pod.empty())
-    AddNote("`image` is for Kubernetes; these tests ran on this machine, outside it");
-  if (!entry.absent.empty()) {
-    AddError(
-        {.cause = Cause::kEnvironment,
-         .message = (run_.rerun_of.empty()
-                         ? "the suite does not list these tests (a plain command needs `list`): "
-                         : "tests to run again are no longer listed: ") +
-                    entry.absent});
-  }
-  const Workload workload = EstimatedWorkload(plan, start_up_);
-  estimate_total_ = workload.total;
-  if (!run_.suite.shards && plan.dispatch != Dispatch::kStatic) {
-    run_.shards = std::max(run_.shards, ChooseShardCount(workload, most_shards_));
-    shards_.resize(run_.shards);
-  }
-  run_.framework = listing.framework;
-  run_.dispatch = listing.dispatch;
-  run_.planned_units = std::ranges::count_if(plan.units, &PlannedUnit::selected);
-  run_.guessed_units = std::ranges::count_if(
-      plan.units, [](const PlannedUnit& unit) { return unit.selected && unit.guessed; });
-  if (stop_after_failures_ == 0) stop_after_failures_ = listing.stop_after_failures;
-
-  work_ = std::make_unique<Work>(
-      std::move(plan),
-      DispatchOptions{.shards = run_.shards, .fail_fast = stop_after_failures_ > 0},
-      run_.suite.retries);
-  for (int shard = 0; shard < run_.shards; ++shard) {
-    if (shards_[shard].retired) {
-      work_->dispatcher.Retire(shard);
-    } else if (shards_[shard].tries > 0) {
-      work_->dispatcher.Reserve(shard);
-    }
-  }
-  PlanRepeats(*work_);
-  run_.counts = work_->ledger.counts();
-  changes_.plan = &work_->plan;
-}
-
-// A test is new while it has never passed. In a suite's first run all are, and none is repeated.
-void RunState::PlanRepeats(Work& work) {
-  const bool checks_new = run_.suite.repeat_new > 1 && run_.urgency == Urgency::kPremerge &&
-                          !run_.partial && run_.guessed_units < run_.planned_units;
-  if (work.plan.dispatch == Dispatch::kStatic || (run_.repeats == 0 && !checks_new)) return;
-  std::int64_t repeated = 0;
-  for (UnitIndex index = 0; index < work.plan.units.size() && repeated < kMaxRepeatedTests;
-       ++index) {
-    const PlannedUnit& unit = work.plan.units[index];
-    if (!unit.selected || (checks_new && (!unit.guessed || unit.occurrence > 1))) continue;
-    work.ledger.Repeat(index, checks_new ? run_.suite.repeat_new : run_.repeats, !checks_new);
-    ++repeated;
-  }
-  if (checks_new && repeated > 0)
-    AddNote(
-        Format("{} must pass {} times each", Plural(repeated, "new test"), run_.suite.repeat_new));
-}
-
 Result<Batch> RunState::Apply(int number, Report report, TimePoint now) {
   Attempt& attempt = attempts_[number - 1];
   if (report.sequence <= attempt.last_sequence) {
@@ -380,128 +264,6 @@ void RunState::Follow(NextStep step, int shard, UnitIndex unit,
     work_->dispatcher.Settle(shard, unit);
     estimate_done_ += work_->plan.units[unit].estimate;
   }
-}
-
-void RunState::End(int number, const Finish& finish, TimePoint now) {
-  if (attempt(number).ended) return;
-  Record({.event = JournalEvent::kEnded,
-          .time = now,
-          .attempt = number,
-          .text = finish.message,
-          .ending = finish.ending});
-  attempts_[number - 1].ended_from_outside = true;
-  Close(attempts_[number - 1], finish, now);
-}
-
-void RunState::Preempt(int number, std::string reason, TimePoint now) {
-  ShardAttempt& record = attempts_[number - 1].record;
-  if (record.ended || record.preempted) return;
-  Record({.event = JournalEvent::kPreempted, .time = now, .attempt = number, .text = reason});
-  record.preempted = true;
-  record.message = std::move(reason);
-  changes_.attempts.push_back(record);
-}
-
-Finish RunState::ActualFinish(const Attempt& attempt, const Finish& told) const {
-  if (attempt.hopeless) {
-    return {.ending = Ending::kHopeless, .message = "it listed other tests than the plan has"};
-  }
-  if (stopping()) return {.ending = Ending::kDone};
-  if (attempt.withdrawn) return told;
-  // A failure that it met before it was told to go stands.
-  const bool merely_left = told.ending == Ending::kDone || told.ending == Ending::kLost;
-  if (attempt.record.preempted && merely_left && !attempt.sent_unconfirmed) {
-    return {.ending = Ending::kDone, .message = attempt.record.message};
-  }
-  if (attempt.fate && told.ending == Ending::kLost) return *attempt.fate;
-  // Resuming is free only while it gets somewhere.
-  const bool holds_work = work_ && !work_->dispatcher.Hand(attempt.record.shard).empty();
-  if (told.ending == Ending::kDone && !attempt.progressed && (holds_work || !attempt.asked)) {
-    return {.ending = Ending::kEnvironment,
-            .message = attempt.record.listed ? "the command ended without running its tests"
-                                             : "the command ended without listing its tests"};
-  }
-  return told;
-}
-
-void RunState::Close(Attempt& attempt, const Finish& finish, TimePoint now) {
-  const Finish actual = ActualFinish(attempt, finish);
-  --live_attempts_;
-  if (!attempt.record.pending) {
-    --working_attempts_;
-    last_busy_ = now;
-  }
-  attempt.record.ended = now;
-  attempt.record.cause = CauseOf(actual.ending);
-  attempt.record.message = Clip(actual.message, kMaxMessageBytes);
-  attempt.troubled |= attempt.record.cause.has_value();
-  changes_.attempts.push_back(attempt.record);
-  std::erase_if(changes_.amended,
-                [&](const ShardAttempt& stale) { return stale.number == attempt.record.number; });
-  changed_ = true;
-
-  if (actual.ending == Ending::kTimedOut) Halt(actual.message);
-  if (work_) TakeBack(attempt, actual.ending, *work_);
-  ReviewShard(attempt, actual.ending);
-  StopIfFailingFast();
-}
-
-void RunState::TakeBack(const Attempt& attempt, Ending ending, Work& work) {
-  const int shard = attempt.record.shard;
-  const std::vector<UnitIndex> hand = work.dispatcher.Hand(shard);
-  const auto size = static_cast<std::uint32_t>(hand.size());
-  for (const UnitIndex unit : hand) {
-    const std::optional<Cause> cause = CauseOf(ending);
-    if (!cause) {
-      work.dispatcher.Return(shard, unit);
-      continue;
-    }
-    // The first unreported unit is the likeliest to have been running. Since one of these may be
-    // what kills its runner, they come back in smaller batches until it stands alone.
-    const bool first = unit == hand.front();
-    const bool cut_off = attempt.ended_from_outside && ending == Ending::kEnvironment;
-    std::optional<std::uint32_t> limit;
-    if (ending == Ending::kLost || cut_off) limit = first ? 1 : size / 2;
-    // As when a whole pod is killed for its memory: the tests behind that one keep their retry.
-    if (cut_off && !first) {
-      work.dispatcher.Return(shard, unit, limit);
-      continue;
-    }
-    if (ending == Ending::kCrashed) limit = (size + 63) / 64;
-    const NextStep step =
-        work.ledger.Interrupt(unit, {.cause = *cause,
-                                     .may_have_run = first || ending != Ending::kLost,
-                                     .alone = size == 1,
-                                     .displaced = attempt.displaced});
-    const bool settled = step == NextStep::kSettled || ending == Ending::kHopeless;
-    if (settled && (ending == Ending::kLost || cut_off)) work.dispatcher.NeverReplay(unit);
-    Follow(settled ? NextStep::kSettled : NextStep::kRunAgain, shard, unit, limit);
-    changes_.setbacks.push_back(
-        {.unit = unit, .shard_attempt = attempt.record.number, .cause = *cause});
-  }
-  work.dispatcher.Release(shard);
-  CollectResults(work);
-}
-
-void RunState::ReviewShard(const Attempt& attempt, Ending ending) {
-  Shard& shard = shards_[attempt.record.shard];
-  shard.live_attempt = 0;
-  const std::optional<Cause> cause = attempt.displaced ? std::nullopt : attempt.record.cause;
-  if (attempt.progressed) {
-    shard.fruitless_tries = 0;
-  } else if (cause) {
-    ++shard.fruitless_tries;
-  }
-  if (attempt.asked) {
-    shard.false_starts.clear();
-  } else if (cause) {
-    shard.false_starts.push_back(*cause);
-  }
-  shard.retired =
-      ending == Ending::kHopeless || shard.fruitless_tries >= kMaxFruitlessTries ||
-      std::ranges::count(shard.false_starts, Cause::kEnvironment) > run_.suite.retries ||
-      std::ranges::count(shard.false_starts, Cause::kPlatform) > kLossAllowance;
-  if (shard.retired && work_) work_->dispatcher.Retire(attempt.record.shard);
 }
 
 // Every shard meets the same import error, so equal ones are kept once.
