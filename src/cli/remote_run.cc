@@ -100,8 +100,11 @@ class RemoteRuns {
 };
 
 Result<std::unique_ptr<RemoteRuns>> Begin(const Workspace& workspace, const Options& options) {
-  if (options.detach && !(options.events_file.empty() && options.junit_file.empty())) {
-    return Invalid("--detach does not wait for results, so it cannot write --events or --junit");
+  if (options.detach && !(options.events_file.empty() && options.junit_file.empty() &&
+                          options.ctrf_file.empty() && options.csv_file.empty())) {
+    return Invalid(
+        "--detach does not wait for results, so it cannot write --events or --junit, nor --ctrf or "
+        "--csv");
   }
   ServerLink link = ASSAY_TRY(ServerLink::Open(workspace));
   return std::make_unique<RemoteRuns>(std::move(link), ASSAY_TRY(RunReporter::CreateFiles(options)),

@@ -1,11 +1,20 @@
 #include "control/dispatcher.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace assay {
+namespace {
+
+constexpr Duration kSlowStart = 250ms;
+
+}  // namespace
 
 Dispatcher::Dispatcher(const Plan& plan, DispatchOptions options)
-    : plan_(plan), options_(options), units_(plan.units.size()), shards_(options.shards) {
+    : plan_(plan),
+      options_(std::move(options)),
+      units_(plan.units.size()),
+      shards_(options_.shards) {
   for (UnitIndex index = 0; index < plan.units.size(); ++index) {
     const PlannedUnit& unit = plan.units[index];
     if (unit.group == index) {
@@ -18,6 +27,10 @@ Dispatcher::Dispatcher(const Plan& plan, DispatchOptions options)
     group.units.push_back(index);
     group.pending += unit.selected ? 1 : 0;
     group.exclusive |= unit.exclusive;
+  }
+  for (std::uint32_t place = 0; const UnitIndex first : options_.opening) {
+    Group& group = groups_[units_.at(first).group];
+    group.place = std::min(group.place, place++);
   }
   for (std::uint32_t group = 0; group < groups_.size(); ++group) Enqueue(group);
 }
@@ -35,13 +48,14 @@ void Dispatcher::Enqueue(std::uint32_t index) {
       if (units_[unit].pending) group.cost += plan_.units[unit].estimate;
     }
     Queue& queue = group.handed_before ? again_ : first_;
-    queue.groups.emplace(-group.cost, index);
+    if (group.handed_before) group.place = kUnlimited;
+    queue.groups.emplace(group.place, -group.cost, index);
     queue.cost += group.cost;
   }
 }
 
 std::uint32_t Dispatcher::Pop(Queue& queue) {
-  const std::uint32_t group = queue.groups.begin()->second;
+  const std::uint32_t group = queue.next();
   queue.groups.erase(queue.groups.begin());
   queue.cost -= groups_[group].cost;
   return group;
@@ -59,7 +73,6 @@ void Dispatcher::Retire(int shard) {
 // Big batches save start-ups, and small ones keep shards level when the estimates are wrong. So a
 // batch is a fraction of what is left, by time and by number, and shrinks as the run ends.
 Dispatcher::Appetite Dispatcher::AppetiteFor(const Queue& queue, Duration batch_overhead) const {
-  constexpr Duration kSlowStart = 250ms;
   constexpr Duration kWorthARoundTrip = 50ms;
   constexpr int kFine = 8;
   constexpr int kCoarse = 2;
@@ -81,6 +94,26 @@ Dispatcher::Appetite Dispatcher::AppetiteFor(const Queue& queue, Duration batch_
   return {.cost = std::max(fraction(1).cost, batch_overhead), .groups = queue.groups.size()};
 }
 
+std::vector<std::uint32_t> Dispatcher::PopBatch(Queue& queue, Duration batch_overhead) {
+  const Appetite appetite = AppetiteFor(queue, batch_overhead);
+  // A process may run its list in an order of its own, so the opening gets one to itself, unless
+  // that is dear for so short a run.
+  const bool opening_only =
+      groups_[queue.next()].place != kUnlimited && plan_.dispatch == Dispatch::kBatch &&
+      (batch_overhead < kSlowStart || queue.cost / options_.shards > 10 * batch_overhead);
+  std::vector<std::uint32_t> chosen = {Pop(queue)};
+  Duration cost = groups_[chosen.front()].cost;
+  while (!queue.groups.empty() && chosen.size() < appetite.groups) {
+    const Group& next = groups_[queue.next()];
+    cost += next.cost;
+    if (cost > appetite.cost || (opening_only && next.place == kUnlimited)) break;
+    chosen.push_back(Pop(queue));
+  }
+  std::ranges::sort(chosen, {},
+                    [this](std::uint32_t group) { return std::pair(groups_[group].place, group); });
+  return chosen;
+}
+
 bool Dispatcher::OnlyExclusiveWorkIsLeft() const {
   return !exclusive_.empty() && first_.groups.empty() &&
          std::ranges::all_of(
@@ -96,17 +129,7 @@ std::vector<std::uint32_t> Dispatcher::ChooseGroups(Shard& shard, Duration batch
   }
 
   Queue& queue = shard.fresh && !again_.groups.empty() ? again_ : first_;
-  if (!queue.groups.empty()) {
-    const Appetite appetite = AppetiteFor(queue, batch_overhead);
-    std::vector<std::uint32_t> chosen = {Pop(queue)};
-    Duration cost = groups_[chosen.front()].cost;
-    while (!queue.groups.empty() && chosen.size() < appetite.groups &&
-           (cost += groups_[queue.groups.begin()->second].cost) <= appetite.cost) {
-      chosen.push_back(Pop(queue));
-    }
-    std::ranges::sort(chosen);
-    return chosen;
-  }
+  if (!queue.groups.empty()) return PopBatch(queue, batch_overhead);
 
   // The last shard standing takes these, so nobody has to wait for a turn.
   if (!OnlyExclusiveWorkIsLeft() || (groups_[exclusive_.front()].handed_before && !shard.fresh)) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "model/protocol.h"
@@ -13,6 +14,7 @@ namespace assay {
 struct DispatchOptions {
   int shards = 1;
   bool fail_fast = false;
+  std::vector<UnitIndex> opening;  // The first units of the groups that go before the longest.
 };
 
 // Owns the remaining work of a run, and hands it to shards as they free up, longest group first.
@@ -24,7 +26,7 @@ class Dispatcher {
   // `plan` must outlive it.
   Dispatcher(const Plan& plan, DispatchOptions options);
 
-  // Keeps the longest free group for a shard that is starting, so that it does not start for
+  // Keeps the next free group for a shard that is starting, so that it does not start for
   // nothing. Fixed shards always have theirs.
   void Reserve(int shard);
   // The shard will not start again.
@@ -61,15 +63,19 @@ class Dispatcher {
   };
   struct Group {
     std::vector<UnitIndex> units;
-    Duration cost{};  // Of the pending units, while it is queued.
+    Duration cost{};                   // Of the pending units, while it is queued.
+    std::uint32_t place = kUnlimited;  // In the opening.
     std::uint32_t pending = 0;
     std::uint32_t in_hand = 0;
     bool exclusive = false;
     bool handed_before = false;
   };
   struct Queue {
-    std::set<std::pair<Duration, std::uint32_t>> groups;  // By negated cost, then plan order.
+    // By place in the opening, then negated cost, then plan order.
+    std::set<std::tuple<std::uint32_t, Duration, std::uint32_t>> groups;
     Duration cost{};
+
+    [[nodiscard]] std::uint32_t next() const { return std::get<2>(*groups.begin()); }
   };
   struct Shard {
     std::optional<std::uint32_t> reserved;
@@ -84,6 +90,7 @@ class Dispatcher {
   void Enqueue(std::uint32_t group);
   std::uint32_t Pop(Queue& queue);
   std::vector<std::uint32_t> ChooseGroups(Shard& shard, Duration batch_overhead);
+  std::vector<std::uint32_t> PopBatch(Queue& queue, Duration batch_overhead);
   [[nodiscard]] Appetite AppetiteFor(const Queue& queue, Duration batch_overhead) const;
   [[nodiscard]] bool OnlyExclusiveWorkIsLeft() const;
   void ReleaseFinishedGroups(Shard& shard);

@@ -8,6 +8,7 @@
 #include "control/admission.h"
 #include "control/run_admission.h"
 #include "control/run_placement.h"
+#include "control/selection/choice.h"
 
 namespace assay {
 namespace {
@@ -98,6 +99,10 @@ Result<RunInputs> Resolve(const Config& config, Submission submission, TimePoint
   // Or a test could be run until it passed.
   if (submission.repeats > 0 && (!submission.selection || !submission.candidate.subject.empty()))
     return Invalid("only chosen tests can be repeated, and not for a release");
+  if (submission.change && submission.selection)
+    return Invalid("tests are chosen either by name or by a change, not both");
+  if (submission.change && submission.change->paths.size() > kMaxChangedPaths)
+    submission.change->paths.resize(kMaxChangedPaths + 1);
   ASSAY_TRY(CheckDataOrigins(submission.suite, config));
   const int most_shards = MostShards(submission.suite, config, *tenant, **cluster);
   const std::optional<std::string> distrust = WhyUntrusted(submission, *tenant);
@@ -115,6 +120,7 @@ Result<RunInputs> Resolve(const Config& config, Submission submission, TimePoint
           .schedule = std::move(submission.schedule),
           .rerun_of = std::move(submission.rerun_of),
           .partial = submission.selection.has_value(),
+          .change = std::move(submission.change),
           .repeats = submission.repeats,
           .submitted = now};
   ASSAY_TRY(TakeEnvironment(run, config));

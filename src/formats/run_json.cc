@@ -21,6 +21,22 @@ std::string_view StateOf(const Run& run) {
   return run.progress.live_shards > 0 ? "running" : "waiting";
 }
 
+json::object SelectionObject(const ChangeSelection& change, bool ended) {
+  json::object object = {{"since", change.since},
+                         {"changedFiles", change.paths.size()},
+                         {"budgetPercent", PercentValue(change.budget_per_mille)},
+                         {"observe", change.observe}};
+  if (!change.outcome) return object;
+  SetIfAny(object, "fullBecause", change.outcome->full_because);
+  object["leftOut"] = change.outcome->units_left_out;
+  object["leftOutMs"] = Milliseconds(change.outcome->time_left_out);
+  if (change.observe && ended) {
+    object["failures"] = change.outcome->failures;
+    object["missed"] = ArrayOf(change.outcome->missed);
+  }
+  return object;
+}
+
 }  // namespace
 
 std::string WaitingFor(const Run& run) {
@@ -62,6 +78,8 @@ json::object RunObject(const Run& run) {
                          {"submittedAt", FormatTime(run.submitted)},
                          {"notes", json::array(run.notes.begin(), run.notes.end())}};
   if (run.partial) object["partial"] = true;
+  if (run.change) object["selection"] = SelectionObject(*run.change, run.verdict.has_value());
+  if (!run.imported_from.empty()) object["importedFrom"] = ArrayOf(run.imported_from);
   if (!run.rerun_of.empty()) object["rerunOf"] = run.rerun_of;
   if (run.listed()) {
     object["framework"] = run.framework;
@@ -90,6 +108,13 @@ json::object RunObject(const Run& run) {
     object["endedAt"] = FormatTime(*run.ended);
     object["durationMs"] = Milliseconds(*run.ended - run.submitted);
   }
+  return object;
+}
+
+json::object LeftOutObject(const PlannedUnit& unit) {
+  json::object object = {{"test", unit.id}, {"estimateMs", Milliseconds(unit.estimate)}};
+  if (unit.occurrence > 1) object["occurrence"] = unit.occurrence;
+  SetIfAny(object, "file", unit.file);
   return object;
 }
 

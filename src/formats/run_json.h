@@ -11,6 +11,7 @@ namespace assay {
 boost::json::object RunObject(const Run& run);
 boost::json::object ResultEventObject(const std::string& run_id, const TestResult& result);
 boost::json::object AttemptObject(const ShardAttempt& attempt);
+boost::json::object LeftOutObject(const PlannedUnit& unit);
 
 std::string RunJson(const Run& run);
 std::string ResultEventJson(const std::string& run_id, const TestResult& result);

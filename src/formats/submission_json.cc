@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <boost/json.hpp>
+#include <cmath>
 
 #include "base/crypto.h"
 #include "base/files.h"
@@ -39,6 +40,17 @@ Result<Source> ReadSource(const json::value& given) {
   return source;
 }
 
+ChangeSelection ReadChange(const json::value& given) {
+  const json::value& budget = ValueAt(given, "budgetPercent");
+  ChangeSelection change{
+      .since = TextAt(given, "since"),
+      .budget_per_mille = static_cast<int>(std::lround(10 * budget.to_number<double>())),
+      .observe = FlagAt(given, "observe")};
+  for (const json::value& path : ItemsAt(given, "paths"))
+    change.paths.push_back(Path(std::string_view(path.as_string())).lexically_normal());
+  return change;
+}
+
 void SetList(json::object& object, std::string_view key, const std::vector<std::string>& items) {
   if (!items.empty()) object[key] = json::array(items.begin(), items.end());
 }
@@ -61,6 +73,8 @@ json::object SuiteObject(const Suite& suite) {
   SetList(object, "secrets", suite.secrets);
   SetList(object, "locks", suite.locks);
   SetList(object, "artifacts", suite.artifacts);
+  SetList(object, "reports", suite.reports);
+  SetList(object, "fullRunOn", suite.full_run_on);
   if (suite.repeat_new > 1) object["repeatNew"] = suite.repeat_new;
   if (suite.shards) object["shards"] = *suite.shards;
   if (suite.test_timeout) object["testTimeout"] = Format("{}ms", Milliseconds(*suite.test_timeout));
@@ -106,6 +120,8 @@ Result<Submission> ReadSubmission(const json::value& body,
     for (const json::value& id : ItemsAt(body, "only"))
       selection.push_back({.id = id.as_string().c_str()});
   }
+  if (const json::value& change = ValueAt(body, "change"); !change.is_null())
+    submission.change = ReadChange(change);
   submission.source = ASSAY_TRY(ReadSource(ValueAt(body, "source")));
   if (IsCommitId(submission.source.git_ref)) submission.origin.commit = submission.source.git_ref;
   if (const json::object* labels = ValueAt(body, "labels").if_object()) {
@@ -123,9 +139,9 @@ std::string SuiteDefinition(const Run& run) {
   const json::object whole = SuiteObject(run.suite);
   const json::object usual = SuiteObject({});
   json::object definition;
-  for (const char* key :
-       {"name", "command", "framework", "setup", "list", "report", "env", "retries", "failOnFlaky",
-        "testTimeout", "environmentPatterns", "image", "services", "data", "secrets", "cache"}) {
+  for (const char* key : {"name", "command", "framework", "setup", "list", "report", "reports",
+                          "env", "retries", "failOnFlaky", "testTimeout", "environmentPatterns",
+                          "image", "services", "data", "secrets", "cache"}) {
     if (ValueAt(whole, key) != ValueAt(usual, key)) definition[key] = whole.at(key);
   }
   SetIfAny(definition, "folder", run.source.folder);
@@ -144,6 +160,10 @@ json::object ResourcesObject(const Resources& resources) {
   if (resources.milli_cpu > 0) object["cpu"] = FormatCpu(resources.milli_cpu);
   if (resources.memory_bytes > 0) object["memory"] = ExactMemory(resources.memory_bytes);
   return object;
+}
+
+json::value PercentValue(int per_mille) {
+  return per_mille % 10 == 0 ? json::value(per_mille / 10) : json::value(per_mille / 10.0);
 }
 
 json::object SourceObject(const Source& source) {
@@ -175,6 +195,12 @@ json::object SubmissionObject(const Submission& submission) {
   if (submission.selection) {
     json::array& only = object["only"].emplace_array();
     for (const UnitKey& unit : *submission.selection) only.emplace_back(unit.id);
+  }
+  if (const auto& change = submission.change) {
+    object["change"] = {{"since", change->since},
+                        {"paths", ArrayOf(change->paths)},
+                        {"budgetPercent", PercentValue(change->budget_per_mille)},
+                        {"observe", change->observe}};
   }
   if (!submission.labels.empty()) object["labels"] = ObjectOf(submission.labels);
   return object;

@@ -14,6 +14,8 @@ Result<Submission> ReadSubmission(const boost::json::value& body,
                                   std::span<const std::string> frameworks);
 boost::json::object SubmissionObject(const Submission& submission);
 
+// Whole where it can be, since Boost writes 25.0 as 2.5E1.
+boost::json::value PercentValue(int per_mille);
 boost::json::object SourceObject(const Source& source);
 void DescribeOrigin(const Origin& origin, boost::json::object& object);
 boost::json::object ScheduleObject(const Schedule& schedule);

@@ -44,6 +44,15 @@ constexpr auto NamesOf(JournalEvent /*tag*/) {
                                           "displaced", "podSeen"});
 }
 
+// What selection made of the first listing. It rests on a history that moves on, so it is kept and
+// not worked out again. A group is known by its first unit.
+struct PlanChoice {
+  std::vector<UnitIndex> left_out;  // In the observing mode they run all the same.
+  std::vector<UnitIndex> likely;    // To fail, the likeliest for its time first.
+  std::optional<SelectionOutcome> outcome;
+  std::vector<std::string> notes;
+};
+
 struct JournalEntry {
   JournalEvent event = JournalEvent::kAdmitted;
   TimePoint time;
@@ -54,6 +63,7 @@ struct JournalEntry {
   bool pending = false;
   std::optional<Listing> listing;  // Without its units, which are stored as the plan.
   std::string absent;              // Selected tests that it lacks.
+  std::optional<PlanChoice> choice;
   std::optional<Report> report;
   std::int64_t log_bytes = 0;
   std::uint32_t handed = 0;  // The Fingerprint of the answer.

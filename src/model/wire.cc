@@ -324,13 +324,20 @@ auto Keys(Of<RunInputs> /*tag*/) {
                     Key{"mostShards", &T::most_shards});
 }
 
+auto Keys(Of<PlanChoice> /*tag*/) {
+  using T = PlanChoice;
+  return std::tuple(Key{"leftOut", &T::left_out}, Key{"likely", &T::likely},
+                    Key{"outcome", &T::outcome}, Key{"notes", &T::notes});
+}
+
 auto Keys(Of<JournalEntry> /*tag*/) {
   using T = JournalEntry;
   return std::tuple(Key{"event", &T::event}, Key{"time", &T::time}, Key{"attempt", &T::attempt},
                     Key{"text", &T::text}, Key{"node", &T::node}, Key{"listing", &T::listing},
                     Key{"absent", &T::absent}, Key{"report", &T::report},
                     Key{"logBytes", &T::log_bytes}, Key{"handed", &T::handed}, Key{"pod", &T::pod},
-                    Key{"pending", &T::pending}, Key{"ending", &T::ending});
+                    Key{"pending", &T::pending}, Key{"ending", &T::ending},
+                    Key{"choice", &T::choice});
 }
 
 // NOLINTEND(misc-use-internal-linkage)

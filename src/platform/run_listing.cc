@@ -1,9 +1,11 @@
 // The part of RunState that takes listings, and freezes the first as the plan.
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "control/planning.h"
+#include "control/selection/opening.h"
 #include "platform/run_state.h"
 
 namespace assay {
@@ -28,6 +30,8 @@ Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoin
   if (!work_ && selection_) {
     const std::vector<std::string> absent = Narrow(plan, {selection_->begin(), selection_->end()});
     if (!absent.empty()) entry.absent = Clip(NameSome(absent), kMaxMessageBytes);
+  } else if (!work_) {
+    entry.choice = ChooseUnits(run_, plan, history_, std::exchange(failures_, {}));
   }
   auto matched = MatchListing(work_ ? work_->plan : plan, listing);
   if (!matched) entry.text = Clip(matched.error().message, kMaxMessageBytes);
@@ -64,6 +68,8 @@ void RunState::Freeze(const JournalEntry& entry, Plan plan) {
                          : "tests to run again are no longer listed: ") +
                     entry.absent});
   }
+  const PlanChoice choice = entry.choice.value_or(PlanChoice());
+  FollowChoice(choice, plan);
   const Workload workload = EstimatedWorkload(plan, start_up_);
   estimate_total_ = workload.total;
   if (!run_.suite.shards && plan.dispatch != Dispatch::kStatic) {
@@ -77,10 +83,10 @@ void RunState::Freeze(const JournalEntry& entry, Plan plan) {
       plan.units, [](const PlannedUnit& unit) { return unit.selected && unit.guessed; });
   if (stop_after_failures_ == 0) stop_after_failures_ = listing.stop_after_failures;
 
-  work_ = std::make_unique<Work>(
-      std::move(plan),
-      DispatchOptions{.shards = run_.shards, .fail_fast = stop_after_failures_ > 0},
-      run_.suite.retries);
+  DispatchOptions options{.shards = run_.shards,
+                          .fail_fast = stop_after_failures_ > 0,
+                          .opening = OpeningOrder(plan, choice.likely, run_.shards)};
+  work_ = std::make_unique<Work>(std::move(plan), std::move(options), run_.suite.retries);
   for (int shard = 0; shard < run_.shards; ++shard) {
     if (shards_[shard].retired) {
       work_->dispatcher.Retire(shard);
@@ -93,10 +99,24 @@ void RunState::Freeze(const JournalEntry& entry, Plan plan) {
   changes_.plan = &work_->plan;
 }
 
+void RunState::FollowChoice(const PlanChoice& choice, Plan& plan) {
+  if (!run_.change) return;
+  run_.change->outcome = choice.outcome;
+  for (const std::string& note : choice.notes) AddNote(note);
+  std::vector<bool> left_out = UnitsIn(plan, choice.left_out);
+  if (run_.change->observe) {
+    misses_.emplace(std::move(left_out));
+    return;
+  }
+  run_.partial = !choice.left_out.empty();
+  for (std::size_t unit = 0; unit < left_out.size(); ++unit)
+    plan.units[unit].selected = !left_out[unit];
+}
+
 // A test is new while it has never passed. In a suite's first run all are, and none is repeated.
 void RunState::PlanRepeats(Work& work) {
   const bool checks_new = run_.suite.repeat_new > 1 && run_.urgency == Urgency::kPremerge &&
-                          !run_.partial && run_.guessed_units < run_.planned_units;
+                          !selection_ && (run_.partial || run_.guessed_units < run_.planned_units);
   if (work.plan.dispatch == Dispatch::kStatic || (run_.repeats == 0 && !checks_new)) return;
   std::int64_t repeated = 0;
   for (UnitIndex index = 0; index < work.plan.units.size() && repeated < kMaxRepeatedTests;

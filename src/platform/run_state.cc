@@ -8,7 +8,7 @@
 namespace assay {
 
 RunState::Work::Work(Plan frozen, DispatchOptions options, int retries)
-    : plan(std::move(frozen)), dispatcher(plan, options), ledger(plan, retries) {}
+    : plan(std::move(frozen)), dispatcher(plan, std::move(options)), ledger(plan, retries) {}
 
 RunState::RunState(RunInputs inputs)
     : run_(std::move(inputs.run)),
@@ -189,7 +189,12 @@ Result<Batch> RunState::Apply(int number, Report report, TimePoint now) {
   const bool may_work = work_ && attempt.record.listed && !attempt.hopeless &&
                         !attempt.record.preempted && !stopping();
   if (report.wants_work && may_work) attempt.last_reply = HandOut(attempt, *work_, now);
-  if (report.finish) Close(attempt, *report.finish, now);
+  if (report.finish) {
+    const Resources& used = report.finish->used;
+    run_.used = {.milli_cpu = std::max(run_.used.milli_cpu, used.milli_cpu),
+                 .memory_bytes = std::max(run_.used.memory_bytes, used.memory_bytes)};
+    Close(attempt, *report.finish, now);
+  }
   entry.handed = Fingerprint(attempt.last_reply);
   Record(entry);
   return attempt.last_reply;
@@ -233,6 +238,7 @@ void RunState::Ingest(Attempt& attempt, Report& report, Work& work) {
 
 void RunState::CollectResults(Work& work) {
   for (TestResult& result : work.ledger.TakeResults()) {
+    if (misses_) misses_->See(result);
     changes_.results.push_back(std::move(result));
     changed_ = true;
   }
@@ -336,6 +342,7 @@ void RunState::ConcludeIfOver(TimePoint now) {
   run_.ended = now;
   SetWaiting("", 0);
   if (work_) Measure(*work_);
+  ReportMisses();
   changed_ = true;
 }
 
@@ -357,6 +364,11 @@ void RunState::Measure(const Work& work) {
                                *measured)});
   }
   if (!run_.partial && run_.counts.missing == 0) run_.measured = workload;
+}
+
+void RunState::ReportMisses() {
+  if (misses_ && run_.change && run_.change->outcome)
+    run_.notes.push_back(misses_->Conclude(*run_.change->outcome));
 }
 
 std::optional<RunChanges> RunState::TakeChanges(TimePoint now) {

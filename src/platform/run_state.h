@@ -8,6 +8,7 @@
 #include "base/result.h"
 #include "control/dispatcher.h"
 #include "control/estimates.h"
+#include "control/selection/choice.h"
 #include "model/journal.h"
 #include "model/protocol.h"
 #include "model/quarantine.h"
@@ -50,6 +51,8 @@ class RunState {
 
   // Needed before the tests are listed, and before the verdict.
   void SetHistory(History history) { history_ = std::move(history); }
+  // Needed before the tests are listed.
+  void SetFailureHistory(FailureHistory failures) { failures_ = std::move(failures); }
   // The tenant's, as they are now. It warns of those that expire soon.
   void SetQuarantines(std::vector<Quarantine> entries, const QuarantineRules& rules, TimePoint now);
   void SetWaiting(std::string reason, int position);
@@ -148,6 +151,7 @@ class RunState {
   Result<> Replay(JournalEntry entry, std::vector<PlannedUnit>& units);
   void TakeListing(const JournalEntry& entry, Plan plan);
   void Freeze(const JournalEntry& entry, Plan plan);
+  void FollowChoice(const PlanChoice& choice, Plan& plan);
   void KeepLog(Attempt& attempt, std::string text);
   void Ingest(Attempt& attempt, Report& report, Work& work);
   [[nodiscard]] Finish ActualFinish(const Attempt& attempt, const Finish& told) const;
@@ -162,9 +166,12 @@ class RunState {
   void AddNote(std::string note);
   void StopIfFailingFast();
   void Measure(const Work& work);
+  void ReportMisses();
 
   Run run_;
   History history_;
+  FailureHistory failures_;
+  std::optional<MissWatch> misses_;                     // In the observing mode.
   std::multimap<std::string, Quarantine> quarantines_;  // By test.
   std::optional<std::vector<UnitKey>> selection_;
   int most_shards_;

@@ -17,6 +17,7 @@ class RandomRun {
   explicit RandomRun(unsigned seed) : dice_(seed) {}
 
   void Play() {
+    TellOfThePast();
     for (int step = 0; !state_->run().verdict; ++step) {
       ASSERT_LT(step, 20'000) << "the run does not end";
       now_ += 10ms;
@@ -34,6 +35,7 @@ class RandomRun {
   [[nodiscard]] Verdict verdict() const {
     return record_.run.verdict.value_or(Verdict::kCancelled);
   }
+  [[nodiscard]] bool partial() const { return record_.run.partial; }
 
  private:
   struct Runner {
@@ -67,6 +69,26 @@ class RandomRun {
             .split_by = static_cast<SplitBy>(dice_.Below(2)),
             .retries = dice_.Percent(80) ? 1 : 0,
             .fail_fast = dice_.Percent(10)};
+  }
+
+  std::optional<ChangeSelection> RandomChange() {
+    if (!dice_.Percent(20)) return std::nullopt;
+    return ChangeSelection{.paths = {Format("f{}", dice_.Below(8))},
+                           .budget_per_mille = 1 + dice_.Below(1000),
+                           .observe = dice_.Percent(30)};
+  }
+
+  // Other runs end meanwhile, so each server finds another history.
+  void TellOfThePast() {
+    if (!inputs_.run.change) return;
+    History timings;
+    FailureHistory failures;
+    for (const Unit& unit : listing_.units) {
+      if (dice_.Percent(95)) timings[unit.id].assign(3, dice_.Below(100) * 1s);
+      if (dice_.Percent(20)) failures[unit.id].outcomes = 1 + dice_.Below(8);
+    }
+    state_->SetHistory(std::move(timings));
+    state_->SetFailureHistory(std::move(failures));
   }
 
   bool Fault() { return dice_.Percent(fault_rate_); }
@@ -241,6 +263,7 @@ class RandomRun {
     EXPECT_EQ((*resumed)->ShardsWanted(), state_->ShardsWanted());
     EXPECT_EQ((*resumed)->deadline(), state_->deadline());
     state_ = std::move(*resumed);
+    TellOfThePast();
     for (Runner& runner : runners_) runner.outlived_a_server = true;
   }
 
@@ -284,6 +307,14 @@ class RandomRun {
     }
   }
 
+  // Fewer than all only in a run that says that it is partial, and by how much.
+  [[nodiscard]] std::size_t UnitsToRun() const {
+    if (!record_.run.partial) return listing_.units.size();
+    const ChangeSelection change = record_.run.change.value_or(ChangeSelection());
+    EXPECT_FALSE(change.observe);
+    return listing_.units.size() - change.outcome.value_or(SelectionOutcome()).units_left_out;
+  }
+
   void CheckRecord() {
     Counts counts;
     std::set<std::pair<std::string_view, int>> names;
@@ -298,10 +329,10 @@ class RandomRun {
     EXPECT_EQ(counts, record_.run.counts);
     EXPECT_EQ(names.size(), tests.size());
     if (record_.run.listed() && listing_.dispatch != Dispatch::kStatic) {
-      EXPECT_EQ(tests.size(), listing_.units.size());
+      EXPECT_EQ(tests.size(), UnitsToRun());
     }
     if (verdict() == Verdict::kPassed) {
-      EXPECT_EQ(units.size(), listing_.units.size());
+      EXPECT_EQ(units.size(), UnitsToRun());
       EXPECT_TRUE(counts.passed > 0 && !suite_error_sent_);
     }
     if (fault_rate_ == 0) {
@@ -319,7 +350,7 @@ class RandomRun {
   int preemption_rate_ = dice_.Percent(30) ? 5 : 0;
   int restart_rate_ = dice_.Percent(20) ? 10 : 0;
   bool in_pods_ = dice_.Percent(40);
-  RunInputs inputs_{.run = {.suite = RandomSuite(), .shards = shards_}};
+  RunInputs inputs_{.run = {.suite = RandomSuite(), .change = RandomChange(), .shards = shards_}};
   std::vector<std::string> journal_ = {Encode(inputs_)};
   std::unique_ptr<RunState> state_ = std::make_unique<RunState>(inputs_);
   TimePoint now_;
@@ -333,12 +364,15 @@ class RandomRun {
 TEST(RunState, EveryTestEndsWithOneStatusAndAPassHasEvidenceForEach) {
   constexpr unsigned kSeeds = 10'000;
   std::map<Verdict, unsigned> verdicts;
+  unsigned partial = 0;
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     RandomRun run(seed);
     run.Play();
     ASSERT_FALSE(HasFailure()) << "seed " << seed;
     ++verdicts[run.verdict()];
+    if (run.partial()) ++partial;
   }
+  EXPECT_GT(partial, kSeeds / 100);
   for (const Verdict verdict :
        {Verdict::kPassed, Verdict::kFailed, Verdict::kIncomplete, Verdict::kEmpty}) {
     EXPECT_GT(verdicts[verdict], kSeeds / 50) << "too few runs end " << Name(verdict);

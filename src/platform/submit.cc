@@ -16,6 +16,7 @@ Result<int> InitialShards(Store& store, const Run& run, int most) {
   if (run.suite.report == ReportKind::kNone) return 1;
   if (run.suite.shards) return *run.suite.shards;
   if (run.partial) return 1;
+  if (run.change && !run.change->observe) return run.suite.min_shards;
   constexpr int kRunsToLookAt = 10;
   const auto earlier_runs = ASSAY_TRY(
       store.ListRuns({.tenant = run.tenant, .suite = run.suite.name, .limit = kRunsToLookAt}));

@@ -214,6 +214,33 @@ paths:
                   nextCursor: *nextCursor
         4XX: *problem
         "503": *problem
+  /v1/runs/{runId}/left-out:
+    get:
+      operationId: listLeftOut
+      summary: The tests that a partial run listed and did not choose, in the order of the plan
+      x-role: viewer
+      parameters:
+        - *runId
+        - *cursor
+        - *rows
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tests, nextCursor]
+                properties:
+                  tests:
+                    type: array
+                    items:
+                      type: object
+                      required: [test, estimateMs]
+                      properties: {test: {type: string}, occurrence: {type: integer, minimum: 2}, file: {type: string}, estimateMs: {type: integer}}
+                  nextCursor: *nextCursor
+        4XX: *problem
+        "503": *problem
   /v1/runs/{runId}/events:
     get:
       operationId: streamEvents
@@ -1041,6 +1068,16 @@ components:
         subject: {$ref: "#/components/schemas/Digest"}
         only: {type: array, minItems: 1, items: {type: string}, description: "The ids of the units to run, which makes it a partial run."}
         repeat: {type: integer, minimum: 1, maximum: 1000, description: How often to run each of those.}
+        change:
+          description: Run the tests that this change is likeliest to break. If any is left out, it is a partial run.
+          type: object
+          additionalProperties: false
+          required: [since, paths, budgetPercent]
+          properties:
+            since: {$ref: "#/components/schemas/Line"}
+            paths: {type: array, items: {type: string, minLength: 1, maxLength: 4096}, description: "The changed files, from the folder in which the commands run."}
+            budgetPercent: {type: number, minimum: 0.1, maximum: 100, description: Of the suite's time.}
+            observe: {type: boolean, description: "Run every test, and report what would have been missed."}
         idempotencyKey: {$ref: "#/components/schemas/Line"}
     Run:
       type: object
@@ -1077,6 +1114,21 @@ components:
         framework: {type: string}
         plan: {type: object, required: [units, guessedDurations], properties: {units: *count, guessedDurations: *count}}
         partial: {type: boolean}
+        selection:
+          description: Of a run that was given a change. All but the first four come once the tests are listed.
+          type: object
+          required: [since, changedFiles, budgetPercent, observe]
+          properties:
+            since: {type: string}
+            changedFiles: *count
+            budgetPercent: {type: number}
+            observe: {type: boolean}
+            fullBecause: {type: string, description: Why no test is left out.}
+            leftOut: {type: integer, minimum: 0, description: "Units that are left out, or would be."}
+            leftOutMs: *count
+            failures: {type: integer, minimum: 0, description: The failed tests of an observed run that has ended.}
+            missed: {type: array, items: {type: string}, description: "Those of them that would have been left out, up to 1,000."}
+        importedFrom: {type: array, items: {type: string}, description: "The reports, if another system ran the tests."}
         rerunOf: {type: string}
         waitingFor: {type: string, description: Why a shard cannot start now.}
         position: {type: integer, minimum: 1, description: "In its tenant's queue, while it has no shard."}

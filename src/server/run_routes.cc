@@ -1,5 +1,6 @@
 // Submitting, finding, cancelling and repeating runs.
 
+#include <algorithm>
 #include <boost/json/parse.hpp>
 
 #include "base/enum_names.h"
@@ -62,6 +63,20 @@ Result<Reply> CancelRun(const Call& call) {
 
 Result<Reply> GetRun(const Call& call) { return JsonReply(RunObject(ASSAY_TRY(call.NamedRun()))); }
 
+Result<Reply> ListLeftOut(const Call& call) {
+  const Run run = ASSAY_TRY(call.NamedRun());
+  const std::vector<PlannedUnit> units = ASSAY_TRY(call.store.GetUnits(run.id));
+  const std::int64_t limit = call.Integer("limit");
+  json::array items;
+  std::int64_t next = std::max<std::int64_t>(call.Cursor(), 0);
+  for (; next < std::ssize(units); ++next) {
+    if (units[next].selected) continue;
+    if (std::ssize(items) == limit) break;
+    items.push_back(LeftOutObject(units[next]));
+  }
+  return PageReply("tests", std::move(items), next < std::ssize(units) ? next : 0);
+}
+
 Result<Reply> ListAs(const Call& call, json::value (*describe)(const Run&)) {
   const std::int64_t limit = call.Integer("limit");
   RunFilter filter{.id_prefix = call.Text("idPrefix"),
@@ -112,9 +127,10 @@ Result<Reply> GetRecord(const Call& call) {
 }  // namespace
 
 Routes RunRoutes() {
-  return {{"submitRun", SubmitRun}, {"rerun", Rerun},       {"cancelRun", CancelRun},
-          {"getRun", GetRun},       {"listRuns", ListRuns}, {"listRecords", ListRecords},
-          {"getRecord", GetRecord}};
+  return {{"submitRun", SubmitRun}, {"rerun", Rerun},
+          {"cancelRun", CancelRun}, {"getRun", GetRun},
+          {"listRuns", ListRuns},   {"listRecords", ListRecords},
+          {"getRecord", GetRecord}, {"listLeftOut", ListLeftOut}};
 }
 
 }  // namespace assay

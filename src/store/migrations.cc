@@ -14,6 +14,8 @@ constexpr std::array kMigrations = {
 #include "store/migrations/0002_clusters.sql.inc"
     ,
 #include "store/migrations/0003_trust.sql.inc"
+    ,
+#include "store/migrations/0004_selection.sql.inc"
 };
 
 struct Placeholder {

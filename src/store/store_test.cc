@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "model/wire.h"
+#include "store/failure_store.h"
 #include "store/testing.h"
 
 namespace assay {
@@ -32,6 +33,29 @@ auto FieldsOf(const TestResult& it) {
   return std::tie(it.sequence, it.unit, it.test, it.occurrence, it.attempt, it.outcome, it.cause,
                   it.previous_cause, it.after_interruption, it.reran, it.shard_attempt, it.duration,
                   it.message, it.reproduce);
+}
+
+TEST_P(StoreTest, AFailureIsRememberedForSixtyFourRunsAndAFlakeNotAtAll) {
+  const Plan plan{.units = {{.id = Awkward()}, {.id = "flaky"}}};
+  const auto passed = [](std::int64_t sequence, UnitIndex unit) {
+    return TestResult{.sequence = sequence, .unit = unit, .outcome = Outcome::kPassed};
+  };
+  End(run, Day(0),
+      {.plan = &plan,
+       .results = {{.sequence = 1, .cause = Cause::kTest, .duration = 2s},
+                   {.sequence = 2, .unit = 1, .cause = Cause::kTest},
+                   passed(3, 1)}});
+  FailureStore failures(store->database());
+  EXPECT_THAT(Must(failures.Of("another", "unit")), IsEmpty());
+  for (unsigned age = 0; age < 64; ++age) {
+    const FailureHistory history = Must(failures.Of("default", "unit"));
+    ASSERT_EQ(history.size(), 1U);
+    EXPECT_EQ(history.at(Awkward()).outcomes, std::uint64_t{1} << age);
+    EXPECT_EQ(history.at(Awkward()).duration, 2s);
+    End(Create({.id = Format("later-{}", age), .suite = run.suite}), Day(0),
+        {.plan = &plan, .results = {passed(1, 0)}});
+  }
+  EXPECT_THAT(Must(failures.Of("default", "unit")), IsEmpty());
 }
 
 TEST_P(StoreTest, WhatIsCommittedIsThereAfterReopening) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include "base/text.h"
 #include "model/wire.h"
+#include "store/failure_store.h"
 #include "store/names.h"
 #include "store/store.h"
 
@@ -224,6 +225,7 @@ Result<> Store::Commit(const Run& run, const RunChanges& changes) {
     }
     ASSAY_TRY(PutChanges(*database_, run, number, changes));
     if (!run.verdict) return PutJournal(*database_, number, revision, changes.journal);
+    ASSAY_TRY(FailureStore(*database_).Learn(run, number));
     // On its own, so that the many steps before it touch no index of runs.
     ASSAY_TRY(database_->Execute("UPDATE runs SET verdict = ?, ended = ? WHERE key = ?",
                                  {Name(*run.verdict), EndOf(run), number}));

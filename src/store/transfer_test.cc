@@ -1,5 +1,6 @@
 #include "store/transfer.h"
 
+#include "store/failure_store.h"
 #include "store/retention.h"
 #include "store/testing.h"
 
@@ -41,6 +42,7 @@ struct TransferTest : StoreFixture {
                               .logs = {{1, 0, Awkward()}},
                               .journal = "step"}));
     End(Create({.id = "ended"}), Day(0), {.results = Passes(1, 1500)});
+    Must(FailureStore(store->database()).Learn(live, 1));
     Keep(artifact, Awkward());
     End(Create({.id = "expired"}), Day(0), {.results = Passes(1, 5)});
     Keep({"default", FileKind::kArtifact, "a", "expired", 1}, "gone");

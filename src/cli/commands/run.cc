@@ -1,3 +1,4 @@
+#include "cli/changes.h"
 #include "cli/commands/commands.h"
 #include "cli/embedded_run.h"
 #include "cli/remote_run.h"
@@ -9,6 +10,8 @@ namespace {
 Result<ExitCode> RunSuites(const Options& options) {
   const Workspace workspace = Workspace::Locate(options);
   std::vector<Submission> submissions = ASSAY_TRY(SubmissionsFrom(options, workspace));
+  const std::optional<ChangeSelection> change = ASSAY_TRY(ChangeFrom(options, workspace));
+  for (Submission& submission : submissions) submission.change = change;
   return (workspace.server.empty() ? RunEmbedded : RunRemotely)(workspace, std::move(submissions),
                                                                 options);
 }
@@ -22,10 +25,12 @@ Commands RunCommands() {
                         "--shards 4 --test-timeout 2m -- ctest --test-dir build",
                         "--report none -- ./smoke-test.sh",
                         "unit integration --junit report.xml --events events.jsonl",
+                        "unit --changed-since origin/main --budget 25%",
                         "regression --urgency release --environment staging"},
            .perform = RunSuites,
            .arguments = {{{"SUITE", &Options::suites, "Suites to run (all)"}},
                          ReportArguments(),
+                         ChangeArguments(),
                          SubmissionArguments()},
            .takes_command = true}};
 }
