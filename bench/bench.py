@@ -110,12 +110,23 @@ def bench_admission(folder: Path) -> None:
     subprocess.run([ROOT / "build" / "bench" / "admission-bench"], cwd=folder, check=True)
 
 
+def bench_selection(folder: Path) -> None:
+    tables = Path(os.environ.get("ASSAY_SHARED", ROOT.parent / "shared")) / "data" / "history"
+    if not tables.exists():
+        print(f"  skipped: the third-party histories in {tables} are absent")
+        return
+    histories = sorted(path for path in tables.glob("*.csv.gz") if ".changes." not in path.name)
+    program = ROOT / "build" / "bench" / "selection-bench"
+    subprocess.run([program, *histories], cwd=folder, check=True)
+
+
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "pytest": bench_pytest,
     "overhead": bench_overhead,
     "scale": bench_scale,
     "sharding": bench_sharding,
     "admission": bench_admission,
+    "selection": bench_selection,
     "ingest": bench_ingest,
     "kubernetes": bench_kubernetes,
     "certify": bench_certify,

@@ -38,7 +38,9 @@ endif()
 
 add_executable(admission-bench ${PROJECT_SOURCE_DIR}/bench/admission_bench.cc)
 target_link_libraries(admission-bench assay_control)
-set_target_properties(admission-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+add_executable(selection-bench ${PROJECT_SOURCE_DIR}/bench/selection_bench.cc)
+target_link_libraries(selection-bench assay_control assay_formats)
+set_target_properties(admission-bench selection-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
 find_package(GTest)
 if(GTest_FOUND)

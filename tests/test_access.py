@@ -46,6 +46,7 @@ ROWS = {
     "getRun": ("viewer", "GET /v1/runs/{run}"),
     "cancelRun": ("submitter", "POST /v1/runs/{run}/cancel"),
     "rerun": ("submitter", "POST /v1/runs/{run}/rerun"),
+    "listLeftOut": ("viewer", "GET /v1/runs/{run}/left-out"),
     "listResults": ("viewer", "GET /v1/runs/{run}/results"),
     "getOutput": ("viewer", "GET /v1/runs/{run}/results/1/output"),
     "listTests": ("viewer", "GET /v1/runs/{run}/tests"),

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "base/text.h"
-#include "formats/table.h"
+#include "formats/table_cells.h"
 #include "model/limits.h"
 
 namespace assay {
@@ -24,21 +23,6 @@ struct Layout {
   std::size_t test_column = 0;
   std::size_t seconds_column = 1;
 };
-
-// Letter case, spaces and punctuation do not count: "Duration (s)" is "durations".
-std::optional<std::size_t> FindColumn(const TableRow& row,
-                                      std::span<const std::string_view> headings) {
-  std::vector<std::string> cells;
-  for (const std::string& cell : row.cells) {
-    std::erase_if(cells.emplace_back(Lowercase(cell)),
-                  [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  }
-  for (const std::string_view heading : headings) {
-    const auto found = std::ranges::find(cells, heading);
-    if (found != cells.end()) return found - cells.begin();
-  }
-  return std::nullopt;
-}
 
 bool LooksLikeNumber(std::string_view cell) {
   return !cell.empty() && cell.find_first_not_of("0123456789.,eE+-") == std::string_view::npos;
@@ -66,34 +50,6 @@ std::optional<Layout> FindLayout(std::string_view text) {
         }));
   }
   return headed ? headed : bare;
-}
-
-// The decimal mark that a number proves, or nothing: 1,234 and 1.234 can be read either way.
-std::optional<char> ProvenDecimalMark(std::string_view number) {
-  const std::size_t first = number.find_first_of(".,");
-  const std::size_t last = number.find_last_of(".,");
-  if (first == std::string_view::npos) return std::nullopt;
-  if (first != last && number[first] == number[last]) return number[last] == '.' ? ',' : '.';
-  const bool could_group = first == last && number.size() - last == 4 && first >= 1 && first <= 3 &&
-                           number[0] != '0' && !number.contains('e') && !number.contains('E');
-  return could_group ? std::nullopt : std::optional(number[last]);
-}
-
-std::optional<double> ParseSeconds(std::string number, char decimal_mark) {
-  if (ProvenDecimalMark(number).value_or(decimal_mark) != decimal_mark) return std::nullopt;
-  std::erase(number, decimal_mark == '.' ? ',' : '.');
-  std::ranges::replace(number, ',', '.');
-  return ParseNumber(number);
-}
-
-// Spreadsheets group thousands with spaces of three widths, or with apostrophes.
-std::string WithoutSpacing(std::string number) {
-  for (const std::string_view spacing : {" ", "\u00a0", "\u202f", "'", "\u2019"}) {
-    for (std::size_t at = 0; (at = number.find(spacing, at)) != std::string::npos;) {
-      number.erase(at, spacing.size());
-    }
-  }
-  return number;
 }
 
 struct RawRow {
@@ -145,16 +101,9 @@ Result<std::vector<DurationRow>> ParseRows(std::string_view text) {
   std::vector<DurationRow> rows;
   rows.reserve(raw.size());
   for (RawRow& row : raw) {
-    if (!decimal_mark && row.seconds.contains(',')) {
-      return Invalid("{}: the comma in '{}' may mark decimals or thousands; write 1.234 or 1234",
-                     row.line, row.seconds);
-    }
-    const auto seconds = ParseSeconds(row.seconds, decimal_mark.value_or('.'));
-    if (!seconds || *seconds < 0 || *seconds > 30 * 86400) {
-      return Invalid("{}: '{}' is not a number of seconds such as 12{}5, from 0 to 30 days",
-                     row.line, Clip(row.seconds, 80), decimal_mark.value_or('.'));
-    }
-    rows.push_back({.test = std::move(row.test), .duration = FromSeconds(*seconds)});
+    const Result<Duration> duration = ReadSecondsCell(row.seconds, decimal_mark);
+    if (!duration) return Invalid("{}: {}", row.line, duration.error().message);
+    rows.push_back({.test = std::move(row.test), .duration = *duration});
   }
   return rows;
 }
