@@ -88,6 +88,7 @@ struct Options {
   bool by_suite = false;
   std::optional<std::int64_t> times;
   bool quiet = false;  // No summary of a run.
+  bool silent = false;  // No progress either.
   std::string owner;
   std::string ticket;
   std::string reason;

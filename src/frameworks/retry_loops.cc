@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "model/warnings.h"
+#include "frameworks/registry.h"
 
 namespace assay {
 namespace {
@@ -22,8 +23,10 @@ bool ShellRetries(const Command& command) {
 
 }  // namespace
 
-std::vector<Warning> FindRetryLoops(const Framework& framework, const Repository& repository,
-                                    const Suite& suite) {
+std::vector<Warning> FindRetryLoops(const Repository& repository, const Suite& suite, const Environment& environment) {
+  // A framework may retry by itself even where Assay only reads its reports.
+  const Suite bare{.command = suite.command, .framework = suite.framework == "command" ? "" : suite.framework};
+  const Framework framework = ChooseFramework(bare, environment).value_or(Framework());
   std::vector<RetryLoop> loops;
   if (framework.find_retries != nullptr) loops = framework.find_retries(repository, suite);
   if (ShellRetries(suite.command)) loops.push_back({.where = "the command", .what = "the shell"});

@@ -8,7 +8,6 @@
 namespace assay {
 
 // Those that the framework knows of, and any that the shell line itself makes.
-std::vector<Warning> FindRetryLoops(const Framework& framework, const Repository& repository,
-                                    const Suite& suite);
+std::vector<Warning> FindRetryLoops(const Repository& repository, const Suite& suite, const Environment& environment);
 
 }  // namespace assay

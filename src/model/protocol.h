@@ -56,6 +56,7 @@ struct Claim {
   Duration lease_length = kLeaseLength;
   bool in_pod = false;
   bool wants_source_digest = false;
+  bool refuses_retry_loops = false;
   // Without one the tests run where the runner was started. An empty one is an empty folder.
   std::optional<Source> source;
   std::map<std::string, std::string> variables;  // The target environment's. They win over `env`.

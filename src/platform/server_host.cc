@@ -3,6 +3,7 @@
 #include "control/admission.h"
 #include "control/submission_rules.h"
 #include "formats/trace.h"
+#include <algorithm>
 
 namespace assay {
 
@@ -39,6 +40,8 @@ Result<> ServerHost::Equip(const Config& config, const Run& run, Claim& claim) {
     claim.variables = environment->variables;
     claim.variables["ASSAY_ENVIRONMENT"] = run.environment;
   }
+  if (const Tenant* tenant = config.FindTenant(run.tenant))
+    claim.refuses_retry_loops = std::ranges::count(tenant->refused_habits, Habit::kRetryLoop) > 0;
   claim.variables["TRACEPARENT"] = Traceparent(run.trace);
   claim.secrets = ASSAY_TRY(vault_.OpenFor(store_, config, run));
   return {};

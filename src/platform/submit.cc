@@ -7,6 +7,7 @@
 #include "control/submission_rules.h"
 #include "formats/trace.h"
 #include "model/wire.h"
+#include "control/declared_habits.h"
 
 namespace assay {
 namespace {
@@ -100,6 +101,9 @@ Result<RunInputs> Vet(Store& store, const Config& config, const Vault& vault,
   RunInputs inputs = ASSAY_TRY(Resolve(config, submission, now));
   ASSAY_TRY(RefuseSpeltOutSecrets(submission, ASSAY_TRY(vault.OpenFor(store, config, inputs.run))));
   ASSAY_TRY(CheckImages(store, config, inputs.run, now));
+  // A rerun's suite has its tenant's defaults in it, which are not its own habits.
+  if (submission.rerun_of.empty())
+    ASSAY_TRY(RefuseHabits(submission.suite, *config.FindTenant(submission.tenant)));
   const std::string& bundle = submission.source.bundle;
   if (!bundle.empty() &&
       !ASSAY_TRY(store.files().Touch(

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "frameworks/registry.h"
+#include "frameworks/retry_loops.h"
 
 namespace assay {
 namespace {
@@ -42,7 +43,7 @@ ShardSession::ShardSession(const Attempt& attempt, ShardServices& services)
 ShardSession::~ShardSession() = default;
 
 Finish ShardSession::Perform() {
-  if (RunSetup()) {
+  if (RunSetup() && !RefuseRetryLoops()) {
     const auto framework = ChooseFramework(claim_.suite, environment());
     if (framework) {
       adapter_ = framework->make(*this);
@@ -52,6 +53,20 @@ Finish ShardSession::Perform() {
     }
   }
   return finish_.value_or(Finish{.ending = Ending::kDone});
+}
+
+bool ShardSession::RefuseRetryLoops() {
+  if (!claim_.refuses_retry_loops) return false;
+  const Result<Repository> repository = Repository::Open(std::filesystem::current_path());
+  if (!repository) {
+    GiveUp(Cause::kEnvironment, "cannot look for retry loops: " + repository.error().message);
+    return true;
+  }
+  const std::vector<Warning> loops = FindRetryLoops(*repository, claim_.suite, environment());
+  if (loops.empty()) return false;
+  GiveUp(Cause::kEnvironment, Format("the tenant refuses the suite, since {} ({}): {}", loops.front().what,
+                                     Name(Habit::kRetryLoop), loops.front().fix));
+  return true;
 }
 
 bool ShardSession::RunSetup() {

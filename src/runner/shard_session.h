@@ -49,6 +49,8 @@ class ShardSession final : public Shard {
 
  private:
   bool RunSetup();
+  // True if it did.
+  bool RefuseRetryLoops();
   void Send(Position position, Observation observation);
   void ChargeRunningTest(Position position, const SuiteError& charge);
   // What outside the tests would explain a failure now.

@@ -90,11 +90,7 @@ Result<json::object> CheckSuiteHere(Desk& desk, const Workspace& workspace,
   std::vector<Warning> warnings;
   if (list && suite.report != ReportKind::kNone)
     ASSAY_TRY(ListTwice(workspace, submission, findings, warnings));
-  // A framework may retry by itself even where Assay only reads its reports.
-  const Suite bare{.command = suite.command,
-                   .framework = suite.framework == "command" ? "" : suite.framework};
-  const Framework framework = ASSAY_TRY(ChooseFramework(bare, CurrentEnvironment()));
-  std::ranges::move(FindRetryLoops(framework, repository, suite), std::back_inserter(warnings));
+  std::ranges::move(FindRetryLoops(repository, suite, CurrentEnvironment()), std::back_inserter(warnings));
   MergeWarnings(findings, warnings);
   return findings;
 }
