@@ -1,16 +1,25 @@
 #include "formats/codeowners.h"
-#include <ranges>
 
 #include <re2/re2.h>
 
+#include <array>
+#include <ranges>
+#include <utility>
+
 #include "base/text.h"
+#include "formats/bundle.h"
 #include "model/limits.h"
 
 namespace assay {
+namespace {
+
+constexpr std::array kOwnersFolders = {".github", ".", "docs", ".gitlab"};
+
+}  // namespace
 
 CodeOwners::CodeOwners(const Path& folder) {
   for (Path top = folder; top.has_relative_path(); top = top.parent_path()) {
-    for (const char* place : {".github", ".", "docs", ".gitlab"}) {
+    for (const char* place : kOwnersFolders) {
       const auto text = ReadFile(top / place / "CODEOWNERS", kMaxConfigBytes);
       if (!text) continue;
       inside_ = folder.lexically_relative(top);
@@ -19,6 +28,25 @@ CodeOwners::CodeOwners(const Path& folder) {
     }
     if (Exists(top / ".git")) return;
   }
+}
+
+Result<CodeOwners> CodeOwners::InBundle(Descriptor archive, const Path& folder) {
+  std::vector<Path> tops = {""};
+  for (const Path& part : folder) tops.insert(tops.begin(), tops.front() / part);
+  std::vector<std::string> names;
+  for (const Path& top : tops) {
+    for (const char* place : kOwnersFolders)
+      names.push_back((top / place / "CODEOWNERS").lexically_normal());
+  }
+  const auto texts = ASSAY_TRY(ReadInBundle(std::move(archive), names, kMaxConfigBytes));
+  CodeOwners owners;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (!texts.contains(names[index])) continue;
+    owners.inside_ = folder.lexically_relative(tops[index / kOwnersFolders.size()]);
+    owners.Read(WithoutByteOrderMark(texts.at(names[index])));
+    break;
+  }
+  return owners;
 }
 
 void CodeOwners::Read(std::string_view text) {

@@ -11,8 +11,11 @@ namespace assay {
 // The CODEOWNERS file of GitHub or GitLab, where the last rule that matches wins.
 class CodeOwners {
  public:
+  CodeOwners() = default;
   // That of the repository which holds `folder`. With none, nothing has an owner.
   explicit CodeOwners(const Path& folder);
+  // The same, for a folder in a bundle of source.
+  static Result<CodeOwners> InBundle(Descriptor archive, const Path& folder);
 
   // `file` is relative to that folder.
   [[nodiscard]] std::vector<std::string> Of(const std::string& file) const;

@@ -28,12 +28,13 @@ class ConfigReader {
       : defaults_{.folder = std::move(folder), .machine = machine} {}
 
   Result<Config> Read(const std::string& text) && {
-    const Record root =
-        ASSAY_TRY(Record::Read(ASSAY_TRY(yaml::Load(text)),
-                               {"tenants", "clusters", "environments", "fairSharing", "sandbox",
-                                "retention", "limits", "tls", "outgoing", "blobs", "secretsKeyFile",
-                                "otlpEndpoint", "metricsNeedToken", "runnerUrl", "runnerImage",
-                                "runnerCaFile", "taintPolicies", "imagePolicy", "dataOrigins"}));
+    const Record root = ASSAY_TRY(
+        Record::Read(ASSAY_TRY(yaml::Load(text)),
+                     {"tenants",          "clusters",    "environments",   "fairSharing",
+                      "sandbox",          "retention",   "limits",         "tls",
+                      "outgoing",         "blobs",       "secretsKeyFile", "otlpEndpoint",
+                      "metricsNeedToken", "runnerUrl",   "runnerImage",    "runnerCaFile",
+                      "taintPolicies",    "imagePolicy", "dataOrigins",    "triageModel"}));
     ASSAY_TRY(root.Set("runnerUrl", defaults_.runner_url, yaml::Url));
     ASSAY_TRY(root.Set("runnerImage", defaults_.runner_image, yaml::Parsed<ParseImage>));
     ASSAY_TRY(Each(root.Find("clusters"), &ConfigReader::AddCluster));
@@ -61,6 +62,7 @@ class ConfigReader {
                                     {"limits", &ConfigReader::ReadLimits},
                                     {"tls", &ConfigReader::ReadTls},
                                     {"outgoing", &ConfigReader::ReadOutgoing},
+                                    {"triageModel", &ConfigReader::ReadTriageModel},
                                     {"blobs", &ConfigReader::ReadBlobs}}) {
       if (const Entry* section = root.Find(key)) ASSAY_TRY((this->*read)(*section));
     }
@@ -170,6 +172,16 @@ class ConfigReader {
     config_.outgoing.no_proxy = Join(direct, ",");
     ASSAY_TRY(record.Set("proxy", config_.outgoing.proxy, yaml::Url));
     return SetFile(record, "caFile", config_.outgoing.ca_file);
+  }
+
+  Result<> ReadTriageModel(const Entry& entry) {
+    const Record record = ASSAY_TRY(Record::Read(entry, {"url", "model", "keyFile", "timeout"}));
+    TriageModel& model = config_.triage_model.emplace();
+    model.url = ASSAY_TRY(yaml::Url(ASSAY_TRY(record.Require("url"))));
+    model.model = ASSAY_TRY(yaml::Scalar(ASSAY_TRY(record.Require("model"))));
+    ASSAY_TRY(record.Set("timeout", model.timeout, yaml::Parsed<ParseDuration>));
+    if (model.timeout > 120s) return record.Find("timeout")->Refuse("the most is 2m");
+    return SetFile(record, "keyFile", model.key_file);
   }
 
   Result<> ReadBlobs(const Entry& entry) {

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/crypto.h"
+#include "base/format.h"
 #include "base/text.h"
 
 namespace assay {
@@ -64,17 +65,6 @@ std::string MaskNumbers(std::string text) {
       R"((?i)\b0x[0-9a-f]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{8,}\b|\d+(?:\.\d+)?)");
   RE2::GlobalReplace(&text, kVarying, "#");
   return text;
-}
-
-Result<> CheckExcusable(const Command& command) {
-  static const RE2 kPreamble(R"(^(?:\s*(?:cd|export|source|\.) [^&;|\n]*&&)+)");
-  std::string line = command.words.empty() ? command.shell : Join(command.words, " ");
-  RE2::Replace(&line, kPreamble, "");
-  if (!line.contains("&&")) return {};
-  return Invalid(
-      "the suite's command joins steps with &&, so an excused failure could hide that the later "
-      "ones never ran; move the earlier steps to `setup`, and the later ones to a suite of their "
-      "own");
 }
 
 Signature SignatureOf(const Observation& failure) {

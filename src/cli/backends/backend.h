@@ -3,6 +3,7 @@
 #include <boost/json/array.hpp>
 
 #include "cli/workspace.h"
+#include "platform/triage/run_triage.h"
 #include "store/store.h"
 
 namespace assay {
@@ -23,6 +24,7 @@ class Backend {
   virtual Result<std::string> Log(const Run& run, int attempt, std::int64_t offset) = 0;
   virtual Result<std::vector<StoredFile>> Artifacts(const Run& run) = 0;
   virtual Result<> SaveArtifact(const FileName& name, const Path& to) = 0;
+  virtual Result<boost::json::object> Triage(const Run& run, const TriageQuery& query) = 0;
   // As QueueObject gives them. An empty tenant means all that the caller may see.
   virtual Result<boost::json::array> Queues(const std::string& tenant) = 0;
   // Only asks.

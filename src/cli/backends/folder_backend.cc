@@ -5,6 +5,7 @@
 #include "execution/local/machine.h"
 #include "platform/abandoned_runs.h"
 #include "platform/archive.h"
+#include "platform/triage/descriptions.h"
 #include "platform/views.h"
 #include "store/disk.h"
 #include "store/files.h"
@@ -68,6 +69,11 @@ Result<> FolderBackend::SaveArtifact(const FileName& name, const Path& to) {
     return Result<>();
   }));
   return copy.Flush();
+}
+
+Result<boost::json::object> FolderBackend::Triage(const Run& run, const TriageQuery& query) {
+  const Config config = query.describe ? ASSAY_TRY(TriageConfigFromEnvironment()) : Config();
+  return TriageOfRun(PastRuns(*data_.store), query, config, [&] { return CodeOwners(run.folder); });
 }
 
 // Without a server, each tenant's quota is the whole machine.

@@ -1,5 +1,8 @@
 #include "cli/backends/server_backend.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "formats/json.h"
 #include "model/wire.h"
 
@@ -104,6 +107,24 @@ Result<> ServerBackend::SaveArtifact(const FileName& name, const Path& to) {
               {{"name", name.name}});
   ASSAY_TRY(link_.Send({.url = path, .save_to = to, .patience = 120s}));
   return {};
+}
+
+Result<boost::json::object> ServerBackend::Triage(const Run& run, const TriageQuery& query) {
+  // Advice is not worth waiting out an outage for, and a model is not to be asked twice.
+  boost::json::value triage = ASSAY_TRY(ParseJson(ASSAY_TRY(link_.SendOnce(
+      {.url = ApiPath({"runs", run.id, "triage"}, {{"mainBranch", query.main_branch},
+                                                   {"describe", query.describe ? "true" : ""}}),
+       .patience = query.describe ? 180s : 30s}))));
+  if (!ValueAt(triage, "clusters").is_array())
+    return Invalid("the server did not answer as an Assay server does");
+  // The server may lack the CODEOWNERS that this checkout of the same code has.
+  const auto has_its_file_here = [](const boost::json::value& cluster) {
+    const boost::json::array& files = ItemsAt(cluster, "files");
+    return !files.empty() && Exists(std::string(files.front().as_string()));
+  };
+  if (std::ranges::any_of(ItemsAt(triage, "clusters"), has_its_file_here))
+    SuggestOwners(CodeOwners(std::filesystem::current_path()), triage.as_object());
+  return std::move(triage.as_object());
 }
 
 Result<boost::json::array> ServerBackend::Queues(const std::string& tenant) {

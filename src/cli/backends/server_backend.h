@@ -17,6 +17,7 @@ class ServerBackend final : public Backend {
   Result<std::string> Log(const Run& run, int attempt, std::int64_t offset) override;
   Result<std::vector<StoredFile>> Artifacts(const Run& run) override;
   Result<> SaveArtifact(const FileName& name, const Path& to) override;
+  Result<boost::json::object> Triage(const Run& run, const TriageQuery& query) override;
   Result<boost::json::array> Queues(const std::string& tenant) override;
   Result<> Cancel(const std::string& run_id) override;
 

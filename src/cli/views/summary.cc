@@ -1,10 +1,15 @@
 #include "cli/views/summary.h"
 
 #include <algorithm>
+#include <exception>
 #include <filesystem>
+#include <set>
+#include <utility>
 
 #include "base/text.h"
+#include "cli/views/triage_view.h"
 #include "cli/views/wording.h"
+#include "formats/json.h"
 #include "results/explanation.h"
 
 namespace assay {
@@ -13,21 +18,31 @@ namespace {
 constexpr std::size_t kShownInFull = 20;
 constexpr std::size_t kShownByName = 100;
 constexpr std::size_t kCutOffShown = 10;
-constexpr std::size_t kMessageLines = 12;
+constexpr std::int64_t kFewFailures = 10;
 
-std::string FirstLines(std::string_view text) {
-  const auto lines = Split(Trim(text), '\n');
-  std::vector<std::string> shown;
-  for (std::size_t index = 0; index < std::min(lines.size(), kMessageLines); ++index) {
-    shown.push_back(Clip(lines[index], 400));
-  }
-  if (lines.size() > kMessageLines) shown.emplace_back("...");
-  return Join(shown, "\n");
+// Triage only advises, so a summary does without it.
+Result<boost::json::value> CausesOf(Backend& backend, const Run& run) try {
+  if (run.verdict == Verdict::kPassed ||
+      run.counts.failed + run.counts.missing + run.counts.flaky == 0)
+    return nullptr;
+  return ASSAY_TRY(backend.Triage(run, {.run_id = run.id}));
+} catch (const std::exception& error) {
+  return Invalid("{}", error.what());
 }
 
 class Summary {
  public:
-  Summary(const Console& console, const RunRecord& record) : console_(console), record_(record) {}
+  Summary(const Console& console, const RunRecord& record, Result<boost::json::value> causes)
+      : console_(console), record_(record), causes_(std::move(causes)) {
+    if (!causes_ || run_.counts.failed <= kFewFailures) return;
+    for (const boost::json::value& cluster : ItemsAt(*causes_, "clusters")) {
+      const boost::json::value& example = ValueAt(cluster, "example");
+      if (TextAt(example, "status") != "failed") continue;
+      for (const boost::json::value& test : ItemsAt(cluster, "tests"))
+        echoes_.insert(TextAt(test, "test"));
+      echoes_.erase(TextAt(example, "test"));
+    }
+  }
 
   void Print(TimePoint now) const {
     console_.Line();
@@ -41,6 +56,11 @@ class Summary {
     if (run_.verdict) {
       PrintTests(tests, "MISSING", Style::kRed,
                  [](const Standing& test) { return test.status() == Status::kMissing; });
+    }
+    if (causes_) {
+      PrintCauses(console_, *causes_);
+    } else {
+      Fact("causes", "not known: " + PrintableLine(FirstLine(causes_.error().message)));
     }
     PrintFacts(Explain(record_, now));
     PrintVerdict(now);
@@ -59,12 +79,15 @@ class Summary {
                   bool (*wanted)(const Standing&)) const {
     std::size_t count = 0;
     std::size_t shown = 0;
+    std::size_t in_full = 0;
     for (const TestRecord& test : tests) {
       if (!wanted(test.standing)) continue;
       ++count;
       // Those that a stop cut off are many, and all alike.
       const bool cut_off = test.attempts.empty() && test.why_missing == run_.stopped_because;
-      if (shown >= (cut_off ? kCutOffShown : kShownByName)) continue;
+      const bool echo = test.standing.status() == Status::kFailed && echoes_.contains(test.test);
+      const bool full = !test.attempts.empty() && !echo && in_full < kShownInFull;
+      if (!full && shown >= (cut_off ? kCutOffShown : kShownByName)) continue;
       ++shown;
       const std::string title =
           Format("{} {}", console_.Paint(style, heading), TestLabel(test.test, test.occurrence));
@@ -73,7 +96,9 @@ class Summary {
         continue;
       }
       console_.Line(title);
-      if (shown <= kShownInFull) PrintAttempts(test);
+      if (!full) continue;
+      ++in_full;
+      PrintAttempts(test);
     }
     if (count > shown) {
       console_.Line(Format("... and {} more: assay runs show {} --tests",
@@ -173,12 +198,16 @@ class Summary {
   const Console& console_;
   const RunRecord& record_;
   const Run& run_ = record_.run;
+  Result<boost::json::value> causes_;
+  // Where failures are many, those for which their cluster's example speaks.
+  std::set<std::string, std::less<>> echoes_;
 };
 
 }  // namespace
 
-void PrintSummary(const Console& console, const RunRecord& record, TimePoint now) {
-  Summary(console, record).Print(now);
+void PrintSummary(const Console& console, const RunRecord& record, Backend& backend,
+                  TimePoint now) {
+  Summary(console, record, CausesOf(backend, record.run)).Print(now);
 }
 
 }  // namespace assay

@@ -1,5 +1,8 @@
 #include "cli/views/wording.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "base/text.h"
 #include "formats/run_json.h"
 
@@ -8,6 +11,16 @@ namespace assay {
 std::string TestLabel(std::string_view test, int occurrence) {
   const std::string label = PrintableLine(Clip(test, 500));
   return occurrence > 1 ? Format("{} (occurrence {})", label, occurrence) : label;
+}
+
+std::string FirstLines(std::string_view text) {
+  const auto lines = Split(Trim(text), '\n');
+  std::vector<std::string> shown;
+  for (std::size_t index = 0; index < std::min(lines.size(), kMessageLines); ++index) {
+    shown.push_back(Clip(lines[index], 400));
+  }
+  if (lines.size() > kMessageLines) shown.emplace_back("...");
+  return Printable(Join(shown, "\n"));
 }
 
 std::string DescribePlan(const Run& run) {

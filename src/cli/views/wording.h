@@ -8,7 +8,11 @@
 // Phrases that several views share. Each is safe to print.
 namespace assay {
 
+inline constexpr std::size_t kMessageLines = 12;
+
 std::string TestLabel(std::string_view test, int occurrence);
+// As much of a message as a summary shows.
+std::string FirstLines(std::string_view text);
 // "2,165 pytest tests on 2 shards; 12 durations guessed"
 std::string DescribePlan(const Run& run);
 // "11 passed (1 flaky), 1 skipped"
