@@ -65,7 +65,6 @@ def test_b_cubed_is_what_it_is_by_hand():
     assert precision_recall_f1(scores) == pytest.approx((2 / 3, 3 / 4, 12 / 17))
 
 
-@pytest.mark.slow
 def test_real_failures_are_clustered_by_their_bug(tmp_path):
     scores = score_defects4j(shared("data/failures/defects4j.jsonl.gz"), tmp_path, BIN / "assay")
     assert len(scores["all"]) == 1182
@@ -127,10 +126,26 @@ def test_forty_failures_are_two_problems(project, new_server, served):
     assert refused["summary"].endswith("(from connect in shop.py)")
     assert [len(refused["tests"]), len(wrong["tests"])] == [24, 16]
     assert all("test_sums" in test["test"] for test in wrong["tests"])
-    assert (wrong["state"], wrong["example"]["message"][:16]) == ("new", "assert 99 == 100")
+    assert wrong["state"] == "new"
+    assert wrong["example"]["message"].startswith("assert 99 == (100 * 1)")
     assert triage(project, run.record["runId"][:-1]) == answer
     if served:
         assert server.get(f"/v1/runs/{run.record['runId']}/triage") == answer
+
+
+def test_unrelated_failures_in_one_file_stay_apart(project):
+    project.write("shop.py", SHOP + "def greeting(): return 'Hi'")
+    tests = {
+        "sums": "assert shop.total(1) == 100",
+        "greets": "assert shop.greeting() == 'Hello'",
+        "saves": "shop.connect(1)",
+        "parses": "int('many')",
+        "rounds": "raise ValueError('half a cent')",
+    }
+    source = "".join(f"def test_shop_{name}():\n    {body}\n" for name, body in tests.items())
+    project.write("test_shop.py", "import shop\n" + source)
+    project.suite(command=PYTEST, shards=1)
+    assert "5 failures with 5 likely causes" in project.run().summary
 
 
 def test_a_failure_is_known_only_if_the_main_branch_fails_in_that_way(shop):

@@ -25,9 +25,11 @@ constexpr double kNameWeight = 3;
 constexpr double kHomeWeight = 2;
 constexpr double kEnoughToJoin = 1.5;
 
+// So small a share of words may be chance.
+constexpr double kFewWords = 0.2;
+
 // So many failures that went wrong alike are a problem of their own.
 constexpr std::size_t kEstablished = 5;
-constexpr double kWordsToJoinEstablished = 0.2;
 // One message in so many files is no chance, however little it says.
 constexpr std::size_t kManyHomes = 3;
 
@@ -51,8 +53,9 @@ Likeness LikenessOf(const Traits& one, const Traits& other) {
   Likeness likeness{.words = ShareOf({.shared = words.shared + thrown, .all = words.all + thrown})};
   likeness.what = (kWordsWeight * likeness.words) + (thrown * kFramesWeight * ShareOf(frames));
   likeness.whole = likeness.what + (kNameWeight * names.shared / std::max(names.all, 1.0));
-  // A file alone does not make two failures one.
-  if (words.shared + frames.shared + names.shared > 0 && one.home == other.home)
+  // A file does not make two failures one, nor does a file and one stray word.
+  const bool speak_alike = words.shared > 1 || ShareOf(words) > kFewWords;
+  if ((speak_alike || frames.shared + names.shared > 0) && one.home == other.home)
     likeness.whole += kHomeWeight;
   return likeness;
 }
@@ -110,10 +113,12 @@ class Clusterer {
       const Traits& one = failures_[order_[at - 1]];
       const Traits& next = failures_[order_[at]];
       if (one.kind != next.kind || one.pattern != next.pattern) continue;
+      const bool says_enough = one.words.size() >= (one.kind.empty() ? 2U : 1U);
+      const bool repeats =
+          one.shape == next.shape &&
+          (says_enough || one.home == next.home || homes_by_shape[one.shape].size() >= kManyHomes);
       // Quoted text that takes many values is data, and with few it names the problem.
-      if (shapes_by_pattern[one.pattern].size() >= kEstablished ||
-          (one.shape == next.shape &&
-           (one.home == next.home || homes_by_shape[one.shape].size() >= kManyHomes)))
+      if (repeats || shapes_by_pattern[one.pattern].size() >= kEstablished)
         Unite(order_[at - 1], order_[at]);
     }
   }
@@ -171,7 +176,7 @@ class Clusterer {
       const std::size_t other = Root(link.other);
       // Two problems that hit the same files are still two.
       if (established[one] && established[other] &&
-          (!failures_[one].kind.empty() || link.likeness.words <= kWordsToJoinEstablished))
+          (!failures_[one].kind.empty() || link.likeness.words <= kFewWords))
         continue;
       Unite(one, other);
       established[one] = established[one] || established[other];

@@ -95,14 +95,15 @@ std::vector<FailedTest> FailedTestsOf(const RunRecord& record) {
 }
 
 std::vector<TriageFinding> FindingsOf(const RunRecord& record, std::span<const FailedTest> failed,
-                                std::span<const Traits> traits, const Precedents& precedents) {
+                                      std::span<const Traits> traits,
+                                      const Precedents& precedents) {
   NodeShares shares;
   for (const TestResult& result : record.results)
     shares[result.node] += 1 / static_cast<double>(record.results.size());
   std::vector<TriageFinding> findings;
   for (const FailureCluster& cluster : ClusterFailures(traits)) {
     TriageFinding finding{.summary = traits[cluster.example].summary,
-                    .example = &failed[cluster.example]};
+                          .example = &failed[cluster.example]};
     for (const std::size_t index : cluster.members) finding.tests.push_back(&failed[index]);
     Appraise(finding, shares, precedents);
     findings.push_back(std::move(finding));

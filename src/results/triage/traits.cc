@@ -85,7 +85,7 @@ std::string KindOfFailure(const std::string& type, std::string_view gist) {
 // Without places, stacks, quoted source and the name of the test.
 std::string GistOf(std::string_view message) {
   static const RE2 kNoise(
-      R"(^(?:>? *\d* +\||=== (?:RUN|PAUSE|CONT|NAME) |--- FAIL|note: run with|Test: |\[signal ))");
+      R"(^(?:>? *\d* +\||=== (?:RUN|PAUSE|CONT|NAME) |--- FAIL|note: run with|Use -v|Full diff:|\+ +where <.*> = [\w.]+$|Test: |\[signal ))");
   static const RE2 kStack(R"(^(?:(?:at|❯) .*(?::\d+|\))$|goroutine \d+ \[|stack backtrace:))");
   static const RE2 kPlace(
       R"((?:thread '[^']*' (?:\(\d+\) )?panicked at )?[^\s(<'"]*\.(?:c|cc|cpp|cxx|h|hpp|go|rs|py|java|kt|[cm]?[jt]sx?)(?::\d+)+:?(?: Failure$| FAILED:)?|^unknown file: Failure)");

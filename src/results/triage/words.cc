@@ -19,7 +19,7 @@ constexpr std::string_view kFillers =
     "want wanted";
 // What pytest, GoogleTest, Catch2, Jest, Vitest, Playwright and testify say around the values.
 constexpr std::string_view kPhrasing =
-    "use get more diff full object bound differing omitting identical obtained "
+    "diff object function method bound differing omitting identical obtained "
     "vs description thrown body require expansion due message messages trace "
     "tobe toequal tostrictequal deep deeply strictly";
 
