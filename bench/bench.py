@@ -13,6 +13,7 @@ from pathlib import Path
 from certify import bench_certify
 from ingest import bench_ingest
 from kubernetes import bench_kubernetes
+from triage import bench_triage
 from workloads import NETWORKX, instant_suite, sharding_ratios
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -130,6 +131,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "ingest": bench_ingest,
     "kubernetes": bench_kubernetes,
     "certify": bench_certify,
+    "triage": bench_triage,
 }
 
 

@@ -52,6 +52,7 @@ ROWS = {
     "listTests": ("viewer", "GET /v1/runs/{run}/tests"),
     "streamEvents": ("viewer", "GET /v1/runs/{run}/events"),
     "explainRun": ("viewer", "GET /v1/runs/{run}/explanation"),
+    "getTriage": ("viewer", "GET /v1/runs/{run}/triage"),
     "listAttempts": ("viewer", "GET /v1/runs/{run}/attempts"),
     "getLog": ("viewer", "GET /v1/runs/{run}/attempts/1/log"),
     "streamLog": ("viewer", "GET /v1/runs/{run}/attempts/1/log/events"),

@@ -55,7 +55,7 @@ Result<> RunReporter::ReportEnded(const std::string& run_id) {
   if (junit_) ASSAY_TRY(ExportJunit(record, backend_, *junit_));
   progress_.Clear();
   if (quiet_) return {};
-  PrintSummary(json_ ? Console::Err() : Console::Out(), record, clock_.Now());
+  PrintSummary(json_ ? Console::Err() : Console::Out(), record, backend_, clock_.Now());
   if (json_) Console::Out().Line(RunJson(record.run));
   static_cast<void>(Console::Out().Flush());
   return {};

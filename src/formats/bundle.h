@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,11 @@ Result<> PackBundle(const std::vector<BundleItem>& items, const Path& archive);
 // present.
 Result<> UnpackBundle(const Path& archive, const Path& folder);
 Result<> UnpackBundle(const Path& archive, const Path& folder, TimePoint modified);
+
+// The text of those of the named files that it holds, each of at most `limit` bytes.
+Result<std::map<std::string, std::string>> ReadInBundle(Descriptor archive,
+                                                        const std::vector<std::string>& names,
+                                                        std::size_t limit);
 
 // Reads it through, and refuses what UnpackBundle would.
 Result<> CheckBundle(const Path& archive);

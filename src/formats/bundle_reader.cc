@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <memory>
@@ -53,8 +54,10 @@ std::string_view ParentOf(std::string_view name) {
 // Gives only entries that are safe to write, in view of those before them.
 class Reader {
  public:
-  Result<> Open(const Path& path) {
-    file_ = ASSAY_TRY(OpenFile(path, O_RDONLY));
+  Result<> Open(const Path& path) { return Open(ASSAY_TRY(OpenFile(path, O_RDONLY))); }
+
+  Result<> Open(Descriptor file) {
+    file_ = std::move(file);
     if (lseek(file_.get(), 0, SEEK_END) > kMaxUploadBytes) {
       return Invalid("the bundle is over the limit of {}", FormatMemory(kMaxUploadBytes));
     }
@@ -225,6 +228,25 @@ Result<> UnpackBundle(const Path& archive, const Path& folder, TimePoint modifie
     const std::optional<Entry> entry = ASSAY_TRY(reader.Next());
     if (!entry) return {};
     ASSAY_TRY(unpacker.Write(*entry, reader));
+  }
+}
+
+Result<std::map<std::string, std::string>> ReadInBundle(Descriptor archive,
+                                                        const std::vector<std::string>& names,
+                                                        std::size_t limit) {
+  Reader reader;
+  ASSAY_TRY(reader.Open(std::move(archive)));
+  std::map<std::string, std::string> texts;
+  while (true) {
+    const std::optional<Entry> entry = ASSAY_TRY(reader.Next());
+    if (!entry) return texts;
+    if (entry->kind != Kind::kFile || std::ranges::count(names, entry->name) == 0) continue;
+    std::string& text = texts[entry->name];
+    ASSAY_TRY(reader.ReadContent([&](std::string_view chunk) -> Result<> {
+      text += chunk;
+      if (text.size() > limit) return Invalid("a file is over {}", Plural(limit, "byte"));
+      return {};
+    }));
   }
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "control/quarantine_rules.h"
 #include "platform/run_state.h"
+#include "results/excusable_command.h"
 #include "results/failure_signature.h"
 
 namespace assay {

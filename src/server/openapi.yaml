@@ -272,13 +272,15 @@ paths:
     get:
       operationId: getTriage
       summary: A run's failures, clustered by likely cause
+      description: It is advice, and changes nothing.
       x-role: viewer
       x-slow: true
       parameters:
         - *runId
         - {name: describe, in: query, description: Ask the operator's model to describe the clusters., schema: {type: boolean}}
+        - {name: mainBranch, in: query, description: The branch to compare with., schema: {$ref: "#/components/schemas/Line"}}
       responses:
-        "200": {description: The clusters., content: {application/json: {schema: {type: object, required: [clusters]}}}}
+        "200": {description: The clusters., content: {application/json: {schema: {$ref: "#/components/schemas/Triage"}}}}
         4XX: *problem
         "503": *problem
   /v1/runs/{runId}/attempts:
@@ -1255,6 +1257,42 @@ components:
         shards: {type: array, items: {type: object}}
         longest: {type: object}
         slowestTest: {type: object}
+    Triage:
+      type: object
+      required: [runId, clusters]
+      properties:
+        runId: {type: string}
+        clusters: {type: array, description: The largest first., items: {$ref: "#/components/schemas/FailureCluster"}}
+        mainRunId: {type: string, description: The run of the main branch that it was compared with.}
+        leftOut: {type: integer, description: The failed tests past the first 20000.}
+        modelError: {type: string, description: Why a description that was asked for is absent.}
+    FailureCluster:
+      type: object
+      required: [summary, state, knownOnMain, knownFlakes, owners, example, files, tests]
+      properties:
+        summary: {type: string}
+        state: {type: string, enum: [new, knownOnMain, knownFlake, tiedToNode]}
+        knownOnMain: {type: integer, description: How many of its tests fail so on the main branch.}
+        knownFlakes: {type: integer, description: How many have flaked so before.}
+        node: {type: string, description: The one that it is tied to.}
+        owners: {type: array, description: "From CODEOWNERS, the likeliest first.", items: {type: string}}
+        example:
+          type: object
+          description: One of its tests, with the result that shows its failure.
+          required: [test, status, message, sequence]
+          properties:
+            test: {type: string}
+            occurrence: {type: integer, minimum: 2}
+            status: {type: string}
+            message: {type: string}
+            sequence: {type: integer, minimum: 1}
+        files: {type: array, description: "Its tests' files or classes, the commonest first.", items: {type: string}}
+        tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
+        modelDescription:
+          type: object
+          description: Written by a language model. It may be wrong, and is to be shown as plain text.
+          required: [model, text]
+          properties: {model: {type: string}, text: {type: string}}
     Usage:
       description: CPU is in cores, and memory in bytes.
       type: object

@@ -72,20 +72,26 @@ void ServerLink::BePatient(std::function<void(std::string_view)> tell,
   interrupted_ = std::move(interrupted);
 }
 
-Result<std::string> ServerLink::Send(WebRequest request) {
+Result<std::string> ServerLink::SendOnce(WebRequest request) {
   request.url.insert(0, url_);
   request.headers.push_back("Authorization: Bearer " + token_);
+  WebResponse response = ASSAY_TRY(client_->Send(request));
+  has_answered_ = true;
+  if (response.status / 100 != 2) return std::unexpected(RefusalOf(response, url_));
+  return std::move(response.body);
+}
+
+Result<std::string> ServerLink::Send(const WebRequest& request) {
   const SystemClock clock;
   const TimePoint start = clock.Now();
   bool told = false;
   for (Duration pause = 100ms;; pause = std::min<Duration>(2 * pause, 1s)) {
-    Result<WebResponse> response = client_->Send(request);
-    has_answered_ |= response.has_value();
-    if (response && response->status / 100 == 2) {
+    Result<std::string> body = SendOnce(request);
+    if (body) {
       if (told) tell_("the server is back");
-      return std::move(response->body);
+      return body;
     }
-    const Error error = response ? RefusalOf(*response, url_) : response.error();
+    const Error& error = body.error();
     const bool may_pass =
         error.code == ErrorCode::kUnavailable || error.code == ErrorCode::kTooMany;
     const Duration once_heard = tell_ ? kLongPatience : kUsualPatience;
@@ -111,7 +117,7 @@ Result<boost::json::value> ServerLink::Call(std::string method, std::string path
     request.headers.emplace_back("Content-Type: application/json");
     request.body = JsonText(body);
   }
-  auto answer = ParseJson(ASSAY_TRY(Send(std::move(request))));
+  auto answer = ParseJson(ASSAY_TRY(Send(request)));
   if (!answer || !answer->is_object())
     return Invalid("{} did not answer as an Assay server does", url_);
   return answer;

@@ -25,7 +25,9 @@ class ServerLink {
   void BePatient(std::function<void(std::string_view)> tell, std::function<bool()> interrupted);
 
   // The request's URL is a path. Returns the body of a 2xx answer.
-  Result<std::string> Send(WebRequest request);
+  Result<std::string> Send(const WebRequest& request);
+  // The same, and never repeated.
+  Result<std::string> SendOnce(WebRequest request);
   Result<boost::json::value> Call(std::string method, std::string path,
                                   const boost::json::value& body = {},
                                   std::vector<std::string> headers = {});

@@ -82,7 +82,7 @@ Result<> Show(Backend& backend, const Run& run, const Options& options) {
   const RunRecord record = ASSAY_TRY(backend.WholeRecord(run.id));
   if (!options.all_tests) {
     out.Line(Format("{}: {}", run.id, PrintableLine(run.suite.command.Text())));
-    PrintSummary(out, record, SystemClock().Now());
+    PrintSummary(out, record, backend, SystemClock().Now());
     return {};
   }
   for (const TestRecord& test : TestsOf(record)) {

@@ -4,7 +4,7 @@
 #include "control/quarantine_rules.h"
 #include "formats/json.h"
 #include "platform/trust/audit.h"
-#include "results/failure_signature.h"
+#include "results/excusable_command.h"
 
 namespace assay {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/enum_names.h"
 #include "base/text.h"
-#include "results/failure_signature.h"
+#include "results/excusable_command.h"
 #include "results/run_record.h"
 
 namespace assay {
