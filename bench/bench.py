@@ -1,5 +1,6 @@
 """Measures Assay beside its peers. Contenders take turns, so that a busy spell hits them all."""
 
+import json
 import os
 import shlex
 import statistics
@@ -13,6 +14,7 @@ from pathlib import Path
 from certify import bench_certify
 from ingest import bench_ingest
 from kubernetes import bench_kubernetes
+from reports import write_junit
 from workloads import NETWORKX, instant_suite, sharding_ratios
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -110,6 +112,26 @@ def bench_admission(folder: Path) -> None:
     subprocess.run([ROOT / "build" / "bench" / "admission-bench"], cwd=folder, check=True)
 
 
+def bench_reports(folder: Path) -> None:
+    print("A JUnit report of 500 MB, median of 3")
+    tests, failed = write_junit(folder / "report.xml", 500_000_000)
+    report = f"/usr/bin/time -f %M -o peak {shlex.quote(ASSAY)} report report.xml --json >counts"
+    medians = race(
+        {
+            "bare Expat": [[str(ROOT / "build" / "bench" / "expat-bench"), "report.xml"]],
+            "Assay": [["sh", "-c", report]],
+        },
+        folder,
+        rounds=3,
+    )
+    counts = json.loads((folder / "counts").read_text())
+    if (counts["tests"], counts["failed"]) != (tests, failed):
+        sys.exit(f"bench: the report has {tests} tests and {failed} failures, not {counts}")
+    peak = int((folder / "peak").read_text()) * 1024 / 1e6
+    print(f"  {tests:,} tests at {500 / medians['Assay']:.0f} MB/s, in {peak:.0f} MB of memory")
+    print(f"  Assay's speed / bare Expat's: {medians['bare Expat'] / medians['Assay']:.2f}")
+
+
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "pytest": bench_pytest,
     "overhead": bench_overhead,
@@ -119,6 +141,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "ingest": bench_ingest,
     "kubernetes": bench_kubernetes,
     "certify": bench_certify,
+    "reports": bench_reports,
 }
 
 

@@ -40,6 +40,10 @@ add_executable(admission-bench ${PROJECT_SOURCE_DIR}/bench/admission_bench.cc)
 target_link_libraries(admission-bench assay_control)
 set_target_properties(admission-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
+add_executable(expat-bench ${PROJECT_SOURCE_DIR}/bench/expat_bench.cc)
+target_link_libraries(expat-bench assay_base ${EXPAT_LIBRARY})
+set_target_properties(expat-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
 find_package(GTest)
 if(GTest_FOUND)
   include(GoogleTest)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -7,17 +8,17 @@
 #include "cli/exit_code.h"
 #include "cli/options.h"
 #include "cli/views/progress_view.h"
-#include "formats/junit_writer.h"
+#include "cli/views/run_export.h"
 
 namespace assay {
 
 // Everything that `assay run` prints and writes: progress, events, and for each run that ends its
-// summary, its JSON line and its part of the JUnit report.
+// summary, its JSON line and its part of each export.
 class RunReporter {
  public:
   struct Files {
     std::optional<OutputFile> events;
-    std::optional<OutputFile> junit;
+    std::vector<std::unique_ptr<RunExport>> exports;
   };
   static Result<Files> CreateFiles(const Options& options);
 
@@ -37,7 +38,6 @@ class RunReporter {
   Backend& backend_;
   SystemClock clock_;
   Files files_;
-  std::optional<JunitWriter> junit_;
   bool json_;
   bool quiet_;
   ProgressView progress_;

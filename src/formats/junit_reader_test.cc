@@ -43,7 +43,7 @@ TEST_F(JunitTest, EveryTruncationIsAnError) {
 }
 
 TEST_F(JunitTest, WhatIsNoReportIsRefused) {
-  EXPECT_THAT(ErrorOf(Read("<html/>")), HasSubstr("not a JUnit report"));
+  EXPECT_THAT(ErrorOf(Read("<html/>")), HasSubstr("not a test report"));
   EXPECT_THAT(ErrorOf(Read(R"(<!DOCTYPE a [<!ENTITY e "x">]><testsuite/>)")),
               HasSubstr("entities"));
   std::string deep;

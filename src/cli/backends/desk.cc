@@ -55,19 +55,35 @@ Result<std::string> Desk::Send(const std::string& method, const std::vector<std:
                           .headers = {"Content-Type: application/json"},
                           .body = text,
                           .patience = 300s});
+  return AnswerHere(
+      {.method = method, .headers = {{"content-type", "application/json"}}, .body = text}, path,
+      query);
+}
 
-  Request request{.method = method,
-                  .segments = {"v1"},
-                  .headers = {{"content-type", "application/json"}},
-                  .body = text};
+Result<boost::json::value> Desk::Upload(const std::vector<std::string>& path, const Query& query,
+                                        const Path& file) {
+  if (!server_) {
+    return ParseJson(ASSAY_TRY(AnswerHere(
+        {.method = "POST", .body_file = std::make_shared<const Path>(file)}, path, query)));
+  }
+  return ParseJson(ASSAY_TRY(server_->Send({.method = "POST",
+                                            .url = ApiPath(path, query),
+                                            .headers = {"Content-Type: application/octet-stream"},
+                                            .body_file = file,
+                                            .patience = 300s})));
+}
+
+Result<std::string> Desk::AnswerHere(Request request, const std::vector<std::string>& path,
+                                     const Query& query) {
+  request.segments = {"v1"};
   request.segments.insert(request.segments.end(), path.begin(), path.end());
   for (const auto& parameter : query) {
     if (!parameter.second.empty()) request.query.insert(parameter);
   }
   const std::vector<const Operation*> at_path = here_->document.At(request);
-  const auto operation = std::ranges::find(at_path, method, &Operation::method);
+  const auto operation = std::ranges::find(at_path, request.method, &Operation::method);
   if (operation == at_path.end()) return Invalid("a name may not be empty");
-  if (method != "GET") ASSAY_TRY(EndAbandonedRuns(here_->data));
+  if (request.method != "GET") ASSAY_TRY(EndAbandonedRuns(here_->data));
   Routes routes = FlakeRoutes();
   for (Routes more : {CertificateRoutes(), ImportRoutes(), TriageRoutes(), HabitRoutes()})
     routes.merge(more);

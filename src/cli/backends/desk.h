@@ -15,8 +15,8 @@ Result<Config> EmbeddedConfig(const Workspace& workspace, const std::string& ten
 // Who is typing: $ASSAY_USER, or else the account's name.
 std::string LocalUser();
 
-// Answers the API's routes for flakes, quarantines, certificates and the audit log. Without a
-// server it runs those very routes here, on the data folder, as an admin.
+// Answers the API's routes for flakes, quarantines, certificates, imports and the audit log.
+// Without a server it runs those very routes here, on the data folder, as an admin.
 class Desk {
  public:
   static Result<Desk> Open(const Options& options);
@@ -26,6 +26,8 @@ class Desk {
                            const Query& query = {}, const boost::json::value& body = {});
   Result<boost::json::value> Call(const std::string& method, const std::vector<std::string>& path,
                                   const Query& query = {}, const boost::json::value& body = {});
+  Result<boost::json::value> Upload(const std::vector<std::string>& path, const Query& query,
+                                    const Path& file);
 
  private:
   struct Here {
@@ -34,6 +36,9 @@ class Desk {
     Vault vault;
     ApiDocument document;
   };
+
+  Result<std::string> AnswerHere(Request request, const std::vector<std::string>& path,
+                                 const Query& query);
 
   std::optional<ServerLink> server_;
   std::shared_ptr<Here> here_;

@@ -8,6 +8,7 @@
 #include "cli/run_output.h"
 #include "cli/submissions.h"
 #include "cli/views/explanation_view.h"
+#include "cli/views/run_export.h"
 #include "cli/views/summary.h"
 #include "cli/views/wording.h"
 #include "formats/json.h"
@@ -32,6 +33,11 @@ Result<RunFilter> FilterFrom(const Options& options) {
   return filter;
 }
 
+std::string_view Qualifier(const Run& run) {
+  if (!run.imported_from.empty()) return " (imported)";
+  return run.partial ? " (partial)" : "";
+}
+
 Result<ExitCode> List(const Options& options) {
   const Workspace workspace = Workspace::Locate(options);
   const RunFilter filter = ASSAY_TRY(FilterFrom(options));
@@ -51,7 +57,7 @@ Result<ExitCode> List(const Options& options) {
                           : Format("{:<{}}  {:<10}  {}  {:>7}  {}{}", run.id, width, StateOf(run),
                                    FormatTime(run.submitted),
                                    FormatDuration(run.ended.value_or(now) - run.submitted),
-                                   DescribeCounts(run), run.partial ? " (partial)" : ""));
+                                   DescribeCounts(run), Qualifier(run)));
   }
   return ExitCode::kDone;
 }
@@ -101,6 +107,18 @@ Result<> ExplainRun(Backend& backend, const Run& run, const Options& options) {
     Console::Out().Line(JsonText(ExplanationObject(record.run, explanation)));
   } else {
     PrintExplanation(Console::Out(), record.run, explanation);
+  }
+  return {};
+}
+
+Result<> Export(Backend& backend, const Run& run, const Options& options) {
+  if (!run.verdict) return Invalid("run {} has not ended; wait for it or cancel it", run.id);
+  const RunRecord record = ASSAY_TRY(backend.WholeRecord(run.id));
+  const auto exports = ASSAY_TRY(CreateExports(options));
+  if (exports.empty()) return Invalid("name a file to write, with --junit, --ctrf or --csv");
+  for (const auto& one : exports) {
+    ASSAY_TRY(one->Add(record, backend));
+    ASSAY_TRY(one->Finish());
   }
   return {};
 }
@@ -182,6 +200,14 @@ Commands RunsCommands() {
        {"pytest-7f3a --save screenshots"},
        OnRun<PrintArtifacts>,
        {named, {{"--save FOLDER", &Options::save_to, "Save each as FOLDER/ATTEMPT/NAME"}}}},
+      {"runs export",
+       "Write a run's results as JUnit XML, CTRF or CSV",
+       {"pytest-7f3a --csv results.csv"},
+       OnRun<Export>,
+       {named,
+        {{"--junit FILE", &Options::junit_file, "Write a JUnit report"},
+         {"--ctrf FILE", &Options::ctrf_file, "Write a CTRF report"},
+         {"--csv FILE", &Options::csv_file, "Write a row for each test"}}}},
       {"runs explain", "Say where a run's time went", {"pytest-7f3a"}, OnRun<ExplainRun>, {named}},
       {"runs cancel", "Cancel a run", {"pytest-7f3a"}, OnRun<Cancel>, {named}},
       {"runs rerun",

@@ -1,4 +1,8 @@
-#include "cli/views/junit_export.h"
+#include <utility>
+
+#include "cli/views/run_export.h"
+#include "formats/junit_writer.h"
+#include "results/run_record.h"
 
 namespace assay {
 namespace {
@@ -35,23 +39,10 @@ Result<std::vector<Detail>> DetailsOf(const TestRecord& test, const Run& run, Ba
   return details;
 }
 
-std::vector<SuiteError> ErrorsOf(const Run& run) {
-  std::vector<SuiteError> errors = run.errors;
-  const bool shows = !errors.empty() || run.counts.failed > 0 || run.counts.missing > 0;
-  if (!shows && run.verdict != Verdict::kPassed) {
-    const bool flaky = run.verdict == Verdict::kFailed;
-    errors.push_back(
-        {.message = Format("the verdict is {}{}", Name(run.verdict.value_or(Verdict::kIncomplete)),
-                           flaky ? ", because of failOnFlaky" : "")});
-  }
-  return errors;
-}
-
-}  // namespace
-
+// One <testsuite>. Missing tests and suite errors are errors.
 Result<> ExportJunit(const RunRecord& record, Backend& backend, JunitWriter& writer) {
   const Run& run = record.run;
-  const std::vector<SuiteError> errors = ErrorsOf(run);
+  const std::vector<SuiteError> errors = ErrorsToExport(run);
   writer.BeginSuite(run.suite.name,
                     {.tests = run.counts.tests() + std::ssize(errors),
                      .failures = run.counts.failed,
@@ -62,7 +53,7 @@ Result<> ExportJunit(const RunRecord& record, Backend& backend, JunitWriter& wri
                      {"verdict", Name(run.verdict.value_or(Verdict::kIncomplete))},
                      {"partial", run.partial ? "true" : "false"}});
   for (const SuiteError& error : errors) {
-    writer.AddCase(run.suite.name, "(suite error)", {},
+    writer.AddCase(run.suite.name, kSuiteErrorEntry, {},
                    {{.element = "error",
                      .type = Name(error.cause),
                      .message = error.message,
@@ -75,6 +66,30 @@ Result<> ExportJunit(const RunRecord& record, Backend& backend, JunitWriter& wri
   }
   writer.EndSuite();
   return {};
+}
+
+class JunitExport final : public RunExport {
+ public:
+  explicit JunitExport(OutputFile file) : file_(std::move(file)) {}
+
+  Result<> Add(const RunRecord& record, Backend& backend) override {
+    return ExportJunit(record, backend, writer_);
+  }
+
+  Result<> Finish() override {
+    writer_.End();
+    return file_.Flush();
+  }
+
+ private:
+  OutputFile file_;
+  JunitWriter writer_{[this](std::string_view text) { file_.Write(text); }};
+};
+
+}  // namespace
+
+std::unique_ptr<RunExport> MakeJunitExport(OutputFile file) {
+  return std::make_unique<JunitExport>(std::move(file));
 }
 
 }  // namespace assay

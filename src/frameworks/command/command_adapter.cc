@@ -70,9 +70,11 @@ class ShardedCommand final : public Adapter {
       variables[prefix + "SHARD_INDEX"] = std::to_string(position);
       variables[prefix + "SHARD_STATUS_FILE"] = status;
     }
+    const std::optional<ReportWatch> watch = ReportWatch::Begin(shard_, variables);
+    if (!watch) return;
     const Termination end =
         shard_.Run({.argv = claim_.suite.command.Argv(), .variables = variables});
-    const CommandReport report = TakeReport(shard_, end, file);
+    const CommandReport report = TakeReports(shard_, end, file, *watch);
     if (claim_.shards > 1 && !Exists(status) && (end.Clean() || !report.flaw)) {
       shard_.GiveUp(Cause::kEnvironment,
                     "the command did not touch $TEST_SHARD_STATUS_FILE, so it may have run every "

@@ -3,32 +3,61 @@
 #include <map>
 
 #include "base/text.h"
+#include "formats/reports/report_reader.h"
 
 namespace assay {
+namespace {
 
-CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file) {
-  CommandReport report{.environment_failed = end.environment_failed};
-  if (!Exists(file)) {
-    report.flaw =
-        "the command wrote no report; it must write JUnit XML to $XML_OUTPUT_FILE, or the suite "
-        "must name its `framework`, or say `report: none` to be judged by the exit code";
-    return report;
+std::string NoReportMessage(const Suite& suite) {
+  if (suite.reports.empty()) {
+    return "the command wrote no report; it must write JUnit XML or another report to "
+           "$XML_OUTPUT_FILE, or the suite must name its `reports` or its `framework`, or say "
+           "`report: none` to be judged by the exit code";
   }
-  const auto errors = ReadJunit(file, [&](ReportedCase reported) {
-    if (report.cases.size() <= kMaxTests) report.cases.push_back(std::move(reported));
-  });
-  RemoveTree(file);
+  return Format(
+      "the command wrote no report that matches {}; a file from before it started is never read",
+      Join(suite.reports, " or "));
+}
+
+CommandReport ReadCommandReports(Shard& shard, const Termination& end, const Path& own,
+                                 std::vector<Path> files) {
+  CommandReport report{.environment_failed = end.environment_failed};
+  if (Exists(own)) files.push_back(own);
+  if (files.empty()) report.flaw = NoReportMessage(shard.claim().suite);
+  for (const Path& file : files) {
+    const auto summary =
+        ReadReport(file, file == own ? file.filename() : file, [&](ReportedCase reported) {
+          if (report.cases.size() <= kMaxTests) report.cases.push_back(std::move(reported));
+        });
+    if (!summary) {
+      if (!report.flaw) report.flaw = "the command's report is broken: " + summary.error().message;
+      continue;
+    }
+    for (const SuiteError& error : summary->Troubles()) shard.AddError(error);
+  }
+  RemoveTree(own);
   if (report.cases.size() > kMaxTests) {
     shard.GiveUp(Cause::kEnvironment,
                  Format("the report is over the limit of {} tests", Grouped(kMaxTests)));
     report.cases.clear();
   }
-  if (!errors) {
-    report.flaw = "the command's report is broken: " + errors.error().message;
-    return report;
-  }
-  for (const SuiteError& error : *errors) shard.AddError(error);
-  if (end.cut_short || end.environment_failed) report.flaw = "the command did not finish";
+  if (!report.flaw && (end.cut_short || end.environment_failed))
+    report.flaw = "the command did not finish";
+  return report;
+}
+
+}  // namespace
+
+CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file) {
+  return ReadCommandReports(shard, end, file, {});
+}
+
+CommandReport TakeReports(Shard& shard, const Termination& end, const Path& file,
+                          const ReportWatch& watch) {
+  const Result<std::vector<Path>> written = watch.Written(shard);
+  CommandReport report =
+      ReadCommandReports(shard, end, file, written.value_or(std::vector<Path>()));
+  if (!written) report.flaw = written.error().message;
   return report;
 }
 

@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "formats/junit_reader.h"
+#include "frameworks/command/report_watch.h"
 #include "frameworks/shard.h"
 
 namespace assay {
 
-// The report that one process of a command wrote.
+// The reports that one process of a command wrote.
 struct CommandReport {
   std::vector<ReportedCase> cases;
   // Why it cannot account for the tests. Only its failures are believed then.
@@ -19,6 +20,9 @@ struct CommandReport {
 
 // Reads and removes the file, and passes on its suite errors.
 CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file);
+// The same, together with the files that the process wrote under the suite's `reports`, which stay.
+CommandReport TakeReports(Shard& shard, const Termination& end, const Path& file,
+                          const ReportWatch& watch);
 
 // The cases of one unit, each with the name to record it under.
 using NamedCases = std::vector<std::pair<std::string, const ReportedCase*>>;

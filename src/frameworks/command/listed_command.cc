@@ -104,6 +104,8 @@ class ListedCommand final : public Adapter {
       shard_.GiveUp(Cause::kPlatform, written.error().message);
       return;
     }
+    const std::optional<ReportWatch> watch = ReportWatch::Begin(shard_, {});
+    if (!watch) return;
     if (tasks.size() == 1) {
       shard_.Begin(tasks.front().position);
     } else {
@@ -116,7 +118,7 @@ class ListedCommand final : public Adapter {
     RemoveTree(list);
     // Only a crash or a hang is the fault of the one unit that ran; silence is not.
     if (end.Clean() || end.environment_failed) shard_.Idle();
-    CommandReport report = TakeReport(shard_, end, file);
+    CommandReport report = TakeReports(shard_, end, file, *watch);
     ShareTimeIfUntimed(report.cases, SystemClock().Now() - started);
     Distribute(report, tasks);
     shard_.Conclude({.if_unreported = report.flaw.value_or(

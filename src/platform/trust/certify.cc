@@ -14,6 +14,27 @@
 namespace assay {
 namespace {
 
+// What another system ran is no evidence, for a release or against it.
+Result<std::vector<Run>> RunsHereFor(Store& store, const std::string& tenant,
+                                     const Candidate& candidate) {
+  std::vector<Run> runs = ASSAY_TRY(store.ListRuns({.tenant = tenant, .candidate = candidate}));
+  std::erase_if(runs, [](const Run& run) { return !run.imported_from.empty(); });
+  return runs;
+}
+
+// Adds to a refusal, for someone who expected an import to count.
+Result<> MentionImport(Store& store, const std::string& tenant, const std::string& release,
+                       Decision& refusal) {
+  const auto runs =
+      ASSAY_TRY(store.ListRuns({.tenant = tenant, .candidate = {.release = release}}));
+  const auto found =
+      std::ranges::find_if(runs, [](const Run& run) { return !run.imported_from.empty(); });
+  if (found == runs.end()) return {};
+  refusal.unmet.push_back(
+      {"imported", Format("{} is an imported report, and only runs by Assay count", found->id)});
+  return {};
+}
+
 Result<RunEvidence> LoadEvidence(Store& store, const Run& run, bool in_full) {
   RunEvidence evidence = EvidenceOf(ASSAY_TRY(LoadRecord(store, run.id, {}, false)), in_full);
   evidence.definition = SuiteDefinition(run);
@@ -38,8 +59,7 @@ Result<std::vector<Baseline>> Baselines(Store& store, const std::string& tenant,
 }
 
 Result<> Gather(Store& store, const Tenant& tenant, TimePoint now, ReleaseEvidence& evidence) {
-  const auto of_release = ASSAY_TRY(
-      store.ListRuns({.tenant = tenant.name, .candidate = {.release = evidence.release}}));
+  const auto of_release = ASSAY_TRY(RunsHereFor(store, tenant.name, {.release = evidence.release}));
   if (evidence.subject.empty() && !of_release.empty())
     evidence.subject = of_release.front().candidate.subject;
   // These only explain a refusal.
@@ -52,8 +72,7 @@ Result<> Gather(Store& store, const Tenant& tenant, TimePoint now, ReleaseEviden
                              .environment = run.environment});
   }
   if (evidence.subject.empty()) return {};
-  const auto runs = ASSAY_TRY(
-      store.ListRuns({.tenant = tenant.name, .candidate = {.subject = evidence.subject}}));
+  const auto runs = ASSAY_TRY(RunsHereFor(store, tenant.name, {.subject = evidence.subject}));
   for (const Run& run : std::views::reverse(runs))
     evidence.runs.push_back(ASSAY_TRY(
         LoadEvidence(store, run, run.complete && run.candidate.release == evidence.release)));
@@ -97,8 +116,7 @@ Result<> Keep(Store& store, const Issued& issued, const std::string& envelope,
               const Predicate& predicate, const Author& author) {
   return store.Transaction([&]() -> Result<> {
     // What was judged must still be all that there is.
-    const auto runs = ASSAY_TRY(
-        store.ListRuns({.tenant = issued.tenant, .candidate = {.subject = issued.subject}}));
+    const auto runs = ASSAY_TRY(RunsHereFor(store, issued.tenant, {.subject = issued.subject}));
     if (runs.size() != predicate.evidence.runs.size())
       return Fail(ErrorCode::kConflict,
                   "the runs for this digest changed while it was being certified; try again");
@@ -137,7 +155,10 @@ Result<Certification> Certify(Store& store, const Vault& vault, const Tenant& te
   Certification outcome{.subject = evidence.subject,
                         .decision = predicate.decision,
                         .policy_version = predicate.policy_version};
-  if (!predicate.decision.certified) return outcome;
+  if (!predicate.decision.certified) {
+    ASSAY_TRY(MentionImport(store, tenant.name, evidence.release, outcome.decision));
+    return outcome;
+  }
 
   const SigningKey key = ASSAY_TRY(CurrentKey(store, vault, author));
   const Issued issued{.id = predicate.id,

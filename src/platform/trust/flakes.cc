@@ -36,6 +36,14 @@ void SetRate(json::object& object, std::int64_t flakes, std::int64_t executions)
        {"interval", json::object{{"low", interval.low}, {"high", interval.high}}}});
 }
 
+// Without a digest or an import's commit, no other run is known to have had the same source.
+std::string SettingOf(const Run& run) {
+  if (!run.imported_from.empty() && !run.origin.commit.empty())
+    return "commit " + run.origin.commit;
+  return Format("{} {} {}", run.source_digest.empty() ? run.id : run.source_digest,
+                SuiteDigest(run), run.environment);
+}
+
 class SuiteHistory {
  public:
   // `runs` are of one tenant's suite, oldest first.
@@ -78,10 +86,7 @@ class SuiteHistory {
     Numbering settings;
     for (std::uint32_t index = 0; index < runs_.size(); ++index) {
       const Run& run = runs_[index];
-      // Without a digest, no other run is known to have had the same source.
-      const std::uint32_t setting =
-          settings(Format("{} {} {}", run.source_digest.empty() ? run.id : run.source_digest,
-                          SuiteDigest(run), run.environment));
+      const std::uint32_t setting = settings(SettingOf(run));
       const std::vector<ShardAttempt> attempts = ASSAY_TRY(store_.GetAttempts(run.id));
       for (const ShardAttempt& attempt : attempts) {
         places[{run.number, attempt.number}] = {
@@ -92,21 +97,32 @@ class SuiteHistory {
             .proposed = run.origin.pull_request != 0};
       }
     }
-    return store_.ForTroubledTests(runs_.front().tenant, runs_.front().suite.name,
-                                   runs_.front().number, [&](const Sighting& seen) {
-                                     const auto place = places.find({seen.run, seen.shard_attempt});
-                                     if (place == places.end()) return;
-                                     Test& test = tests_[{seen.test, seen.occurrence}];
-                                     const auto add = [&](bool failed, Duration duration) {
-                                       Execution& added =
-                                           test.executions.emplace_back(place->second);
-                                       added.failed = failed;
-                                       added.duration = duration;
-                                       test.sequences.push_back(seen.sequence);
-                                     };
-                                     if (seen.reran) add(true, {});
-                                     add(seen.failed, seen.duration);
-                                   });
+    // An import may be stored long after it ran.
+    std::vector<Sighting> sightings;
+    ASSAY_TRY(store_.ForTroubledTests(runs_.front().tenant, runs_.front().suite.name,
+                                      std::ranges::min_element(runs_, {}, &Run::number)->number,
+                                      [&](const Sighting& seen) {
+                                        if (places.contains({seen.run, seen.shard_attempt}))
+                                          sightings.push_back(seen);
+                                      }));
+    const auto place_of = [&](const Sighting& seen) -> const Execution& {
+      return places.at({seen.run, seen.shard_attempt});
+    };
+    if (!std::ranges::is_sorted(runs_, {}, &Run::number))
+      std::ranges::stable_sort(sightings, {},
+                               [&](const Sighting& seen) { return place_of(seen).run; });
+    for (const Sighting& seen : sightings) {
+      Test& test = tests_[{seen.test, seen.occurrence}];
+      const auto add = [&](bool failed, Duration duration) {
+        Execution& added = test.executions.emplace_back(place_of(seen));
+        added.failed = failed;
+        added.duration = duration;
+        test.sequences.push_back(seen.sequence);
+      };
+      if (seen.reran) add(true, {});
+      add(seen.failed, seen.duration);
+    }
+    return {};
   }
 
   [[nodiscard]] const Run& RunOf(const Test& test, std::size_t index) const {
@@ -188,7 +204,8 @@ Result<json::object> Report(Store& store, const FlakeQuery& query) {
                    .limit = kRunsInAPage};
   for (bool more = true; more;) {
     std::vector<Run> page = ASSAY_TRY(store.ListRuns(filter));
-    more = std::ssize(page) == kRunsInAPage && page.back().submitted >= query.since;
+    more = std::ssize(page) == kRunsInAPage &&
+           (page.back().submitted >= query.since || !page.back().imported_from.empty());
     if (more) filter.before = page.back().number;
     for (Run& run : page) {
       if (run.submitted >= query.since)
@@ -199,6 +216,7 @@ Result<json::object> Report(Store& store, const FlakeQuery& query) {
   json::array suites;
   for (auto& [name, runs] : by_suite) {
     std::ranges::reverse(runs);
+    std::ranges::stable_sort(runs, {}, &Run::submitted);
     ASSAY_TRY(SuiteHistory(store, std::move(runs), query.with_failures).Report(tests, suites));
   }
   std::vector<json::value> sorted(std::make_move_iterator(tests.begin()),

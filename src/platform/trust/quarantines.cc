@@ -1,5 +1,7 @@
 #include "platform/trust/quarantines.h"
 
+#include <ranges>
+
 #include "base/text.h"
 #include "control/quarantine_rules.h"
 #include "formats/json.h"
@@ -16,11 +18,36 @@ Result<> Keep(Store& store, const Quarantine& entry, const std::string& verb,
                QuarantineObject(entry, author.now));
 }
 
+using FailurePlace = std::pair<std::string, std::int64_t>;
+
+// An import's failure may have another signature than a run here gives, so none is bound to.
+Result<std::optional<FailurePlace>> LastFailureHere(Store& store, const std::string& tenant,
+                                                    const Quarantine& entry) {
+  auto last = ASSAY_TRY(store.LastFailure(tenant, entry.suite, entry.test));
+  if (!last || ASSAY_TRY(store.GetRun(last->first)).imported_from.empty()) return last;
+  constexpr int kRunsToLookAt = 1000;
+  const std::vector<Run> runs =
+      ASSAY_TRY(store.ListRuns({.tenant = tenant, .suite = entry.suite, .limit = kRunsToLookAt}));
+  for (const Run& run : runs) {
+    const Counts& counts = run.counts;
+    if (!run.imported_from.empty() || counts.failed + counts.flaky + counts.quarantined == 0)
+      continue;
+    const std::vector<TestResult> results = ASSAY_TRY(store.GetResults(run.id));
+    for (const TestResult& result : std::views::reverse(results)) {
+      if (result.test == entry.test && result.blame) return FailurePlace(run.id, result.sequence);
+    }
+  }
+  return Invalid(
+      "the test '{}' has failed only in imported reports; a quarantine is bound to a "
+      "failure in a run by Assay",
+      Clip(entry.test, 500));
+}
+
 }  // namespace
 
 Result<Quarantine> AddQuarantine(Store& store, const Tenant& tenant, Quarantine entry,
                                  TimePoint expires, const Author& author) {
-  const auto last = ASSAY_TRY(store.LastFailure(tenant.name, entry.suite, entry.test));
+  const auto last = ASSAY_TRY(LastFailureHere(store, tenant.name, entry));
   std::vector<TestResult> failure;
   if (last)
     failure = ASSAY_TRY(store.GetResults(last->first, {.after = last->second - 1, .limit = 1}));

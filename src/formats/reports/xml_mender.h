@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+// Frameworks copy a test's output into XML unchecked, and misname their encodings. This makes UTF-8
+// that a strict parser accepts: forbidden characters, raw or as references, become visible ones,
+// and the declaration becomes blanks. Markup and line breaks stay. So does a NUL, which is more
+// often a hole in a half-written file.
+class XmlMender {
+ public:
+  explicit XmlMender(bool is_unicode) : is_unicode_(is_unicode) {}
+
+  // Adds to `mended`. The end of `text` is held back, unless it is the last.
+  void Mend(std::string_view text, bool last, std::string& mended);
+
+ private:
+  void TakeDeclaration();
+  std::size_t MendOne(std::string_view text, std::string& mended) const;
+
+  bool is_unicode_;
+  bool is_latin_ = false;
+  bool has_begun_ = false;
+  std::string pending_;
+};
+
+}  // namespace assay

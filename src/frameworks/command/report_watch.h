@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frameworks/shard.h"
+
+namespace assay {
+
+// Finds the files that one process wrote among those that match the suite's `reports`. It changes
+// no file. Shards that share a folder cannot tell whose a file is, so for as long as a watch lasts
+// no other that could match the same files begins.
+class ReportWatch {
+ public:
+  // Waits for its turn. `variables` are the process's own. Nothing if the shard must end.
+  static std::optional<ReportWatch> Begin(Shard& shard, const Environment& variables);
+
+  // Fails if it cannot tell whether a file is new.
+  [[nodiscard]] Result<std::vector<Path>> Written(Shard& shard) const;
+
+ private:
+  struct Stamp {
+    std::uint64_t inode = 0;
+    std::int64_t bytes = 0;
+    std::int64_t modified = 0;  // In nanoseconds.
+
+    bool operator==(const Stamp&) const = default;
+  };
+  using Stamps = std::map<std::string, Stamp>;
+
+  static Result<Stamps> Survey(const std::string& pattern);
+  Result<> NoteWhatIsThere();
+
+  std::vector<std::string> patterns_;
+  Descriptor turn_;
+  Stamps before_;
+  std::int64_t began_ = 0;
+};
+
+}  // namespace assay
