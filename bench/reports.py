@@ -25,7 +25,9 @@ def write_junit(path: Path, size: int) -> tuple[int, int]:
             lines = [f'<testsuite name="{name}" tests="{CASES_IN_A_SUITE}" failures="1">']
             for case in range(CASES_IN_A_SUITE):
                 start = f'  <testcase name="addsItem{case}" classname="{name}" time="0.{case:03}"'
-                lines.append(f"{start}>{BODIES[case]}</testcase>" if case in BODIES else f"{start}/>")
+                lines.append(
+                    f"{start}>{BODIES[case]}</testcase>" if case in BODIES else f"{start}/>"
+                )
             file.write("\n".join([*lines, "</testsuite>\n"]).encode())
             suites += 1
         file.write(b"</testsuites>\n")

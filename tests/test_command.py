@@ -1,4 +1,4 @@
-"""`framework: command`: Bazel's contract, `list:` and `report: none`."""
+"""`framework: command`: Bazel's contract, `list:`, `reports:` and `report: none`."""
 
 import pytest
 from support.frameworks.base import case
@@ -143,3 +143,73 @@ def test_a_failure_that_only_ran_along_with_a_retry_is_noted(project):
     command = ONCE.format(report(failing("a"), passing("b")), report(passing("a"), failing("b")))
     result = run(project, command).expect("passed", passed=2, flaky=1)
     assert result.record["notes"][0].startswith("b was settled, then failed")
+
+
+def tap(path, name="a", verdict="ok"):
+    return f'mkdir -p out; printf "1..1\\n{verdict} - {name}\\n" >{path}'
+
+
+def test_reports_of_any_format_are_found_by_glob_and_kept(project):
+    junit = f"echo '<testsuite>{passing('b')}</testsuite>' >out/b.xml"
+    command = f": pytest; {tap('out/a.tap')}; {junit}; ln -sf b.xml out/latest.xml"
+    project.suite(command=command, reports=["out/*.tap", "**/*.xml", "out/a.*"])
+    for _ in range(2):
+        assert project.run().expect("passed", passed=2).record["framework"] == "command"
+    assert project.lines("out/a.tap") == ["1..1", "ok - a"]
+
+
+@pytest.mark.parametrize("date", ["now", "tomorrow"])
+@pytest.mark.parametrize(
+    ("command", "verdict", "counts"),
+    [
+        ("true", "incomplete", {}),
+        ("chmod 600 out/old.tap", "incomplete", {}),
+        ("mv out/old.tap out/moved.tap", "incomplete", {}),
+        ("cp -p out/old.tap out/copy.tap", "incomplete", {}),
+        (tap("out/new.tap", "new"), "passed", {"passed": 1}),
+        (f"{tap('out/new.tap')}; echo 1..2 >out/cut.tap", "incomplete", {}),
+    ],
+)
+def test_a_stale_report_is_never_read(project, date, command, verdict, counts):
+    project.shell(f"{tap('out/old.tap')}; touch -d {date} out/old.tap")
+    run(project, command, reports=["out/*.tap"]).expect(verdict, **counts)
+
+
+def test_neither_setup_nor_an_earlier_attempt_leaves_a_report_for_the_next(project):
+    run(project, "true", setup=tap("out/a.tap"), reports=["out"]).expect("incomplete")
+    command = ONCE.format(f"{tap('out/a.tap')}; {INFRASTRUCTURE}", "true")
+    run(project, command, reports=["out"]).expect("incomplete")
+
+
+SHARDED = {"shards": 3, "resources": {"cpu": "10m"}}
+
+
+def test_shards_in_one_folder_do_not_read_one_anothers_reports(project):
+    own = tap("out/$TEST_SHARD_INDEX.tap", "t$TEST_SHARD_INDEX")
+    command = f'touch "$TEST_SHARD_STATUS_FILE"; sleep 0.2; {own}; sleep 0.2'
+    run(project, command, reports=["out/*.tap"], **SHARDED).expect("passed", passed=3)
+    one_is_silent = command.replace(
+        "mkdir", "[ $TEST_SHARD_INDEX = 1 ] && sleep 0.6 && exit; mkdir"
+    )
+    run(project, one_is_silent, reports=["out/*.tap"], **SHARDED).expect("incomplete", passed=2)
+
+
+def test_shards_with_reports_of_their_own_run_together(project):
+    own = tap("out/$ASSAY_SHARD_INDEX.tap", "t$TEST_SHARD_INDEX")
+    meet = "until [ $(ls out | wc -l) = 3 ]; do sleep 0.05; done"
+    command = f'touch "$TEST_SHARD_STATUS_FILE"; {own}; {meet}'
+    settings = {"reports": ["out/${ASSAY_SHARD_INDEX}.tap"], "timeout": "2m"}
+    run(project, command, **settings, **SHARDED).expect("passed", passed=3)
+
+
+def test_a_listed_command_may_name_its_reports(project):
+    command = 'while read -r id; do printf "1..1\\nok $id\\n" >$id.tap; done <"$ASSAY_TEST_LIST"'
+    settings = {"list": "echo a; echo b; echo c; echo d", "reports": ["*.tap"]}
+    run(project, command, **settings, **SHARDED).expect("passed", passed=4)
+
+
+def test_reports_belong_to_a_command_suite(project):
+    for settings in ({"framework": "pytest"}, {"report": "none"}):
+        project.suite(command="true", reports=["*.xml"], **settings)
+        done = project.assay("run")
+        assert (done.returncode, "`reports`" in done.stderr) == (2, True)

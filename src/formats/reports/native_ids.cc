@@ -47,6 +47,9 @@ std::string_view WriterOf(ReportFormat format, const ReportedCase& reported) {
 
 std::string NativeId(std::string_view framework, const ReportedCase& reported) {
   if (framework == "pytest") return PytestId(reported);
+  if (framework == "vitest" && !reported.classname.empty())
+    return Format("{} > {}", reported.classname, reported.name);
+  if (IsAmong(framework, {"catch2", "ctest"}) && !reported.name.empty()) return reported.name;
   return reported.Id();
 }
 

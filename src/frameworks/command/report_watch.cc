@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <ctime>
+#include <filesystem>
 #include <random>
 #include <set>
 #include <string_view>
+#include <system_error>
 #include <thread>
 
 #include "base/glob.h"
@@ -84,9 +86,11 @@ Result<std::optional<Descriptor>> WaitForTurn(Shard& shard, std::optional<std::i
           "$ASSAY_SHARD_INDEX in each path of `reports` they run together");
     }
     // As a process, so that timeouts and signals are heeded. Two that collided must part.
-    shard.Run(
-        {.argv = {"sleep", Format("{:.3f}", static_cast<double>(chance() % longest) / 1000)}});
-    if (!shard.Conclude({})) return std::nullopt;
+    const std::string seconds = Format("{:.3f}", static_cast<double>(chance() % longest) / 1000);
+    if (!shard.Run({.argv = {"sleep", seconds}}).Clean()) {
+      shard.Conclude({});
+      return std::nullopt;
+    }
   }
 }
 
@@ -117,8 +121,7 @@ Result<ReportWatch::Stamps> ReportWatch::Survey(const std::string& pattern) {
   for (const std::string& name : names) {
     struct stat facts{};
     if (stat(name.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) continue;
-    stamps[name] = {
-        .inode = facts.st_ino, .bytes = facts.st_size, .modified = InNanoseconds(facts.st_mtim)};
+    stamps[name] = {.bytes = facts.st_size, .modified = InNanoseconds(facts.st_mtim)};
   }
   return stamps;
 }
@@ -133,12 +136,16 @@ Result<> ReportWatch::NoteWhatIsThere() {
   });
   std::this_thread::sleep_for(whole_seconds ? 1020ms : 20ms);
   began_ = FileClockNow();
+  for (const auto& [name, stamp] : before_) {
+    if (stamp.modified >= began_) future_dates_.push_back(stamp.modified);
+  }
+  std::ranges::sort(future_dates_);
   return {};
 }
 
 Result<std::vector<Path>> ReportWatch::Written(Shard& shard) const {
   std::vector<Path> written;
-  std::set<std::uint64_t> seen;  // A link such as latest.xml is no second report.
+  std::set<Path> seen;  // A link such as latest.xml is no second report.
   for (const std::string& pattern : patterns_) {
     const Stamps after = ASSAY_TRY(Survey(pattern));
     bool any = false;
@@ -146,12 +153,18 @@ Result<std::vector<Path>> ReportWatch::Written(Shard& shard) const {
       if (const auto old = before_.find(name); old != before_.end() && old->second == stamp)
         continue;
       const bool whole_second = stamp.modified % kNanosecondsInASecond == 0;
-      if (stamp.modified < began_ - (whole_second ? began_ % kNanosecondsInASecond : 0)) {
+      // A stale file may be dated in the future, and be moved or copied with its date.
+      const bool has_old_date = std::ranges::binary_search(future_dates_, stamp.modified);
+      if (has_old_date ||
+          stamp.modified < began_ - (whole_second ? began_ % kNanosecondsInASecond : 0)) {
         return Invalid(
-            "{} appeared while the command ran but is dated before it, so it may be stale", name);
+            "{} appeared while the command ran but has a date from before, so it may be stale",
+            name);
       }
       any = true;
-      if (seen.insert(stamp.inode).second) written.emplace_back(name);
+      std::error_code gone;
+      const Path target = std::filesystem::canonical(name, gone);
+      if (gone || seen.insert(target).second) written.emplace_back(name);
     }
     if (!any && patterns_.size() > 1)
       shard.Note(Format("the command wrote no report that matches {}", pattern));

@@ -23,7 +23,6 @@ class ReportWatch {
 
  private:
   struct Stamp {
-    std::uint64_t inode = 0;
     std::int64_t bytes = 0;
     std::int64_t modified = 0;  // In nanoseconds.
 
@@ -38,6 +37,7 @@ class ReportWatch {
   Descriptor turn_;
   Stamps before_;
   std::int64_t began_ = 0;
+  std::vector<std::int64_t> future_dates_;  // Of those in before_, in order.
 };
 
 }  // namespace assay
