@@ -164,7 +164,10 @@ def test_reports_of_any_format_are_found_by_glob_and_kept(project):
     [
         ("true", "incomplete", {}),
         ("chmod 600 out/old.tap", "incomplete", {}),
-        ("mv out/old.tap out/moved.tap", "incomplete", {}),
+        ("touch out/old.tap", "incomplete", {}),
+        (tap("out/old.tap"), "passed", {"passed": 1}),
+        (f"{tap('draft')}; mv draft out/old.tap", "passed", {"passed": 1}),
+        ("mv out/old.tap out/moved.tap; true", "incomplete", {}),
         ("cp -p out/old.tap out/copy.tap", "incomplete", {}),
         (tap("out/new.tap", "new"), "passed", {"passed": 1}),
         (f"{tap('out/new.tap')}; echo 1..2 >out/cut.tap", "incomplete", {}),

@@ -97,7 +97,10 @@ class CtrfHandler {
     if (!InList(1)) return true;
     const std::string& key = path_.back();
     if (key == "status") {
-      test_.outcome = CtrfOutcome(Lowercase(text));
+      const std::string status = Lowercase(Trim(text));
+      test_.outcome = CtrfOutcome(status);
+      if (test_.outcome == Outcome::kFailed && status != "failed")
+        tally_.Doubt(Format("'{}' is no status of CTRF's, so it counts as failed", text));
     } else if (key == "name") {
       test_.name = std::move(text);
     } else if (key == "suite") {

@@ -137,30 +137,35 @@ Result<> ReportWatch::NoteWhatIsThere() {
   std::this_thread::sleep_for(whole_seconds ? 1020ms : 20ms);
   began_ = FileClockNow();
   for (const auto& [name, stamp] : before_) {
+    writes_.Follow(name);
     if (stamp.modified >= began_) future_dates_.push_back(stamp.modified);
   }
   std::ranges::sort(future_dates_);
   return {};
 }
 
+// A stale file may be dated in the future, and be moved or copied with its date.
+bool ReportWatch::HasOldDate(const Stamp& stamp) const {
+  const bool whole_second = stamp.modified % kNanosecondsInASecond == 0;
+  return stamp.modified < began_ - (whole_second ? began_ % kNanosecondsInASecond : 0) ||
+         std::ranges::binary_search(future_dates_, stamp.modified);
+}
+
 Result<std::vector<Path>> ReportWatch::Written(Shard& shard) const {
+  const std::set<std::string> unwritten = writes_.Unwritten();
   std::vector<Path> written;
   std::set<Path> seen;  // A link such as latest.xml is no second report.
   for (const std::string& pattern : patterns_) {
     const Stamps after = ASSAY_TRY(Survey(pattern));
     bool any = false;
     for (const auto& [name, stamp] : after) {
-      if (const auto old = before_.find(name); old != before_.end() && old->second == stamp)
-        continue;
-      const bool whole_second = stamp.modified % kNanosecondsInASecond == 0;
-      // A stale file may be dated in the future, and be moved or copied with its date.
-      const bool has_old_date = std::ranges::binary_search(future_dates_, stamp.modified);
-      if (has_old_date ||
-          stamp.modified < began_ - (whole_second ? began_ % kNanosecondsInASecond : 0)) {
-        return Invalid(
-            "{} appeared while the command ran but has a date from before, so it may be stale",
-            name);
-      }
+      const auto old = before_.find(name);
+      if (old != before_.end() && old->second == stamp) continue;
+      if (unwritten.contains(name) && old->second.bytes == stamp.bytes)
+        return Invalid("{} was touched but not written, so it is stale", name);
+      if (HasOldDate(stamp))
+        return Invalid("{} has appeared with a date from before the command, so it may be stale",
+                       name);
       any = true;
       std::error_code gone;
       const Path target = std::filesystem::canonical(name, gone);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "frameworks/command/write_log.h"
 #include "frameworks/shard.h"
 
 namespace assay {
@@ -32,10 +33,12 @@ class ReportWatch {
 
   static Result<Stamps> Survey(const std::string& pattern);
   Result<> NoteWhatIsThere();
+  [[nodiscard]] bool HasOldDate(const Stamp& stamp) const;
 
   std::vector<std::string> patterns_;
   Descriptor turn_;
   Stamps before_;
+  WriteLog writes_;
   std::int64_t began_ = 0;
   std::vector<std::int64_t> future_dates_;  // Of those in before_, in order.
 };
