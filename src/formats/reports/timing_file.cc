@@ -38,7 +38,8 @@ Result<std::optional<TimingFile>> ReadTimingFile(const Path& path, const std::st
   const TimingEntries entries = EntriesOfTimings(*document);
   // Or any summary, such as {"passed": 3}, would do.
   const auto times_a_test = [](const auto& entry) {
-    return entry.second->is_primitive() && entry.first.find_first_of("./:") != std::string_view::npos;
+    return entry.second->is_primitive() &&
+           entry.first.find_first_of("./:") != std::string_view::npos;
   };
   if (std::ranges::none_of(entries, times_a_test)) return std::nullopt;
   if (entries.size() > kMaxTests)
