@@ -42,6 +42,10 @@ add_executable(selection-bench ${PROJECT_SOURCE_DIR}/bench/selection_bench.cc)
 target_link_libraries(selection-bench assay_control assay_formats)
 set_target_properties(admission-bench selection-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
+add_executable(expat-bench ${PROJECT_SOURCE_DIR}/bench/expat_bench.cc)
+target_link_libraries(expat-bench assay_base ${EXPAT_LIBRARY})
+set_target_properties(expat-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
 find_package(GTest)
 if(GTest_FOUND)
   include(GoogleTest)

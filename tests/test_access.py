@@ -59,7 +59,11 @@ ROWS = {
     "listArtifacts": ("viewer", "GET /v1/runs/{run}/artifacts"),
     "getArtifact": ("viewer", "GET /v1/runs/{run}/attempts/1/artifact?name=kept"),
     "getTriage": ("viewer", "GET /v1/runs/{run}/triage"),
-    "checkSuite": ("submitter", "POST /v1/checks", {"suite": SUBMISSION["suite"], "tenant": "owner"}),
+    "checkSuite": (
+        "submitter",
+        "POST /v1/checks",
+        {"suite": SUBMISSION["suite"], "tenant": "owner"},
+    ),
     "importRun": ("maintainer", "POST /v1/imports?tenant=owner&suite=old", REPORT),
     "listRecords": ("viewer", "GET /v1/records"),
     "getRecord": ("viewer", "GET /v1/records/{run}"),

@@ -124,7 +124,11 @@ def test_each_project_of_a_monorepo_is_a_suite_whatever_its_folder_is_called(pro
 
 @pytest.mark.parametrize(
     ("file", "ci", "begins"),
-    [(".gitlab-ci.yml", "gitlab", "assay:"), ("Jenkinsfile", "jenkins", "stage("), ("x", "github", "- name")],
+    [
+        (".gitlab-ci.yml", "gitlab", "assay:"),
+        ("Jenkinsfile", "jenkins", "stage("),
+        ("x", "github", "- name"),
+    ],
 )
 def test_the_ci_step_is_for_the_system_in_use(project, file, ci, begins):
     copy_example(project, "pytest")
