@@ -12,7 +12,7 @@ assay_module(store USES assay_control assay_net SQLite::SQLite3 PostgreSQL::Post
 assay_module(frameworks USES assay_formats)
 # What an adapter brings into the framework's own process is named assay_*.
 file(GLOB_RECURSE texts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  frameworks/assay_*.* store/migrations/*.sql *.schema.yaml)
+  frameworks/assay_*.* store/migrations/*.sql)
 list(FILTER texts EXCLUDE REGEX "__pycache__")
 foreach(text ${texts})
   assay_embed(${text})

@@ -58,7 +58,6 @@ ROWS = {
     "streamLog": ("viewer", "GET /v1/runs/{run}/attempts/1/log/events"),
     "listArtifacts": ("viewer", "GET /v1/runs/{run}/artifacts"),
     "getArtifact": ("viewer", "GET /v1/runs/{run}/attempts/1/artifact?name=kept"),
-    "getTriage": ("viewer", "GET /v1/runs/{run}/triage"),
     "checkSuite": (
         "submitter",
         "POST /v1/checks",

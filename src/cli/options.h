@@ -87,7 +87,7 @@ struct Options {
   std::string window;
   bool by_suite = false;
   std::optional<std::int64_t> times;
-  bool quiet = false;  // No summary of a run.
+  bool quiet = false;   // No summary of a run.
   bool silent = false;  // No progress either.
   std::string owner;
   std::string ticket;

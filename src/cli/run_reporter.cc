@@ -13,7 +13,11 @@ Result<RunReporter::Files> RunReporter::CreateFiles(const Options& options) {
 }
 
 RunReporter::RunReporter(Backend& backend, Files files, const Options& options)
-    : backend_(backend), files_(std::move(files)), json_(options.json), quiet_(options.quiet) {}
+    : backend_(backend),
+      files_(std::move(files)),
+      json_(options.json),
+      quiet_(options.quiet),
+      silent_(options.silent) {}
 
 void RunReporter::Observe(const Run& run, const RunChanges& changes) {
   if (files_.events) {
@@ -22,14 +26,14 @@ void RunReporter::Observe(const Run& run, const RunChanges& changes) {
     // A failure is kept, and Update meets it.
     static_cast<void>(files_.events->Flush());
   }
-  progress_.Observe(run, changes);
+  if (!silent_) progress_.Observe(run, changes);
   if (run.verdict) ended_.push_back(run.id);
 }
 
 Result<> RunReporter::Update(const std::vector<const Run*>& live) {
   if (files_.events) ASSAY_TRY(files_.events->Flush());
   for (; !ended_.empty(); ended_.erase(ended_.begin())) ASSAY_TRY(ReportEnded(ended_.front()));
-  progress_.Update(live, clock_.Now());
+  if (!silent_) progress_.Update(live, clock_.Now());
   return {};
 }
 

@@ -40,6 +40,7 @@ class RunReporter {
   Files files_;
   bool json_;
   bool quiet_;
+  bool silent_;
   ProgressView progress_;
   std::vector<std::string> ended_;
   ExitCode worst_ = ExitCode::kDone;

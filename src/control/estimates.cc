@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "control/foreign_names.h"
+
 namespace assay {
 namespace {
 
@@ -49,6 +51,9 @@ void Estimate(std::vector<PlannedUnit>& units, const History& history) {
     const auto recorded = history.find(unit.id);
     unit.guessed = recorded == history.end();
     unit.estimate = unit.guessed ? kGuessWithoutHistory : Typical(recorded->second);
+  }
+  AdoptForeignTimings(units, history);
+  for (const PlannedUnit& unit : units) {
     if (!unit.guessed || history.empty()) continue;
     for (const std::string_view family : Families(unit.id)) means.try_emplace(family);
   }

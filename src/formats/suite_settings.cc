@@ -129,6 +129,12 @@ Result<> CheckSuite(const Suite& suite) {
     return Invalid("`{}` belongs to `framework: command`; {} lists and reports by itself",
                    one_test ? "report: none" : "list", suite.framework);
   }
+  if (!suite.reports.empty() && !suite.framework.empty() && suite.framework != "command") {
+    return Invalid("`reports` belongs to `framework: command`; {} reports by itself",
+                   suite.framework);
+  }
+  if (one_test && !suite.reports.empty())
+    return Invalid("`report: none` makes the command one test, so it cannot have `reports`");
   if (one_test && !suite.list.empty()) {
     return Invalid("`report: none` makes the command one test, so it cannot have a `list`");
   }

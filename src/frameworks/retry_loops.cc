@@ -6,8 +6,8 @@
 #include <string>
 
 #include "base/text.h"
-#include "model/warnings.h"
 #include "frameworks/registry.h"
+#include "model/warnings.h"
 
 namespace assay {
 namespace {
@@ -23,9 +23,11 @@ bool ShellRetries(const Command& command) {
 
 }  // namespace
 
-std::vector<Warning> FindRetryLoops(const Repository& repository, const Suite& suite, const Environment& environment) {
+std::vector<Warning> FindRetryLoops(const Repository& repository, const Suite& suite,
+                                    const Environment& environment) {
   // A framework may retry by itself even where Assay only reads its reports.
-  const Suite bare{.command = suite.command, .framework = suite.framework == "command" ? "" : suite.framework};
+  const Suite bare{.command = suite.command,
+                   .framework = suite.framework == "command" ? "" : suite.framework};
   const Framework framework = ChooseFramework(bare, environment).value_or(Framework());
   std::vector<RetryLoop> loops;
   if (framework.find_retries != nullptr) loops = framework.find_retries(repository, suite);

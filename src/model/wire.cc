@@ -237,7 +237,8 @@ auto Keys(Of<Claim> /*tag*/) {
                     Key{"shards", &T::shards}, Key{"timeLeft", &T::time_left},
                     Key{"leaseLength", &T::lease_length}, Key{"inPod", &T::in_pod},
                     Key{"wantsSourceDigest", &T::wants_source_digest}, Key{"source", &T::source},
-                    Key{"variables", &T::variables}, Key{"secrets", &T::secrets}, Key{"refusesRetryLoops", &T::refuses_retry_loops});
+                    Key{"variables", &T::variables}, Key{"secrets", &T::secrets},
+                    Key{"refusesRetryLoops", &T::refuses_retry_loops});
 }
 
 auto Keys(Of<Unit> /*tag*/) {

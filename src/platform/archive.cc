@@ -56,6 +56,8 @@ Result<> CheckMayReshard(const Run& run, const Submission& rerun) {
 Result<Submission> PlanRerun(const RunRecord& record, bool failed_only) {
   const Run& run = record.run;
   if (!run.verdict) return Invalid("run {} has not ended; wait for it or cancel it", run.id);
+  if (!run.imported_from.empty())
+    return Invalid("run {} was imported, so it has no command to run again", run.id);
   Submission submission{.suite = run.suite,
                         .folder = run.folder,
                         .source = run.source,

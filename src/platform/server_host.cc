@@ -1,9 +1,9 @@
 #include "platform/server_host.h"
 
+#include <algorithm>
 #include "control/admission.h"
 #include "control/submission_rules.h"
 #include "formats/trace.h"
-#include <algorithm>
 
 namespace assay {
 

@@ -2,12 +2,12 @@
 
 #include "base/crypto.h"
 #include "base/text.h"
+#include "control/declared_habits.h"
 #include "control/image_policy.h"
 #include "control/planning.h"
 #include "control/submission_rules.h"
 #include "formats/trace.h"
 #include "model/wire.h"
-#include "control/declared_habits.h"
 
 namespace assay {
 namespace {

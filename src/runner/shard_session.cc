@@ -64,8 +64,9 @@ bool ShardSession::RefuseRetryLoops() {
   }
   const std::vector<Warning> loops = FindRetryLoops(*repository, claim_.suite, environment());
   if (loops.empty()) return false;
-  GiveUp(Cause::kEnvironment, Format("the tenant refuses the suite, since {} ({}): {}", loops.front().what,
-                                     Name(Habit::kRetryLoop), loops.front().fix));
+  GiveUp(Cause::kEnvironment,
+         Format("the tenant refuses the suite, since {} ({}): {}", loops.front().what,
+                Name(Habit::kRetryLoop), loops.front().fix));
   return true;
 }
 

@@ -461,7 +461,7 @@ paths:
     post:
       operationId: importRun
       summary: Store what another system ran, for history and timings
-      description: It is never evidence for a certificate.
+      description: The body is a report, or a timing file of pytest-split or Knapsack. The same bytes for the same suite, commit and time are stored once. It is never evidence for a certificate.
       x-role: maintainer
       x-slow: true
       parameters:
@@ -471,10 +471,20 @@ paths:
         - {name: repository, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - {name: commit, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - {name: branch, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: pullRequest, in: query, schema: {type: integer, minimum: 1}}
+        - {name: release, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: subject, in: query, schema: {$ref: "#/components/schemas/Digest"}}
+        - {name: framework, in: query, description: Whose ids the tests get., schema: {$ref: "#/components/schemas/Line"}}
         - {name: time, in: query, description: When it ran., schema: {$ref: "#/components/schemas/Time"}}
       requestBody: *upload
       responses:
-        "200": {description: What was stored., content: {application/json: {schema: {type: object}}}}
+        "200":
+          description: What was stored, or with `repeated` had been already.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [file, format, tests, passed, failed, skipped, flaky, suiteErrors, timings, suite, runId, repeated]
         4XX: *problem
         "503": *problem
   /v1/queue:

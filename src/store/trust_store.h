@@ -33,9 +33,10 @@ class Records {
   }
 
   Result<std::optional<T>> Find(const std::string& tenant, const std::string& id) {
-    const auto text = ASSAY_TRY(database_.One(
-        "SELECT record FROM records WHERE kind = ?1 AND (tenant = ?2 OR ?2 = '') AND id = ?3 ORDER BY number LIMIT 1",
-        {kind_, tenant, id}, &Row::Text));
+    const auto text =
+        ASSAY_TRY(database_.One("SELECT record FROM records WHERE kind = ?1 AND (tenant = ?2 OR ?2 "
+                                "= '') AND id = ?3 ORDER BY number LIMIT 1",
+                                {kind_, tenant, id}, &Row::Text));
     if (!text) return std::nullopt;
     return ASSAY_TRY(Decode<T>(*text));
   }

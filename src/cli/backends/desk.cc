@@ -85,8 +85,7 @@ Result<std::string> Desk::AnswerHere(Request request, const std::vector<std::str
   if (operation == at_path.end()) return Invalid("a name may not be empty");
   if (request.method != "GET") ASSAY_TRY(EndAbandonedRuns(here_->data));
   Routes routes = FlakeRoutes();
-  for (Routes more : {CertificateRoutes(), ImportRoutes(), TriageRoutes(), HabitRoutes()})
-    routes.merge(more);
+  for (Routes more : {CertificateRoutes(), ImportRoutes(), HabitRoutes()}) routes.merge(more);
   const Token caller{
       .name = LocalUser(), .tenant = std::string(kEveryTenant), .role = Role::kAdmin};
   const assay::Call call{.config = here_->config,

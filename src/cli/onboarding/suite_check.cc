@@ -90,7 +90,8 @@ Result<json::object> CheckSuiteHere(Desk& desk, const Workspace& workspace,
   std::vector<Warning> warnings;
   if (list && suite.report != ReportKind::kNone)
     ASSAY_TRY(ListTwice(workspace, submission, findings, warnings));
-  std::ranges::move(FindRetryLoops(repository, suite, CurrentEnvironment()), std::back_inserter(warnings));
+  std::ranges::move(FindRetryLoops(repository, suite, CurrentEnvironment()),
+                    std::back_inserter(warnings));
   MergeWarnings(findings, warnings);
   return findings;
 }

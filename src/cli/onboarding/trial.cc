@@ -15,7 +15,8 @@ Result<RunRecord> RunOnTrial(Workspace workspace, Submission submission) {
   workspace.data = scratch.path();
   submission.suite.shards = submission.suite.min_shards = 1;
   submission.suite.resources = {};
-  const ExitCode code = ASSAY_TRY(RunEmbedded(workspace, {std::move(submission)}, {.quiet = true, .silent = true}));
+  const ExitCode code =
+      ASSAY_TRY(RunEmbedded(workspace, {std::move(submission)}, {.quiet = true, .silent = true}));
   if (code == ExitCode::kCancelled) return Fail(ErrorCode::kUnavailable, "it was cancelled");
   const auto backend = ASSAY_TRY(Backend::Open(workspace));
   return backend->WholeRecord(ASSAY_TRY(backend->FindRun("")).id);

@@ -181,7 +181,8 @@ class Summary {
       Fact("output", Format("assay runs logs {} [--test ID]", run_.id));
     if (red && !run_.suite.artifacts.empty())
       Fact("files", Format("assay runs artifacts {} --save FOLDER", run_.id));
-    if (red && run_.errors.empty() && run_.counts.failed + run_.counts.missing > 0) {
+    if (red && run_.imported_from.empty() && run_.errors.empty() &&
+        run_.counts.failed + run_.counts.missing > 0) {
       Fact("again", Format("assay runs rerun {} --failed", run_.id));
     }
     Style style = red ? Style::kRed : Style::kYellow;

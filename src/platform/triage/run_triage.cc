@@ -61,8 +61,9 @@ json::object FindingObject(const Run& run, const TriageFinding& finding) {
   return object;
 }
 
-Result<> AddDescriptions(const PastRuns& past, const Run& run, const std::vector<TriageFinding>& findings,
-                         const Config& config, json::object& triage) {
+Result<> AddDescriptions(const PastRuns& past, const Run& run,
+                         const std::vector<TriageFinding>& findings, const Config& config,
+                         json::object& triage) {
   std::vector<Exhibit> exhibits;
   for (const TriageFinding& finding : findings | std::views::take(kMostDescribed)) {
     const TestResult& failure = *finding.example->failure;

@@ -183,9 +183,8 @@ Result<Certification> Certify(Store& store, const Vault& vault, const Tenant& te
 }
 
 Result<Issued> FindCertificate(Store& store, const std::string& tenant, const std::string& id) {
-  const std::vector<Issued> all = ASSAY_TRY(store.certificates().List(tenant));
-  const auto found = std::ranges::find(all, id, &Issued::id);
-  if (found == all.end()) return Fail(ErrorCode::kNotFound, "there is no certificate '{}'", id);
+  const std::optional<Issued> found = ASSAY_TRY(store.certificates().Find(tenant, id));
+  if (!found) return Fail(ErrorCode::kNotFound, "there is no certificate '{}'", id);
   return *found;
 }
 

@@ -16,6 +16,7 @@ const std::string& Everyone() {
 }  // namespace
 
 Result<SigningKey> CurrentKey(Store& store, const Vault& vault, const Author& author) {
+  if (const auto known = ASSAY_TRY(store.keys().List("")); !known.empty()) return known.back();
   SigningKey key;
   ASSAY_TRY(store.Transaction([&]() -> Result<> {
     const std::vector<SigningKey> keys = ASSAY_TRY(store.keys().List(""));

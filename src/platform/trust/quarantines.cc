@@ -77,10 +77,8 @@ Result<Quarantine> ChangeQuarantine(Store& store, const std::string& tenant, con
                                     const Author& author) {
   Quarantine changed;
   ASSAY_TRY(store.Transaction([&]() -> Result<> {
-    const std::vector<Quarantine> visible = ASSAY_TRY(store.quarantines().List(tenant));
-    const auto found = std::ranges::find(visible, id, &Quarantine::id);
-    if (found == visible.end())
-      return Fail(ErrorCode::kNotFound, "there is no quarantine '{}'", id);
+    const std::optional<Quarantine> found = ASSAY_TRY(store.quarantines().Find(tenant, id));
+    if (!found) return Fail(ErrorCode::kNotFound, "there is no quarantine '{}'", id);
     changed = ASSAY_TRY(edit(*found, ASSAY_TRY(store.quarantines().List(found->tenant))));
     return Encode(changed) == Encode(*found) ? Result<>() : Keep(store, changed, verb, author);
   }));

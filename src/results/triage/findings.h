@@ -47,6 +47,6 @@ struct TriageFinding {
 
 // The largest first. `traits` has one for each of `failed`, into which the findings point.
 std::vector<TriageFinding> FindingsOf(const RunRecord& record, std::span<const FailedTest> failed,
-                                std::span<const Traits> traits, const Precedents& precedents);
+                                      std::span<const Traits> traits, const Precedents& precedents);
 
 }  // namespace assay
