@@ -1,0 +1,1 @@
+exports.total = (items) => items.reduce((sum, { cents, count }) => sum + cents * count, 0);

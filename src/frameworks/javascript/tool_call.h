@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+#include "model/suite.h"
+
+namespace assay {
+
+// What a command does with one JavaScript tool, once the scripts in package.json are followed.
+struct ToolCall {
+  // The first word that leads to the tool, among the command's rough words.
+  std::optional<std::size_t> word;
+  // How often the tool starts, and whether words added to the command would reach it.
+  int starts = 0;
+  bool is_last = false;
+  std::vector<std::string> arguments;   // The tool's own.
+  std::vector<std::string> separators;  // A `--` for each npm on the way that still needs one.
+
+  [[nodiscard]] bool Has(std::string_view option) const;
+};
+
+// `tool` is "jest", "vitest" or "playwright". Scripts are looked up from `folder`.
+ToolCall FindToolCall(const Command& command, std::string_view tool, const Path& folder);
+
+}  // namespace assay
