@@ -85,6 +85,12 @@ def test_a_flake_hides_no_failure_outside_the_tests(vitest, text):
     assert {error["cause"] for error in run.record["suiteErrors"]} == {"test"}
 
 
+def test_a_failed_global_setup_is_no_empty_selection(vitest, project):
+    configure(project, globalSetup="./setup.js")
+    project.write("setup.js", "export default () => { throw new Error('no database'); };")
+    assert vitest.run_files({"a": FLAKE}).record["verdict"] == "failed"
+
+
 def test_bail_becomes_fail_fast(vitest, project):
     configure(project, bail=1)
     text = f"{FLAKE} test('bad', () => expect(1).toBe(2)); test('never', () => {{}});"

@@ -56,7 +56,7 @@ function list(config, root) {
     outputFolder: config.projects[0]?.outputDir,
     webServers: webServers(config),
   });
-  const names = root.suites.map(({ title }) => title);
+  const names = [...new Set(root.allTests().map(projectOf))];
   const supporting = new Set(names.flatMap((name) => supportOf(config, name)));
   const isOwn = (/** @type {Case} */ test) => !supporting.has(projectOf(test));
   const only = focused(root).filter(isOwn);

@@ -63,7 +63,12 @@ module.exports = class Reporter {
    * @param {import("@playwright/test/reporter").Suite} root
    */
   onBegin(config, root) {
-    if (job.listing) return list(config, root);
+    // Playwright goes on after a reporter has thrown, and half a listing must not pass for all.
+    try {
+      if (job.listing) return list(config, root);
+    } catch (error) {
+      return suiteError("cannot list the tests", error);
+    }
     this.#tests = root.allTests();
     this.#teardowns = new Set(config.projects.map(({ teardown }) => teardown));
     for (const { token, position } of job.sources.flatMap(({ cases }) => cases)) {

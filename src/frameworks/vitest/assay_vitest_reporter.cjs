@@ -65,6 +65,7 @@ module.exports = class Reporter {
   /** @type {Vitest | undefined} */
   #vitest;
   #files = 0;
+  #reachedFiles = false;
   /** @type {Set<unknown>} */
   #reported = new Set();
 
@@ -97,6 +98,7 @@ module.exports = class Reporter {
 
   /** @param {Specification[]} files */
   #choose(files) {
+    this.#reachedFiles = true;
     if (!job.listing) return channel.chosen(files, keyOfFile);
     if (files.some(({ pool }) => pool === "typescript")) {
       send("refuse", { text: "type tests are not supported; add --typecheck.enabled=false" });
@@ -132,7 +134,8 @@ module.exports = class Reporter {
 
   onTestRunEnd() {
     this.onTaskUpdate();
-    send("end");
+    // Vitest also calls this after its global set-up has failed.
+    if (this.#reachedFiles || this.#files === 0) send("end");
   }
 
   // Version 2 has these in place of onTestRunStart and onTestRunEnd.
