@@ -1,7 +1,9 @@
 #include "frameworks/javascript/javascript_adapter.h"
 
+#include <re2/re2.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <stdexcept>
@@ -24,6 +26,21 @@ constexpr std::string_view kFileRunScript =
 constexpr int kToolFailed = 1;
 // To list cases, every shard must load every file, and loading is most of a large suite's time.
 constexpr int kMostFilesToLoad = 100;
+
+// pnpm 9 takes the options after `pnpm test` for its own, but passes on those after `run test`.
+Command PassingOptionsOn(Command command) {
+  RE2::GlobalReplace(&command.shell, R"((\bpnpm(?: +-\S+)*) +(?:test|t)(\s|$))",
+                     R"(\1 run test\2)");
+  const auto verb =
+      std::ranges::adjacent_find(command.words, [](const auto& one, const auto& next) {
+        return one == "pnpm" && (next == "test" || next == "t");
+      });
+  if (verb != command.words.end()) {
+    verb[1] = "test";
+    command.words.insert(verb + 1, "run");
+  }
+  return command;
+}
 
 }  // namespace
 
@@ -54,7 +71,7 @@ void JavascriptAdapter::Drive() {
 }
 
 std::string JavascriptAdapter::Reproduce(Position position) const {
-  return Format("{} {}", shard_.claim().suite.command.Text(),
+  return Format("{} {}", PassingOptionsOn(shard_.claim().suite.command).Text(),
                 ShellJoin(Separated(catalogue_.Again(position))));
 }
 
@@ -118,9 +135,10 @@ std::optional<Termination> JavascriptAdapter::Start(const std::vector<std::strin
   }
   ended_ = false;
   running_.clear();
-  return shard_.Run({.argv = shard_.claim().suite.command.Argv(Separated(arguments)),
-                     .on_data = [this](std::string_view line) { Hear(line); },
-                     .channel = *channel});
+  return shard_.Run(
+      {.argv = PassingOptionsOn(shard_.claim().suite.command).Argv(Separated(arguments)),
+       .on_data = [this](std::string_view line) { Hear(line); },
+       .channel = *channel});
 }
 
 Result<Path> JavascriptAdapter::WriteJob(const std::vector<Task>& tasks) {

@@ -67,7 +67,7 @@ def once(name):
 class Javascript(Framework):
     can = frozenset({"list", "watch", "replay", "quit"})
     heavy = True
-    patience = 10
+    patience = 15
     ending = ".test.js"
 
     def __init__(self, project, installed="current"):
