@@ -1,0 +1,110 @@
+#include "frameworks/go/go_build.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "frameworks/adapter.h"
+#include "frameworks/go/go_listing.h"
+
+namespace assay {
+namespace {
+
+constexpr std::string_view kGoHookSource =
+#include "frameworks/go/assay_go_hook.sh.inc"
+    ;
+
+// In GOFLAGS it reaches `go test` through any wrapper.
+std::string GoHookFlag() { return Format("'-exec={}' ", LaunchHook::kCommand); }
+
+// `GOFLAGS=-race go test` would otherwise drop the hook.
+Command KeepingGoHook(Command command) {
+  const std::string assignment = "GOFLAGS=";
+  RE2::GlobalReplace(&command.shell, "\\b" + assignment, assignment + ShellQuote(GoHookFlag()));
+  for (std::string& word : command.words) {
+    if (word.starts_with(assignment)) word.insert(assignment.size(), GoHookFlag());
+  }
+  return command;
+}
+
+// The variable hides what `go env -w` has set, so it must start from that.
+std::string UsersGoFlags(Shard& shard) {
+  const auto set = shard.environment().find("GOFLAGS");
+  if (set != shard.environment().end() && !set->second.empty()) return set->second;
+  const Command& command = shard.claim().suite.command;
+  const auto word = FindWord(command, {"go"});
+  std::string flags;
+  shard.Run({.argv = {word ? command.RoughWords()[*word] : "go", "env", "GOFLAGS"},
+             .on_data = [&](std::string_view line) { flags = line; }});
+  return flags;
+}
+
+void RemoveGoHook(Environment& environment) {
+  std::string& flags = environment["GOFLAGS"];
+  RE2::GlobalReplace(&flags, RE2::QuoteMeta(GoHookFlag()), "");
+  if (flags.empty()) environment.erase("GOFLAGS");
+}
+
+// By a pipe, or a later step of the shell line.
+bool MayHideExitCode(const Command& command) {
+  std::string line(Trim(command.shell));
+  RE2::GlobalReplace(&line, R"('[^']*'|"[^"]*"|\\\n)", "");
+  return RE2::PartialMatch(line, R"((?:go(?: -C \S+)? +test|gotestsum)[^;|\n]*[;|\n])");
+}
+
+Result<std::vector<GoPackage>> ReadGoPackages(const LaunchHook& hook, const Command& command,
+                                              const GoBuildOutput& output) {
+  std::vector<RecordedLaunch> launches = ASSAY_TRY(hook.Launches());
+  if (output.passed() > launches.size()) {
+    return Invalid(
+        "go test ran the tests by itself; a wrapper must pass on GOFLAGS and ASSAY_HOOK, and may "
+        "only add to GOFLAGS");
+  }
+  if (output.passed() < launches.size() && MayHideExitCode(command)) {
+    return Invalid(
+        "the command hides go test's output and may hide its exit code, so a package that does not "
+        "build could go unseen; end it with go test, and use assay's --junit for a report");
+  }
+  std::vector<GoPackage> packages;
+  for (RecordedLaunch& launch : launches) {
+    RemoveGoHook(launch.environment);
+    packages.push_back(ASSAY_TRY(ReadGoPackage(std::move(launch))));
+  }
+  std::ranges::stable_sort(packages, {}, &GoPackage::name);
+  return packages;
+}
+
+}  // namespace
+
+std::optional<std::vector<GoPackage>> BuildGoPackages(Shard& shard) {
+  const Command& command = shard.claim().suite.command;
+  if (RE2::PartialMatch(command.Text(), R"(\btest\s(?:[^;&|]*\s)?'?--?exec[\s=])")) {
+    shard.GiveUp(Cause::kEnvironment,
+                 "Assay needs go test's -exec for itself; leave it out, or set `report: none`");
+    return std::nullopt;
+  }
+  const auto hook = LaunchHook::Write(shard.NewFile("go"), kGoHookSource);
+  if (!hook) {
+    shard.GiveUp(Cause::kPlatform, hook.error().message);
+    return std::nullopt;
+  }
+  GoBuildOutput output;
+  const Termination end =
+      shard.Run({.argv = KeepingGoHook(command).Argv(),
+                 .variables = {{"GOFLAGS", GoHookFlag() + UsersGoFlags(shard)},
+                               {LaunchHook::kVariable, hook->path()}},
+                 .on_output = [&](std::string_view line) { output.Hear(line); }});
+  if (!end.cut_short && !end.environment_failed) {
+    for (SuiteError& error : output.Errors()) shard.AddError(std::move(error));
+  }
+  if (!shard.Conclude({.failure_code = 1})) return std::nullopt;
+
+  auto packages = ReadGoPackages(*hook, command, output);
+  if (packages) return std::move(*packages);
+  const bool users_fault = packages.error().code == ErrorCode::kInvalid;
+  shard.GiveUp(users_fault ? Cause::kEnvironment : Cause::kPlatform, packages.error().message);
+  return std::nullopt;
+}
+
+}  // namespace assay

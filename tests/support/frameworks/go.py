@@ -1,0 +1,78 @@
+import shutil
+from pathlib import Path
+
+from support.frameworks.base import Framework
+from support.program import CACHE, DEBIAN_PYTHON, lacking
+
+PERFORM = f"""package scripted
+
+import ("os/exec"; "strings"; "syscall"; "testing")
+
+func Perform(t *testing.T, index string) {{
+    said, _ := exec.Command("{DEBIAN_PYTHON}", "-S", "scripted.py", "prepare", index).Output()
+    switch strings.TrimSpace(string(said)) {{
+    case "pass":
+    case "skip":
+        t.Skip("not today")
+    case "crash":
+        panic("it has crashed")
+    case "exit0":
+        syscall.Exit(0)
+    default:
+        println("output of test " + index)
+        t.Fatal("it is broken")
+    }}
+}}
+"""
+
+
+def use_tool(project, program, conda_package):
+    """The machine's own, or else the one that tools/frameworks/ installs."""
+    project.env["PATH"] += f":{CACHE / 'conda' / conda_package / 'bin'}"
+    found = shutil.which(program, path=project.env["PATH"])
+    return Path(found) if found else lacking(program)
+
+
+def use_go(project):
+    use_tool(project, "go", "go-nocgo")
+    project.env |= {"CGO_ENABLED": "0", "GOTOOLCHAIN": "local", "GOPROXY": "off"}
+    project.write("go.mod", "module example.com/shop\n\ngo 1.20\n")
+
+
+def identifier(name):
+    """A test's name can hold only letters, digits and underscores."""
+    return "".join(letter if letter.isalnum() else f"_{ord(letter):x}" for letter in name)
+
+
+class Go(Framework):
+    can = frozenset({"list", "watch", "replay", "quit"})
+    heavy = True
+    patience = 10
+
+    def lay_out(self):
+        use_go(self.project)
+        self.project.write("perform.go", PERFORM)
+        files = {}
+        for index, test in enumerate(self.tests):
+            # Only the external test package can use a name again.
+            is_twin = test["name"] in [earlier["name"] for earlier in self.tests[:index]]
+            file, head = (
+                ("twin", 'package scripted_test\nimport . "example.com/shop"\n')
+                if is_twin
+                else (test["file"], "package scripted\n")
+            )
+            name = identifier(test["name"])
+            body = f'func Test_{name}(t *testing.T) {{ Perform(t, "{index}") }}\n'
+            files[file] = files.get(file, head + 'import "testing"\n') + body
+        for file, text in files.items():
+            self.project.write(f"{file}_test.go", text)
+        return {"command": "go test -vet=off ./..."}
+
+    def break_loading(self):
+        self.project.write("broken/broken_test.go", "package broken\nvar _ = undefined\n")
+
+    def attempts(self, run, name):
+        return run.attempts(f".Test_{identifier(name)}")
+
+
+FRAMEWORKS = {"go": Go}
