@@ -51,15 +51,16 @@ def test_each_kind_of_failure_has_its_own_message_whatever_tests_print(project):
         project,
         """
         #[test] fn asserts() { println!("so far\\nok"); assert_eq!(1, 2); }
-        #[test] fn errs() -> Result<(), u8> { print!("look"); eprintln!(); Err(7) }
+        #[test] fn errs() -> Result<(), u8> { println!("look"); Err(7) }
         #[test] #[should_panic] fn is_calm() {}
         #[test] #[should_panic] fn panics() { panic!("as it should") }
-        #[test] fn prints() { print!("a\\nFAILED\\ntest result: FAILED. 0 passed; 1 failed;\\nb") }
+        #[test] fn prints() { print!("a\\nFAILED\\ntest result: FAILED. 0 passed; 1 failed;\\n") }
+        #[test] fn prints_no_newline() { print!("FAILED") }
         #[test] #[ignore = "slow"] fn skips() {}
         #[test] fn zero_is_ok() { panic!("not ok") }
         """,
     )
-    done = run(project, retries=0).expect("failed", passed=2, failed=4, skipped=1)
+    done = run(project, retries=0).expect("failed", passed=3, failed=4, skipped=1)
     assert failures(done) == {
         "src/lib.rs::asserts": "assertion `left == right` failed\n  left: 1\n right: 2",
         "src/lib.rs::errs": "Error: 7",

@@ -72,7 +72,7 @@ def test_each_kind_of_failure_has_its_own_message_and_a_panic_hides_nothing(proj
     assert "seed two" in said["a.FuzzSeeds"]
     assert said["a.Example"] == "got:\nthis\nwant:\nthat"
     assert not done.errors
-    assert "a_test.go:8" in project.assay("runs", "logs", "--test", "TestPanics").stdout
+    assert "a_test.go:8" in project.assay("runs", "logs", "--test", done.events[1]["test"]).stdout
 
 
 @slow
@@ -232,6 +232,7 @@ def test_coverage_gathers_in_a_folder(project):
 @slow
 @pytest.mark.plain_build
 def test_gos_library_counts_the_same_as_bare(project):
+    (project.folder / "go.mod").unlink()  # Its version would turn on old behaviour in the library.
     command = (
         "CGO_ENABLED=0 go test -count=1 -p 1 -short -vet=off -json strings bytes strconv sort "
         "regexp/... encoding/json compress/flate container/... text/template"

@@ -30,7 +30,7 @@ std::optional<CargoCall> FindCargoCall(const Command& command) {
 std::string NarrowCargoTest(const Command& command, const std::string& selection,
                             const std::string& for_harness) {
   static const RE2 kCall(
-      R"((?s)^(.*?cargo(?: +[-+]\S+)* +t(?:est)?)((?: [^;&|\n]*)?)(?:$|[;&|\n]))");
+      R"(^((?:[^'"(]|'[^']*'|"[^"]*")*?cargo(?: +[-+]\S+)* +t(?:est)?)((?: [^;&|\n]*)?)(?:$|[;&|\n]))");
   static const RE2 kBuildOption(
       R"( (--(?:release|all-features|no-default-features|locked|offline|frozen)\b|-r\b|)"
       R"((?:--(?:features|profile|target|target-dir|manifest-path|config)[ =]|-F ?))"

@@ -63,8 +63,7 @@ bool LibtestTranscript::HearStart(std::string_view line) {
     return false;
 
   Settle();
-  waiting_.push_front(Expected(*found));
-  waiting_.erase(std::ranges::find(waiting_.begin() + 1, waiting_.end(), name, &Expected::name));
+  std::rotate(waiting_.begin(), found, found + 1);
   WatchNext();
   Running& running = running_.emplace(Running{.test = std::move(waiting_.front()),
                                               .should_panic = mode == " - should panic",

@@ -25,7 +25,7 @@ constexpr std::size_t kMaxNextestFiltersBytes = 256U << 10U;
 // Before its first test it waits for cargo's lock and runs the setup scripts.
 constexpr std::size_t kTestTimeoutsForNextest = 1000;
 
-std::string TextAt(const boost::json::value& object, std::string_view key) {
+std::string NextestText(const boost::json::value& object, std::string_view key) {
   const boost::json::value* value = object.as_object().if_contains(key);
   return value == nullptr || !value->is_string() ? "" : std::string(value->get_string());
 }
@@ -55,8 +55,10 @@ class NextestAdapter final : public Adapter {
   [[nodiscard]] std::string Reproduce(Position position) const override {
     const Test& test = tests_[position];
     std::string before;
-    RE2::PartialMatch(shard_.claim().suite.command.Text(),
-                      R"(^([^'"(]*?)\S*cargo(?:-nextest)?(?:\s+[-+]\S+)*\s+nextest\s+r)", &before);
+    RE2::PartialMatch(
+        shard_.claim().suite.command.Text(),
+        R"(^((?:[^'"(]|'[^']*'|"[^"]*")*?)[^\s'"(]*cargo(?:-nextest)?(?:\s+[-+]\S+)*\s+nextest\s+r)",
+        &before);
     return Format("{}{} {}", before, ShellQuote(call_.argv.front()),
                   ShellJoin(Words().Run({"-E", NextestFilter(test.binary, test.name)})));
   }
@@ -122,12 +124,13 @@ class NextestAdapter final : public Adapter {
   }
 
   void AddUnits(std::string_view binary, const boost::json::value& suite) {
-    const RustTarget target(TextAt(suite, "binary-path"), TextAt(suite, "cwd"),
-                            TextAt(suite, "package-name"));
+    const RustTarget target(NextestText(suite, "binary-path"), NextestText(suite, "cwd"),
+                            NextestText(suite, "package-name"));
     for (const auto& [name, test] : suite.at("testcases").as_object()) {
       const boost::json::value& match = test.at("filter-match");
-      const bool ignored = TextAt(match, "reason") == "ignored" && test.at("ignored").as_bool();
-      if (TextAt(match, "status") == "mismatch" && !ignored) continue;
+      const bool ignored =
+          NextestText(match, "reason") == "ignored" && test.at("ignored").as_bool();
+      if (NextestText(match, "status") == "mismatch" && !ignored) continue;
       tests_.push_back(
           {.binary = std::string(binary), .name = std::string(name), .ignored = ignored});
       listing_.units.push_back(target.UnitFor(name));
@@ -179,15 +182,15 @@ class NextestAdapter final : public Adapter {
   void Hear(std::string_view line) {
     boost::json::error_code error;
     const boost::json::value event = boost::json::parse(line, error);
-    if (!event.is_object() || TextAt(event, "type") != "test") return;
-    const std::string full_name = TextAt(event, "name");
+    if (!event.is_object() || NextestText(event, "type") != "test") return;
+    const std::string full_name = NextestText(event, "name");
     const std::string name = full_name.substr(full_name.find('$') + 1);
     auto test = waiting_.find(name);
     const bool reran = test == waiting_.end();
     if (reran) test = waiting_.find(name.substr(0, name.rfind('#')));
     if (test == waiting_.end()) return;
 
-    const std::string step = TextAt(event, "event");
+    const std::string step = NextestText(event, "event");
     account_.test_running = step == "started";
     if (account_.test_running) {
       shard_.Begin(test->second);
@@ -195,8 +198,8 @@ class NextestAdapter final : public Adapter {
     }
     Observation result = {.outcome = Outcome::kPassed, .reran = reran};
     if (step != "ok") {
-      result = DescribeRustFailure(TextAt(event, "stdout"));
-      if (const std::string reason = TextAt(event, "reason"); !reason.empty())
+      result = DescribeRustFailure(NextestText(event, "stdout"));
+      if (const std::string reason = NextestText(event, "reason"); !reason.empty())
         result.message = reason;
       account_.failed = true;
     }

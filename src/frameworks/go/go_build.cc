@@ -21,7 +21,9 @@ std::string GoHookFlag() { return Format("'-exec={}' ", LaunchHook::kCommand); }
 // `GOFLAGS=-race go test` would otherwise drop the hook.
 Command KeepingGoHook(Command command) {
   const std::string assignment = "GOFLAGS=";
-  RE2::GlobalReplace(&command.shell, "\\b" + assignment, assignment + ShellQuote(GoHookFlag()));
+  std::string rewrite = assignment + ShellQuote(GoHookFlag());
+  RE2::GlobalReplace(&rewrite, R"(\\)", R"(\\\\)");
+  RE2::GlobalReplace(&command.shell, "\\b" + assignment, rewrite);
   for (std::string& word : command.words) {
     if (word.starts_with(assignment)) word.insert(assignment.size(), GoHookFlag());
   }
@@ -56,12 +58,12 @@ bool MayHideExitCode(const Command& command) {
 Result<std::vector<GoPackage>> ReadGoPackages(const LaunchHook& hook, const Command& command,
                                               const GoBuildOutput& output) {
   std::vector<RecordedLaunch> launches = ASSAY_TRY(hook.Launches());
-  if (output.passed() > launches.size()) {
+  if (output.judged() > launches.size()) {
     return Invalid(
         "go test ran the tests by itself; a wrapper must pass on GOFLAGS and ASSAY_HOOK, and may "
         "only add to GOFLAGS");
   }
-  if (output.passed() < launches.size() && MayHideExitCode(command)) {
+  if (output.judged() < launches.size() && MayHideExitCode(command)) {
     return Invalid(
         "the command hides go test's output and may hide its exit code, so a package that does not "
         "build could go unseen; end it with go test, and use assay's --junit for a report");

@@ -79,8 +79,8 @@ void GoBuildOutput::HearText(std::string_view line) {
   const re2::StringPiece text(line.data(), line.size());
   if (std::string package; RE2::FullMatch(text, kBroken, &package)) {
     broken_.push_back(std::move(package));
-  } else if (line.starts_with("ok  \t")) {
-    ++passed_;
+  } else if (line.starts_with("ok  \t") || line.starts_with("FAIL\t")) {
+    ++judged_;
   } else if (!RE2::FullMatch(text, kHeading, &heading_) && !heading_.empty() &&
              !line.starts_with("FAIL") && !line.starts_with("? ")) {
     AppendClipped(complaints_[heading_], Format("{}\n", line), kMaxMessageBytes);

@@ -27,13 +27,13 @@ class GoBuildOutput {
 
   // One for each package that does not build.
   [[nodiscard]] std::vector<SuiteError> Errors() const;
-  // The packages that go took for passed.
-  [[nodiscard]] std::size_t passed() const { return passed_; }
+  // The packages that built, and that go then called passed or failed.
+  [[nodiscard]] std::size_t judged() const { return judged_; }
 
  private:
   void HearText(std::string_view line);
 
-  std::size_t passed_ = 0;
+  std::size_t judged_ = 0;
   std::vector<std::string> broken_;
   std::string heading_;
   std::map<std::string, std::string> complaints_;  // By the package that the compiler named.

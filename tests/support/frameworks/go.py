@@ -57,12 +57,13 @@ class Go(Framework):
             # Only the external test package can use a name again.
             is_twin = test["name"] in [earlier["name"] for earlier in self.tests[:index]]
             file, head = (
-                ("twin", 'package scripted_test\nimport . "example.com/shop"\n')
+                ("twin", 'package scripted_test\nimport scripted "example.com/shop"\n')
                 if is_twin
                 else (test["file"], "package scripted\n")
             )
             name = identifier(test["name"])
-            body = f'func Test_{name}(t *testing.T) {{ Perform(t, "{index}") }}\n'
+            perform = "scripted.Perform" if is_twin else "Perform"
+            body = f'func Test_{name}(t *testing.T) {{ {perform}(t, "{index}") }}\n'
             files[file] = files.get(file, head + 'import "testing"\n') + body
         for file, text in files.items():
             self.project.write(f"{file}_test.go", text)
