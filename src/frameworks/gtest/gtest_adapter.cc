@@ -6,6 +6,7 @@
 #include "formats/junit_reader.h"
 #include "frameworks/gtest/gtest_filter.h"
 #include "frameworks/gtest/gtest_transcript.h"
+#include "frameworks/native_program.h"
 
 namespace assay {
 namespace {
@@ -16,31 +17,14 @@ bool IsDisabled(std::string_view name) {
   return name.starts_with("DISABLED_") || name.contains("/DISABLED_");
 }
 
-// By its content: running an unknown program to ask it could do anything.
-bool IsGtestProgram(const Path& path) {
-  constexpr std::size_t kOverlap = 64;
-  bool found = false;
-  std::string window;
-  static_cast<void>(ReadChunks(path, [&](std::string_view chunk) -> Result<> {
-    if (window.empty() && !chunk.starts_with("\177ELF")) return Invalid("not a program");
-    window = window.substr(window.size() - std::min(window.size(), kOverlap)).append(chunk);
-    found = window.contains("This program contains tests written using") ||
-            window.contains("libgtest.so");
-    return found ? Invalid("no need to read on") : Result<>();
-  }));
-  return found;
-}
-
 std::optional<std::size_t> FindIn(const Command& command, const Environment& environment) {
-  std::vector<std::string> words = command.shell.empty() ? command.words : command.RoughWords();
-  Path folder = ".";
+  const std::vector<std::string> words =
+      command.shell.empty() ? command.words : command.RoughWords();
+  const std::vector<std::size_t> programs = FindProgramsHolding(
+      words, environment, {"This program contains tests written using", "libgtest.so"});
   for (std::size_t index = 0; index < words.size(); ++index) {
-    const std::string& word = words[index];
-    if (word.starts_with("--gtest_")) return index;
-    if (index > 0 && words[index - 1] == "cd") folder /= word;
-    const auto program = FindProgram(word, environment, folder);
-    std::error_code ignored;
-    if (program && is_regular_file(*program, ignored) && IsGtestProgram(*program)) return index;
+    if (words[index].starts_with("--gtest_") || std::ranges::count(programs, index) > 0)
+      return index;
   }
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "frameworks/gtest/gtest_transcript.h"
 
 #include "base/text.h"
+#include "frameworks/native_program.h"
 
 namespace assay {
 namespace {
@@ -96,8 +97,7 @@ void GtestTranscript::HearBetweenTests(std::string_view line) {
     if (seen == failed_.end() || std::exchange(seen->second, true)) return;
     shard_.AddError({.message = Format("{} passed, then failed under --gtest_repeat", seen->first),
                      .output = between_tests_});
-  } else if (line.starts_with("SUMMARY: ") && line.contains("Sanitizer: ") &&
-             !line.contains("UndefinedBehavior")) {
+  } else if (IsFatalSanitizerReport(line)) {
     shard_.AddError({.message = std::string(line), .output = between_tests_});
   } else if (!line.empty() && !line.starts_with('[')) {
     AppendClipped(between_tests_, Format("{}\n", line), kMaxMessageBytes);
