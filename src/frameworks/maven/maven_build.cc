@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
 
@@ -31,7 +32,8 @@ Result<SharedBuild> SharedBuild::Enter(const Path& root, const Claim& claim) {
 
   const std::vector<FolderEntry> entries = ASSAY_TRY(ListFolder(builds));
   for (const FolderEntry& entry : entries) {
-    if (IsOlderThan(builds / entry.name, std::max<Duration>(48h, claim.suite.timeout)))
+    if (IsOlderThan(builds / entry.name,
+                    std::max<Duration>(std::chrono::hours(48), claim.suite.timeout)))
       RemoveTree(builds / entry.name);
   }
   Path folder = builds / Sha256::Of(claim.run_id).substr(0, 16);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "base/files.h"
 #include "model/protocol.h"
 
 namespace assay {

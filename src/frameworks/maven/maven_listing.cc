@@ -15,7 +15,7 @@ void MavenListing::Hear(const boost::json::value& event) {
     listing_.stop_after_failures =
         std::max(listing_.stop_after_failures, static_cast<int>(IntegerAt(event, "stopAfter")));
   } else if (kind == "executed" && FlagAt(event, "ranTests")) {
-    out_of_reach_ = (Path(module_) / "pom.xml").lexically_normal();
+    out_of_reach_ = (Path(module_) / "pom.xml").lexically_normal().native();
   } else if (kind == "unit" && positions_.emplace(TextAt(event, "unit"), keys_.size()).second) {
     keys_.push_back(TextAt(event, "unit"));
     selectors_.push_back({.test = TextAt(event, "selector"), .integration = integration_});
