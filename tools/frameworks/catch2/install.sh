@@ -26,6 +26,6 @@ fi
 # A public suite: the examples that Catch2 ships, where Debian's documentation is installed.
 examples=/usr/share/doc/catch2/examples
 if [[ ${1:-} == --full && -d $examples ]]; then
-  printf '#include "%s"\n' "$examples"/{020-TestCase-2,030-*,1[012]0-*,31[01]-*}.cpp >"$folder/examples.cc"
+  printf '#include "%s"\n' "$examples"/{020-TestCase-2,030-*,1[012]0-*,310-*}.cpp >"$folder/examples.cc"
   build examples "$folder/examples.cc" -lCatch2WithMain
 fi
