@@ -28,7 +28,8 @@ def framework(request, project):
 def test_each_test_runs_once_however_many_shards(framework, shards):
     run = framework.given(case("a"), case("b", "skip"), case("c"), shards=shards).run()
     run.expect("passed", passed=2, skipped=1)
-    assert sorted(framework.ran()) == ["a", "b", "c"]
+    started = ["a", "b", "c"] if framework.skips_while_running else ["a", "c"]
+    assert sorted(framework.ran()) == started
     assert len(run.events) == 3
 
 
@@ -63,6 +64,8 @@ def test_a_failure_keeps_its_output_and_a_command_that_reproduces_it(framework, 
 
 @each()
 def test_a_skip_on_the_retry_clears_nothing(framework):
+    if not framework.skips_while_running:
+        pytest.skip("this framework decides what to skip when it compiles")
     framework.given(case("a"), case("b", "fail", "skip")).run().expect("failed", passed=1, failed=1)
 
 
@@ -174,6 +177,8 @@ def test_a_lost_runner_uses_no_retry_and_makes_no_flake(framework):
     [("pass", "passed", {"passed": 1}), ("skip", "incomplete", {"missing": 1})],
 )
 def test_the_infrastructure_file_charges_the_environment(framework, then, verdict, counts):
+    if then == "skip" and not framework.skips_while_running:
+        pytest.skip("this framework decides what to skip when it compiles")
     run = framework.given(case("db", "infrastructure", then)).run().expect(verdict, **counts)
     assert framework.attempts(run, "db")[-1][::3] == (2, "environment")
 

@@ -10,9 +10,9 @@
 
 #include "base/text.h"
 #include "frameworks/catch2/catch2_command.h"
-#include "frameworks/catch2/catch2_onboarding.h"
 #include "frameworks/catch2/catch2_spec.h"
 #include "frameworks/catch2/catch2_transcript.h"
+#include "frameworks/cmake_project.h"
 #include "frameworks/native_program.h"
 
 namespace assay {
@@ -188,7 +188,9 @@ Framework Catch2() {
   return {.name = "catch2",
           .find_in = FindCatch2,
           .make = MakeAdapter<Catch2Adapter>,
-          .draft = DraftCatch2};
+          .draft = [](const Repository& repository) {
+            return DraftCmakePrograms(repository, "Catch2");
+          }};
 }
 
 }  // namespace assay

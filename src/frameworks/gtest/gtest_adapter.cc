@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/junit_reader.h"
+#include "frameworks/cmake_project.h"
 #include "frameworks/gtest/gtest_filter.h"
 #include "frameworks/gtest/gtest_transcript.h"
 #include "frameworks/native_program.h"
@@ -163,7 +164,12 @@ class GtestAdapter final : public Adapter {
 }  // namespace
 
 Framework Gtest() {
-  return {.name = "gtest", .find_in = FindIn, .make = MakeAdapter<GtestAdapter>};
+  return {.name = "gtest",
+          .find_in = FindIn,
+          .make = MakeAdapter<GtestAdapter>,
+          .draft = [](const Repository& repository) {
+            return DraftCmakePrograms(repository, "gtest");
+          }};
 }
 
 }  // namespace assay

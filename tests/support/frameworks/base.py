@@ -24,6 +24,7 @@ class Framework:
     can = frozenset()
     heavy = False  # It takes seconds to start, so most of its tests need --full.
     patience = 2  # Seconds in which it surely starts and runs a trivial test.
+    skips_while_running = True  # Otherwise a skipped test never starts, and always is skipped.
 
     def __init__(self, project):
         self.project = project

@@ -5,7 +5,7 @@ source tools/toolchain.sh
 need_npm() {
   local wanted=tools/frameworks/javascript/$1.txt folder=$ASSAY_CACHE/javascript/$1 packages
   cmp --silent "$wanted" "$folder/installed.txt" && return
-  if ! type -p npm >/dev/null; then
+  if ! type -p npm >/dev/null || ! node -e 'process.exit(+(parseInt(process.versions.node) < 20))'; then
     echo "dev: install Node.js 20.19 or later, with npm" >&2
     return 2
   fi
