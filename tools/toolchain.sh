@@ -17,7 +17,7 @@ TEST_PACKAGES=(
   time python3-pytest python3-pytest-xdist python3-venv ca-certificates
   bubblewrap git openssl postgresql prometheus python3-jsonschema python3-yaml fish zsh
 )
-LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv ca-certificates)
+LINT_PACKAGES=(checkstyle clang-format-19 clang-tidy-19 shellcheck python3-venv ca-certificates)
 
 need_debian() {
   local missing=() package as_root=()

@@ -30,18 +30,18 @@ final class Capture {
   }
 
   private PrintStream copying(PrintStream original) {
-    return new PrintStream(
-        new OutputStream() {
-          @Override
-          public void write(int letter) {
-            write(new byte[] {(byte) letter}, 0, 1);
-          }
+    return new PrintStream(new OutputStream() {
+      @Override
+      public void write(int letter) {
+        write(new byte[] {(byte) letter}, 0, 1);
+      }
 
-          @Override
-          public void write(byte[] bytes, int from, int length) {
-            original.write(bytes, from, length);
-            if (kept.size() < MOST_BYTES) kept.write(bytes, from, length);
-          }
-        });
+      @Override
+      public void write(byte[] bytes, int from, int length) {
+        original.write(bytes, from, length);
+        if (kept.size() < MOST_BYTES)
+          kept.write(bytes, from, length);
+      }
+    });
   }
 }

@@ -33,7 +33,8 @@ public final class Extension implements MojoExecutionListener {
       set(mojo, "skip", true);
       set(mojo, "skipMain", true);
     }
-    if (!isTestPlugin(event)) return;
+    if (!isTestPlugin(event))
+      return;
     set(mojo, "summaryFile", new File(Link.FOLDER, name(event.getProject().getBasedir()) + ".xml"));
     set(mojo, "reportsDirectory", reports(event));
     set(mojo, "failIfNoTests", false);
@@ -46,7 +47,8 @@ public final class Extension implements MojoExecutionListener {
   }
 
   public void afterMojoExecutionSuccess(MojoExecutionEvent event) {
-    if (!turn.isHeldByCurrentThread()) return;
+    if (!turn.isHeldByCurrentThread())
+      return;
     String[] reports = reports(event).list((folder, name) -> name.startsWith("TEST-"));
     Link.send("executed", "ranTests", reports != null && reports.length > 0);
     turn.unlock();
@@ -54,8 +56,8 @@ public final class Extension implements MojoExecutionListener {
 
   public void afterExecutionFailure(MojoExecutionEvent event) {
     afterMojoExecutionSuccess(event);
-    Link.send(
-        "broke", "goal", event.getExecution().getArtifactId() + ":" + event.getExecution().getGoal());
+    Link.send("broke", "goal",
+        event.getExecution().getArtifactId() + ":" + event.getExecution().getGoal());
   }
 
   @SuppressWarnings("unchecked")
@@ -64,14 +66,11 @@ public final class Extension implements MojoExecutionListener {
     String scope = scope(event);
     boolean reruns = count(mojo, "rerunFailingTestsCount") > 0;
     boolean integration = event.getExecution().getGoal().equals("integration-test");
-    Link.send(
-        "executing",
-        "module", Link.relative(event.getProject().getBasedir()),
-        "integration", integration,
-        "reruns", reruns,
-        "stopAfter", count(mojo, "skipAfterFailureCount"));
+    Link.send("executing", "module", Link.relative(event.getProject().getBasedir()), "integration",
+        integration, "reruns", reruns, "stopAfter", count(mojo, "skipAfterFailureCount"));
     boolean wanted = Link.WANTED.stream().anyMatch(unit -> unit.startsWith(scope + " "));
-    if (!Link.LISTING && (!wanted || Link.UNFINISHED.exists())) set(mojo, "skip", true);
+    if (!Link.LISTING && (!wanted || Link.UNFINISHED.exists()))
+      set(mojo, "skip", true);
 
     set(mojo, "skipAfterFailureCount", 0);
     set(mojo, "disableXmlReport", false);
@@ -80,28 +79,32 @@ public final class Extension implements MojoExecutionListener {
 
     List<String> path = new ArrayList<>();
     Object usersPath = get(mojo, "additionalClasspathElements");
-    if (usersPath != null) path.addAll(Arrays.asList((String[]) usersPath));
+    if (usersPath != null)
+      path.addAll(Arrays.asList((String[]) usersPath));
     path.addAll(Arrays.asList(System.getenv("ASSAY_MAVEN_TEST_PATH").split(":")));
     set(mojo, "additionalClasspathElements", path.toArray(new String[0]));
 
     Map<String, String> variables = new HashMap<>();
     Object usersVariables = get(mojo, "systemPropertyVariables");
-    if (usersVariables != null) variables.putAll((Map<String, String>) usersVariables);
+    if (usersVariables != null)
+      variables.putAll((Map<String, String>) usersVariables);
     variables.put("assay.scope", scope);
-    variables.put("assay.sources", String.join(":", event.getProject().getTestCompileSourceRoots()));
+    variables.put(
+        "assay.sources", String.join(":", event.getProject().getTestCompileSourceRoots()));
     variables.put("assay.stops", "" + (!reruns && new File(Link.FOLDER, "fail-fast").exists()));
     set(mojo, "systemPropertyVariables", variables);
   }
 
   /** Shards take the place of forks and threads. */
   private static void runOneAtATime(Object mojo) {
-    if (!"0".equals(get(mojo, "forkCount"))) set(mojo, "forkCount", "1");
+    if (!"0".equals(get(mojo, "forkCount")))
+      set(mojo, "forkCount", "1");
     set(mojo, "parallel", null);
     Properties properties = new Properties();
     Object users = get(mojo, "properties");
-    if (users != null) properties.putAll((Properties) users);
-    properties.setProperty(
-        "configurationParameters",
+    if (users != null)
+      properties.putAll((Properties) users);
+    properties.setProperty("configurationParameters",
         properties.getProperty("configurationParameters", "")
             + "\njunit.jupiter.execution.parallel.enabled=false");
     set(mojo, "properties", properties);
@@ -116,12 +119,8 @@ public final class Extension implements MojoExecutionListener {
   }
 
   private static String scope(MojoExecutionEvent event) {
-    return Link.word(
-        String.join(
-            ":",
-            Link.relative(event.getProject().getBasedir()),
-            event.getExecution().getGoal(),
-            event.getExecution().getExecutionId()));
+    return Link.word(String.join(":", Link.relative(event.getProject().getBasedir()),
+        event.getExecution().getGoal(), event.getExecution().getExecutionId()));
   }
 
   private static File reports(MojoExecutionEvent event) {
@@ -141,7 +140,8 @@ public final class Extension implements MojoExecutionListener {
   private static Field field(Object mojo, String parameter) {
     for (Class<?> type = mojo.getClass(); type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
-        if (!field.getName().equals(parameter)) continue;
+        if (!field.getName().equals(parameter))
+          continue;
         field.setAccessible(true);
         return field;
       }
@@ -161,7 +161,8 @@ public final class Extension implements MojoExecutionListener {
   private static void set(Object mojo, String parameter, Object value) {
     try {
       Field field = field(mojo, parameter);
-      if (field != null) field.set(mojo, value);
+      if (field != null)
+        field.set(mojo, value);
     } catch (IllegalAccessException error) {
       throw new IllegalStateException(error);
     }

@@ -33,7 +33,8 @@ public final class Listener implements TestExecutionListener {
   }
 
   public synchronized void testPlanExecutionStarted(TestPlan started) {
-    if (isRunning() || System.getProperty("assay.scope") == null) return;
+    if (isRunning() || System.getProperty("assay.scope") == null)
+      return;
     current = this;
     plan = started;
     units.clear();
@@ -56,20 +57,25 @@ public final class Listener implements TestExecutionListener {
   }
 
   public synchronized void testPlanExecutionFinished(TestPlan finished) {
-    if (current != this) return;
+    if (current != this)
+      return;
     current = null;
     capture.close();
-    if (units.isEmpty()) return;
+    if (units.isEmpty())
+      return;
     Link.send("closed");
-    if (!mustStop()) Link.UNFINISHED.delete();
+    if (!mustStop())
+      Link.UNFINISHED.delete();
   }
 
   public synchronized void executionStarted(TestIdentifier node) {
-    if (current != this) return;
+    if (current != this)
+      return;
     capture.take();
     starts.put(node.getUniqueId(), System.nanoTime());
     Unit unit = units.get(node.getUniqueId());
-    if (unit == null) return;
+    if (unit == null)
+      return;
     // A listener has no gentler way to cancel a plan.
     if (mustStop()) {
       Link.send("stopped");
@@ -79,11 +85,13 @@ public final class Listener implements TestExecutionListener {
   }
 
   public synchronized void executionSkipped(TestIdentifier node, String reason) {
-    if (current == this) settle(node, "skipped", null);
+    if (current == this)
+      settle(node, "skipped", null);
   }
 
   public synchronized void executionFinished(TestIdentifier node, TestExecutionResult result) {
-    if (current != this) return;
+    if (current != this)
+      return;
     if (result.getStatus() == TestExecutionResult.Status.SUCCESSFUL) {
       settle(node, "passed", null);
     } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
@@ -108,15 +116,18 @@ public final class Listener implements TestExecutionListener {
       if (node.isTest() || !outcome.equals("passed") || FAILED.contains(node.getUniqueId())) {
         report(unit, node, outcome, micros, thrown, output);
       }
-      if (unit == units.get(node.getUniqueId())) end(unit);
+      if (unit == units.get(node.getUniqueId()))
+        end(unit);
       return;
     }
-    if (outcome.equals("passed")) return;
+    if (outcome.equals("passed"))
+      return;
 
     // A class that is disabled, or whose @BeforeAll threw, decides for the tests that never ran.
     boolean charged = false;
     for (Unit inside : units.values()) {
-      if (inside.ended || !inside.node.getUniqueId().startsWith(node.getUniqueId() + "/")) continue;
+      if (inside.ended || !inside.node.getUniqueId().startsWith(node.getUniqueId() + "/"))
+        continue;
       report(inside, inside.node, outcome, 0, thrown, output);
       end(inside);
       charged = true;
@@ -132,20 +143,15 @@ public final class Listener implements TestExecutionListener {
     return unit != null ? unit : plan.getParent(node).map(this::unitOf).orElse(null);
   }
 
-  private static void report(
-      Unit unit, TestIdentifier node, String outcome, long micros, Throwable thrown, String output) {
-    if (thrown != null) FAILED.add(node.getUniqueId());
-    Link.send(
-        "result",
-        "unit", unit.key,
-        "case", node.getUniqueId(),
-        "name", unit.nameOf(node),
-        "outcome", outcome,
-        "micros", micros,
-        "kind", thrown == null ? "" : thrown.getClass().getName(),
-        "message", thrown == null ? "" : "" + thrown,
-        "statement", thrown == null ? "" : statement(unit, thrown),
-        "output", output);
+  private static void report(Unit unit, TestIdentifier node, String outcome, long micros,
+      Throwable thrown, String output) {
+    if (thrown != null)
+      FAILED.add(node.getUniqueId());
+    Link.send("result", "unit", unit.key, "case", node.getUniqueId(), "name", unit.nameOf(node),
+        "outcome", outcome, "micros", micros, "kind",
+        thrown == null ? "" : thrown.getClass().getName(), "message",
+        thrown == null ? "" : "" + thrown, "statement",
+        thrown == null ? "" : statement(unit, thrown), "output", output);
   }
 
   private static void end(Unit unit) {

@@ -17,9 +17,12 @@ public final class Selection implements PostDiscoveryFilter {
   public FilterResult apply(Object found) {
     TestDescriptor test = (TestDescriptor) found;
     // A test may start a launcher of its own.
-    if (Listener.isRunning()) return FilterResult.includedIf(true);
-    if (!Link.LISTING) return FilterResult.includedIf(isWanted(test) && !Link.UNFINISHED.exists());
-    if (!test.getParent().isPresent()) ENGINES.add(test);
+    if (Listener.isRunning())
+      return FilterResult.includedIf(true);
+    if (!Link.LISTING)
+      return FilterResult.includedIf(isWanted(test) && !Link.UNFINISHED.exists());
+    if (!test.getParent().isPresent())
+      ENGINES.add(test);
     return FilterResult.includedIf(true);
   }
 

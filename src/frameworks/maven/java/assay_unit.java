@@ -36,8 +36,10 @@ final class Unit {
 
   private static String className(TestPlan plan, TestIdentifier node) {
     Object source = node.getSource().orElse(null);
-    if (source instanceof MethodSource) return ((MethodSource) source).getClassName();
-    if (source instanceof ClassSource) return ((ClassSource) source).getClassName();
+    if (source instanceof MethodSource)
+      return ((MethodSource) source).getClassName();
+    if (source instanceof ClassSource)
+      return ((ClassSource) source).getClassName();
     return plan.getParent(node)
         .map(parent -> className(plan, parent))
         .orElse(node.getLegacyReportingName());
@@ -51,8 +53,10 @@ final class Unit {
 
   void list() {
     Object source = node.getSource().orElse(null);
-    String method = source instanceof MethodSource ? "#" + ((MethodSource) source).getMethodName() : "";
-    Link.send("unit", "unit", key, "id", nameOf(node), "file", file(), "selector", className + method);
+    String method =
+        source instanceof MethodSource ? "#" + ((MethodSource) source).getMethodName() : "";
+    Link.send(
+        "unit", "unit", key, "id", nameOf(node), "file", file(), "selector", className + method);
   }
 
   String outerClass() {
@@ -64,7 +68,8 @@ final class Unit {
     for (String root : System.getProperty("assay.sources", "").split(":")) {
       for (String ending : new String[] {".java", ".kt", ".groovy", ".scala"}) {
         File file = new File(root, outerClass().replace('.', '/') + ending);
-        if (file.isFile()) return Link.relative(file);
+        if (file.isFile())
+          return Link.relative(file);
       }
     }
     return outerClass();
