@@ -184,6 +184,20 @@ def test_neither_setup_nor_an_earlier_attempt_leaves_a_report_for_the_next(proje
     run(project, command, reports=["out"]).expect("incomplete")
 
 
+def test_each_glob_owes_a_report_even_behind_a_link(project):
+    both = ["a.tap", "link/**/*.tap"]
+    assert "link/**" in run(project, tap("a.tap"), reports=both).expect("incomplete").summary
+    command = f"{tap('a.tap')}; mkdir -p real/deep; ln -sfn real link; "
+    command += r"printf '1..1\nnot ok - b\n' >real/deep/b.tap"
+    run(project, command, reports=both).expect("failed", passed=1, failed=1)
+
+
+def test_a_module_that_a_failed_build_never_reached_is_named(project):
+    project.write("two/t.tap", "1..1\nok - b\n")
+    command = r"mkdir -p one; printf '1..1\nnot ok - a\n' >one/t.tap; exit 1"
+    assert "two/t.tap" in run(project, command, reports=["*/t.tap"]).errors
+
+
 SHARDED = {"shards": 3, "resources": {"cpu": "10m"}}
 
 

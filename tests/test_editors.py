@@ -72,7 +72,7 @@ def test_the_examples_fit_their_schema_and_a_slip_does_not(project, name, file):
     ("words", "offered"),
     [
         (["ru"], ["run", "runs"]),
-        (["runs", "ex"], ["explain", "export"]),
+        (["runs", "ex"], ["export", "explain"]),
         (["run", "--urg"], ["--urgency"]),
         (["run", "--urgency", ""], ["premerge", "release", "nightly"]),
         (["run", "--shards", "4", "u"], ["unit"]),

@@ -120,3 +120,15 @@ def test_only_a_maintainer_imports_and_only_for_its_own_tenant(server):
     assert server.call("POST", f"{ask}&tenant=other", body, token=maintainer).status == 403
     assert 400 <= server.call("POST", ask, b"", token=maintainer).status < 500
     assert server.call("POST", ask, body, token=maintainer).status == 200
+
+
+def test_a_test_imported_as_failed_is_still_new(project):
+    project.write("test_shop.py", "def test_pays(): pass\ndef test_old(): pass\n")
+    project.suite(command=PYTEST, repeatNew=3)
+    cases = [("test_pays", "<failure/>"), ("test_old", "")]
+    report = "".join(
+        f'<testcase classname="test_shop" name="{n}" time="1">{x}</testcase>' for n, x in cases
+    )
+    project.ask("import", project.write("old.xml", f"<testsuite>{report}</testsuite>"))
+    run = project.run().expect("passed", passed=2)
+    assert (len(run.attempts("test_pays")), len(run.attempts("test_old"))) == (3, 1)

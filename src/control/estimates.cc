@@ -31,30 +31,10 @@ std::vector<std::string_view> Families(std::string_view id) {
   return families;
 }
 
-}  // namespace
-
-Duration Typical(std::vector<Duration> samples) {
-  if (samples.empty()) return {};
-  std::ranges::sort(samples);
-  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
-}
-
-std::vector<Duration> WithSample(std::vector<Duration> samples, Duration latest) {
-  samples.push_back(latest);
-  if (samples.size() > kSamplesKept) samples.erase(samples.begin());
-  return samples;
-}
-
-void Estimate(std::vector<PlannedUnit>& units, const History& history) {
+void GuessFromRelatives(std::vector<PlannedUnit>& units) {
   std::unordered_map<std::string_view, Mean> means;
-  for (PlannedUnit& unit : units) {
-    const auto recorded = history.find(unit.id);
-    unit.guessed = recorded == history.end();
-    unit.estimate = unit.guessed ? kGuessWithoutHistory : Typical(recorded->second);
-  }
-  AdoptForeignTimings(units, history);
   for (const PlannedUnit& unit : units) {
-    if (!unit.guessed || history.empty()) continue;
+    if (!unit.guessed) continue;
     for (const std::string_view family : Families(unit.id)) means.try_emplace(family);
   }
   if (means.empty()) return;
@@ -77,6 +57,30 @@ void Estimate(std::vector<PlannedUnit>& units, const History& history) {
       }
     }
   }
+}
+
+}  // namespace
+
+Duration Typical(std::vector<Duration> samples) {
+  if (samples.empty()) return {};
+  std::ranges::sort(samples);
+  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+}
+
+std::vector<Duration> WithSample(std::vector<Duration> samples, Duration latest) {
+  samples.push_back(latest);
+  if (samples.size() > kSamplesKept) samples.erase(samples.begin());
+  return samples;
+}
+
+void Estimate(std::vector<PlannedUnit>& units, const History& history) {
+  for (PlannedUnit& unit : units) {
+    const auto recorded = history.find(unit.id);
+    unit.guessed = recorded == history.end();
+    unit.estimate = unit.guessed ? kGuessWithoutHistory : Typical(recorded->second);
+  }
+  AdoptForeignTimings(units, history);
+  if (!history.empty()) GuessFromRelatives(units);
 }
 
 }  // namespace assay

@@ -195,12 +195,13 @@ class Unpacker {
   [[nodiscard]] Result<Descriptor> OpenFolder(std::string_view name) const {
     constexpr int kFlags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
     Descriptor folder(openat(top_.get(), ".", kFlags));
+    if (folder.get() < 0) return SystemError(Format("unpack {}", name));
     for (const Path& part : Path(name)) {
       if (mkdirat(folder.get(), part.c_str(), 0755) != 0 && errno != EEXIST) {
         return SystemError(Format("unpack {}", name));
       }
       const int inner = openat(folder.get(), part.c_str(), kFlags);
-      ASSAY_TRY(Outcome(inner, name));
+      if (inner < 0) return std::unexpected(Outcome(inner, name).error());
       folder = Descriptor(inner);
     }
     return folder;

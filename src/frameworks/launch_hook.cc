@@ -1,5 +1,6 @@
 #include "frameworks/launch_hook.h"
 
+#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -44,6 +45,19 @@ Result<std::vector<RecordedLaunch>> LaunchHook::Launches() const {
     if (!Exists(entry)) return launches;
     launches.push_back(ASSAY_TRY(ReadRecordedLaunch(entry)));
   }
+}
+
+bool RefuseLaterSteps(Shard& shard, std::string_view call) {
+  std::string line(Trim(shard.claim().suite.command.shell));
+  RE2::GlobalReplace(&line, R"('[^']*'|"[^"]*"|\\\n|(^|\s)#.*)", " ");
+  std::string rest;
+  if (!RE2::FullMatch(line, Format("(?s).*(?:{})(.*)", call), &rest)) return false;
+  RE2::GlobalReplace(&rest, R"(\b(done|fi)\b|\bexit\b( +[1-9$]\S*)?)", "");
+  if (!RE2::PartialMatch(rest, R"((&&|\|\||[;\n])\s*[^\s;&|)}])")) return false;
+  shard.GiveUp(Cause::kEnvironment,
+               "the command goes on after its tests, and under Assay that step would come before "
+               "them; move it to `setup` or to a suite of its own");
+  return true;
 }
 
 Result<std::vector<std::string>> ReadNullSeparated(const Path& file) {

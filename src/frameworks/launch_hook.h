@@ -37,6 +37,10 @@ class LaunchHook {
   Path path_;
 };
 
+// The command ends before any test starts, so a step after the last `call`, an RE2 pattern, would
+// judge what the tests have not yet done. Gives up if there is one.
+bool RefuseLaterSteps(Shard& shard, std::string_view call);
+
 // A file of words that each end in a null byte.
 Result<std::vector<std::string>> ReadNullSeparated(const Path& file);
 

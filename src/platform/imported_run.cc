@@ -60,7 +60,8 @@ std::map<std::string, Duration> DurationsOfImported(const std::vector<ReportedCa
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const ReportedCase& reported = cases[index];
     if (!reported.timed && reported.outcome != Outcome::kSkipped) continue;
-    of_tests.emplace(ids[index], reported.duration);
+    // With a timing it would no longer be new, though it may never have passed.
+    if (reported.outcome != Outcome::kFailed) of_tests.emplace(ids[index], reported.duration);
     for (const std::string& group : std::set{reported.file, reported.classname}) {
       if (!group.empty() && group != reported.name)
         of_groups[Clip(group, kMaxMessageBytes)] += reported.duration;

@@ -105,7 +105,8 @@ TEST_P(TransferTest, ADamagedBackupRestoresNothing) {
   Must(Backup(*store, *blobs, archive));
   const std::string sound = Must(ReadFile(archive, 1U << 30U));
   std::string changed = sound;
-  changed[sound.size() / 2] ^= 1;
+  // One changed bit of compressed data may unpack to the same bytes.
+  for (std::size_t offset = 0; offset < 64; ++offset) changed[(sound.size() / 2) + offset] ^= 1;
   for (const std::string& bytes : {changed, sound.substr(0, sound.size() - 20), std::string()}) {
     Must(WriteFile(archive, bytes));
     EXPECT_THAT(ErrorOf(RestoreIt()), HasSubstr("is damaged")) << bytes.size();

@@ -173,3 +173,12 @@ def test_semvers_own_tests_count_the_same_as_bare(project):
     for shards in (1, 4):
         run(project, shards=shards).expect("passed", **bare)
         run(project, "cargo nextest run", shards=shards).expect("passed", passed=by_nextest)
+
+
+@slow
+def test_a_second_build_or_a_later_step_is_refused(project):
+    crate(project, "#[test] fn good() {}")
+    twice = run(project, "cargo test && cargo test --all-features").expect("incomplete")
+    assert "more than once" in twice.errors
+    assert "goes on after" in run(project, "cargo test && ls").expect("incomplete").errors
+    run(project, "cargo build && cargo test").expect("passed", passed=1)

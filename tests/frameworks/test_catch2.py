@@ -134,3 +134,9 @@ def test_catch2s_own_examples_count_as_they_do_bare(project, shards):
     )
     project.suite(command=program, shards=shards)
     project.run().expect("failed", passed=int(bare[1]), failed=int(bare[2]))
+
+
+def test_one_program_started_twice_is_refused(project):
+    program = catch2_program(Catch2.program)
+    Catch2(project).given(case("a", "fail"), case("b"), command=f"{program} a; {program} b")
+    assert "twice" in project.run().expect("incomplete").errors

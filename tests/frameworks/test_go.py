@@ -248,3 +248,33 @@ def test_gos_library_counts_the_same_as_bare(project):
         done = run(project, command, shards=shards)
         assert done.record["verdict"] == "passed", done
         assert Counter((event["test"], event["outcome"]) for event in done.events) == bare
+
+
+@slow
+def test_a_package_whose_test_main_silences_it_still_fails(project):
+    package(project, "a", "func TestGood(t *testing.T) {}")
+    main = "func TestMain(m *testing.M) { os.Stdout, _ = os.Open(os.DevNull); os.Exit(m.Run()) }"
+    package(project, "b", f"{main}\nfunc TestBad(t *testing.T) {{ t.Fail() }}", imports="os")
+    assert "shop/b" in run(project).expect("failed", passed=1).errors
+
+
+@slow
+def test_a_test_may_leave_standard_output_replaced_and_make_may_add_flags(project):
+    swap = "func TestSwaps(t *testing.T) { _, w, _ := os.Pipe(); os.Stdout = w; w.Close() }"
+    package(project, "a", swap, imports="os")
+    project.write("Makefile", "GOFLAGS += -vet=off\ntest:\n\tgo test $(GOFLAGS) ./...\n")
+    run(project, "make test", framework="go").expect("passed", passed=1)
+
+
+@pytest.mark.parametrize("rest", ["&& git diff --exit-code", "; test ! -e dirty", "\nls"])
+def test_a_step_that_would_come_before_the_tests_is_refused(project, rest):
+    assert "goes on after" in run(project, f"go test ./... {rest}").expect("incomplete").errors
+
+
+@slow
+def test_the_end_of_a_loop_or_a_comment_is_no_later_step(project):
+    package(project, "a", "func TestGood(t *testing.T) {}")
+    command = (
+        "for d in a; do (cd $d && go test -vet=off -run 'Good|x;y' 2>&1) || exit 1; done # a; b"
+    )
+    run(project, command).expect("passed", passed=1)

@@ -138,3 +138,24 @@ def test_comment_parsers_own_suite(project):
     }
     project.write("package.json", json.dumps({"jest": settings}))
     expect_the_bare_counts(project, "npx jest tests/unit", "--json", at_least=100)
+
+
+@pytest.mark.slow
+def test_a_wrapper_that_starts_jest_twice_loses_no_suite(jest, project):
+    threshold = {"collectCoverage": True, "coverageThreshold": {"global": {"lines": 100}}}
+    for folder, settings in [("a", threshold), ("b", {"passWithNoTests": True})]:
+        project.write(f"{folder}/package.json", json.dumps({"jest": settings}))
+    project.write("a/one.js", "module.exports = () => {\n  return 1;\n};")
+    project.write("a/a.test.js", "const one = require('./one'); test('good', () => void one());")
+    project.write("b/b.test.js", "test('bad', () => { throw 1; });")
+    loop = 'for p in a b; do (cd $p; ../node_modules/.bin/jest "$@"); done'
+    project.write("both", f"#!/bin/sh\nset -e\n{loop}\n")
+    project.suite(command="./both", framework="jest", shards=1)
+    run = project.run()
+    assert (run.record["verdict"], "more than once" in run.errors) == ("incomplete", True)
+
+
+@pytest.mark.slow
+def test_a_leaked_timer_that_a_worker_would_hide_is_no_hang(jest):
+    files = {"a": "setInterval(() => {}, 1e3); test('a', () => {});", "b": "test('b', () => {});"}
+    jest.run_files(files, "--maxWorkers=2", timeout="2m").expect("passed", passed=2)

@@ -101,3 +101,15 @@ def test_shards_take_turns_at_a_web_server_that_chromium_visits(playwright, proj
     }
     playwright.run_files(files, shards=2).expect("passed", passed=2, flaky=1)
     assert len(list(project.folder.glob("test-results/shard-*/*/*.png"))) == 1
+
+
+@pytest.mark.parametrize("installed", ["current", "older"])
+def test_tests_that_only_global_setup_brings_do_not_vanish(project, installed):
+    playwright = Playwright(project, installed)
+    configure(project, globalSetup="./setup.js")
+    pages = "for (const p of process.env.PAGES?.split(',') ?? []) test(p, () => { throw 1; });"
+    project.write("setup.js", "module.exports = () => { process.env.OTHER = 'a'; };")
+    playwright.run_files({"a": GOOD + pages}).expect("passed", passed=1)
+    project.write("setup.js", "module.exports = () => { process.env.PAGES = 'a,b'; };")
+    run = project.run()
+    assert (run.record["verdict"], "globalSetup" in run.errors) == ("incomplete", True)

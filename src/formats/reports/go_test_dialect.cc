@@ -81,6 +81,7 @@ class GoTestDialect final : public LineDialect {
     ReportedCase reported;
     bool counts = false;  // Output alone makes no test.
     bool running = false;
+    bool last_ran_to_a_failure = false;
   };
   struct GoPackage {
     std::map<std::string, GoTest*> tests;
@@ -126,6 +127,7 @@ class GoTestDialect final : public LineDialect {
     boost::json::error_code untimed;
     reported.duration = FromSeconds(ValueAt(event, "Elapsed").to_number<double>(untimed));
     reported.timed = !untimed;
+    if (action != "skip") test.last_ran_to_a_failure = action == "fail";
     if (action == "fail") {
       reported.outcome = Outcome::kFailed;
       reported.reran = package.any_attempt_failed = true;
@@ -142,6 +144,8 @@ class GoTestDialect final : public LineDialect {
       reported.message = "the test started, and never ended";
     } else if (reported.outcome == Outcome::kFailed) {
       reported.message = GoFailureMessage(reported.output);
+    } else if (reported.outcome == Outcome::kSkipped && test.last_ran_to_a_failure) {
+      tally_.Doubt(Format("{} failed, and was then only skipped", reported.Id()));
     }
     packages_[reported.classname].has_failed_test |= reported.outcome == Outcome::kFailed;
     tally_.Add(std::move(reported));

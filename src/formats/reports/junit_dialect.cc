@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include <optional>
 #include "base/text.h"
 #include "formats/reports/xml_dialect.h"
 
@@ -46,7 +47,7 @@ std::string* OpenInJunitCase(ReportedCase& open, const XmlElement& element) {
     open.message = element["message"];
   }
   open.reran |= IsAmong(element.name, {"flakyFailure", "flakyError"});
-  return IsAmong(element.name, {"system-out", "system-err"}) ? &open.output : nullptr;
+  return nullptr;
 }
 
 class JunitDialect final : public XmlDialect {
@@ -60,6 +61,11 @@ class JunitDialect final : public XmlDialect {
       OpenCase(element);
     } else if (IsJunitSuite(element.name) || element.depth == 1) {
       OpenSuite(element);
+    } else if (printed_depth_ != 0) {
+      return nullptr;
+    } else if (IsAmong(element.name, {"system-out", "system-err", "properties"})) {
+      printed_depth_ = element.depth;
+      return cases_.empty() || element.name == "properties" ? nullptr : &cases_.back().output;
     } else if (!cases_.empty()) {
       return OpenInJunitCase(cases_.back(), element);
     } else if (IsJunitFailure(element.name) && error_depth_ == 0) {
@@ -74,8 +80,12 @@ class JunitDialect final : public XmlDialect {
     if (element.name == "testcase") {
       tally_.Add(std::move(cases_.back()));
       cases_.pop_back();
-    } else if (IsJunitSuite(element.name)) {
+    } else if (IsJunitSuite(element.name) || element.depth == 1) {
+      if (suites_.back().troubles_before == tally_.troubles())
+        tally_.Doubt(std::string(kFailureInTotalsAlone));
       suites_.pop_back();
+    } else if (element.depth == printed_depth_) {
+      printed_depth_ = 0;
     } else if (element.depth == error_depth_) {
       error_depth_ = 0;
       tally_.AddError(std::exchange(error_, {}));
@@ -88,13 +98,14 @@ class JunitDialect final : public XmlDialect {
   struct OpenedSuite {
     std::string name;
     std::string file;
+    std::optional<std::int64_t> troubles_before;  // Set if its header counts a failure.
   };
 
   void OpenSuite(const XmlElement& element) {
     suites_.push_back({.name = std::string(element["name"].substr(0, kMaxMessageBytes)),
                        .file = std::string(element["file"].substr(0, kMaxMessageBytes))});
     if (ParseInteger(element["failures"]) > 0 || ParseInteger(element["errors"]) > 0)
-      tally_.ExpectFailure();
+      suites_.back().troubles_before = tally_.troubles();
   }
 
   void OpenCase(const XmlElement& element) {
@@ -114,7 +125,8 @@ class JunitDialect final : public XmlDialect {
   std::vector<OpenedSuite> suites_;
   std::deque<ReportedCase> cases_;
   SuiteError error_;
-  std::size_t error_depth_ = 0;  // Zero while none is open.
+  std::size_t error_depth_ = 0;    // Zero while none is open.
+  std::size_t printed_depth_ = 0;  // Likewise. Markup that a test printed is no record.
 };
 
 }  // namespace

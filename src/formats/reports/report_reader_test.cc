@@ -57,6 +57,28 @@ std::string AsciiAsUtf16(std::string_view text, bool little) {
   return wide;
 }
 
+TEST_F(ReportReaderTest, AnotherRecordExplainsNoTroubleThatIsNotItsOwn) {
+  EXPECT_EQ(Told(R"(<testsuites errors="1"><testsuite errors="1"/>)"
+                 R"(<testsuite><testcase><flakyFailure/></testcase></testsuite></testsuites>)"),
+            "junit 1001 01");
+  EXPECT_EQ(Told(R"(<TestRun><UnitTestResult outcome="Failed"/><RunInfo outcome="Error">)"
+                 R"(<Text>The active test run was aborted.</Text></RunInfo></TestRun>)"),
+            "trx 0100 01");
+  EXPECT_EQ(Told(GoEventLine("fail", "a") + GoEventLine("skip", "a") + GoEventLine("pass")),
+            "go-test-json 0010 01");
+  EXPECT_EQ(Told("1..3\nok 1\nok 2\nok 2\n"), "tap 3000 01");
+  EXPECT_EQ(Told("1..2\nok 1\nnot ok-x\n"), "tap 1100 00");
+}
+
+TEST_F(ReportReaderTest, WhatATestPrintedIsNoRecord) {
+  EXPECT_EQ(Told("<testsuite><testcase><system-out><error/></system-out></testcase>"
+                 "<system-err><failure/></system-err></testsuite>"),
+            "junit 1000 00");
+  EXPECT_EQ(Told("1..1\nok 1\n  ---\n  log: |\n    ...\n    Bail out!\n  ...\n"), "tap 1000 00");
+  EXPECT_EQ(Told("ok  \tp\t0.1s\n" + GoEventLine("pass", "a") + GoEventLine("pass")),
+            "go-test-json 1000 00");
+}
+
 TEST_F(ReportReaderTest, EveryFormatReadsAlikeInAnyEncodingAndAnyPieces) {
   for (const auto& [text, format] : ReportOfEachFormat()) {
     std::string windows;

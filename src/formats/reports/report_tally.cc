@@ -47,9 +47,7 @@ void ReportTally::Doubt(std::string doubt) {
 }
 
 ReportSummary ReportTally::Finish() {
-  // Some totals count attempts.
-  if (expects_failure_ && failures() + summary_.counts.flaky == 0 && summary_.doubts.empty())
-    Doubt("the report's totals count failures that none of its tests show");
+  if (expects_failure_ && troubles() == 0) Doubt(std::string(kFailureInTotalsAlone));
   return std::move(summary_);
 }
 

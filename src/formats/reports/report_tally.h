@@ -72,6 +72,10 @@ class ReportTally {
   [[nodiscard]] std::int64_t failures() const {
     return summary_.counts.failed + summary_.suite_errors;
   }
+  // Grows with each record that could explain a header's count of failures. Some count attempts.
+  [[nodiscard]] std::int64_t troubles() const {
+    return failures() + summary_.counts.flaky + std::ssize(summary_.doubts);
+  }
   ReportSummary Finish();
 
  private:
@@ -89,6 +93,9 @@ class ReportParser {
 
 inline constexpr std::string_view kNoReport =
     "this is not a test report in JUnit XML, go test -json, TAP, TRX, NUnit 3, xUnit.net or CTRF";
+
+inline constexpr std::string_view kFailureInTotalsAlone =
+    "the report's totals count failures that none of its tests show";
 
 inline bool IsAmong(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();

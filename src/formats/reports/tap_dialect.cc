@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include <set>
 #include "base/text.h"
 #include "formats/reports/line_dialect.h"
 
@@ -21,7 +22,10 @@ bool StartsWithTapWord(std::string_view line, std::string_view word) {
 }
 
 bool IsTapPoint(std::string_view line) {
-  return StartsWithTapWord(line, "ok") || StartsWithTapWord(line, "not ok");
+  if (line.starts_with("not ")) line.remove_prefix(4);
+  return line.starts_with("ok") &&
+         (line.size() == 2 ||
+          (std::isalnum(static_cast<unsigned char>(line[2])) == 0 && line[2] != '_'));
 }
 
 bool IsBailOut(std::string_view line) { return Lowercase(line.substr(0, 9)) == "bail out!"; }
@@ -107,8 +111,10 @@ class TapDialect final : public LineDialect {
       point_ = ReadTapPoint(line, ++points_);
       if (point_->outcome == Outcome::kFailed) point_->output = std::move(subtests_);
       subtests_.clear();
+      MindNumber(line);
     } else if (const auto plan = TapPlan(line)) {
       ClosePoint();
+      numbers_seen_.clear();
       // Streams that follow one another each have a plan.
       planned_ = planned_.value_or(0) + std::clamp<std::int64_t>(*plan, 0, INT32_MAX);
     } else if (IsBailOut(in_yaml_ ? line : Trim(line))) {
@@ -137,10 +143,20 @@ class TapDialect final : public LineDialect {
   }
 
  private:
+  // A repeated point could make up for one that is missing.
+  void MindNumber(std::string_view line) {
+    const std::string_view text = Trim(line.substr(line.find("ok") + 2));
+    const auto number = ParseInteger(text.substr(0, text.find_first_of(" \t")));
+    if (!number || *number < 1 || *number > std::int64_t{kMaxTests}) return;
+    if (!numbers_seen_.insert(*number).second)
+      tally_.Doubt(Format("test {} is reported twice", *number));
+  }
+
   // Diagnostics follow their test point, and subtests come before theirs.
   void Describe(std::string_view line) {
     const std::string_view text = Trim(line);
-    if (text == "---" || text == "...") {
+    const bool in_scalar = in_yaml_ && line.find_first_not_of(" \t") > yaml_indent_;
+    if (!in_scalar && (text == "---" || text == "...")) {
       in_yaml_ = text == "---";
       yaml_indent_ = line.find_first_not_of(" \t");
       return;
@@ -176,8 +192,9 @@ class TapDialect final : public LineDialect {
   }
 
   ReportTally& tally_;
-  std::optional<ReportedCase> point_;  // The last, while more may be said of it.
-  std::string subtests_;               // What has been said of the next.
+  std::optional<ReportedCase> point_;    // The last, while more may be said of it.
+  std::string subtests_;                 // What has been said of the next.
+  std::set<std::int64_t> numbers_seen_;  // Since the last plan.
   std::int64_t points_ = 0;
   std::optional<std::int64_t> planned_;
   bool bailed_out_ = false;
@@ -188,7 +205,10 @@ class TapDialect final : public LineDialect {
 }  // namespace
 
 bool IsTapLine(std::string_view line) {
-  return line.starts_with("TAP version ") || IsTapPoint(line) || TapPlan(line) || IsBailOut(line);
+  // Go's plain summary of a package starts as a test point does.
+  const bool is_point = (StartsWithTapWord(line, "ok") && !line.starts_with("ok  \t")) ||
+                        StartsWithTapWord(line, "not ok");
+  return line.starts_with("TAP version ") || is_point || TapPlan(line) || IsBailOut(line);
 }
 
 std::unique_ptr<LineDialect> MakeTapDialect(ReportTally& tally) {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include <optional>
 #include "base/text.h"
 #include "formats/reports/xml_dialect.h"
 
@@ -40,6 +41,10 @@ class TrxDialect final : public XmlDialect {
       // It may go on to name the assembly.
       const std::string_view name = element["className"].substr(0, kMaxMessageBytes);
       classes_[defined_id_] = name.substr(0, name.find(','));
+    } else if (element.name == "RunInfo") {
+      run_error_ = element["outcome"] == "Error" ? std::optional<std::string>("") : std::nullopt;
+    } else if (element.name == "Text" && run_error_) {
+      return &*run_error_;
     } else if (element.name == "ResultSummary") {
       const std::string_view outcome = element["outcome"];
       if (IsAmong(outcome, {"Failed", "Error"})) tally_.ExpectFailure();
@@ -51,6 +56,7 @@ class TrxDialect final : public XmlDialect {
 
   Result<> Close(const XmlElement& element) override {
     if (element.name == "UnitTestResult") CloseResult();
+    if (element.name == "RunInfo") CloseRunInfo();
     if (results_.size() > kMaxTests || classes_.size() > kMaxTests)
       return Invalid("the report is over the limit of {} tests", Grouped(kMaxTests));
     if (element.depth > 1) return {};
@@ -80,6 +86,14 @@ class TrxDialect final : public XmlDialect {
                      .test_id = std::string(element["testId"])});
   }
 
+  // xUnit.net logs each ordinary failure as an error here too.
+  void CloseRunInfo() {
+    const std::string text = std::exchange(run_error_, std::nullopt).value_or("");
+    if (text.contains("run was aborted") || text.contains("process crashed") ||
+        text.contains("Catastrophic failure"))
+      tally_.Doubt(std::string(FirstLine(text)));
+  }
+
   void CloseResult() {
     TrxResult closed = std::move(open_.back());
     open_.pop_back();
@@ -101,6 +115,7 @@ class TrxDialect final : public XmlDialect {
   ReportTally& tally_;
   std::deque<TrxResult> open_;
   std::deque<TrxResult> results_;
+  std::optional<std::string> run_error_;
   std::string defined_id_;
   std::unordered_map<std::string, std::string> classes_;  // By test id.
 };

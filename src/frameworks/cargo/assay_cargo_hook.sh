@@ -7,4 +7,5 @@ if [ "$0" = "$ASSAY_HOOK" ]; then
 else
   case $1 in *-????????????????) ;; *) exec "$@" ;; esac
 fi
-record "$@"
+# shellcheck disable=SC2154
+record "$@" && echo "$PPID" >"$entry/parent"

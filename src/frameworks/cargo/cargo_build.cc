@@ -13,6 +13,7 @@ namespace assay {
 namespace {
 
 constexpr std::string_view kCargoHookSource =
+#include <set>
 #include "frameworks/cargo/assay_cargo_hook.sh.inc"
     ;
 
@@ -115,6 +116,16 @@ Result<std::vector<CargoProgram>> ReadCargoPrograms(const LaunchHook& hook,
   programs.reserve(launches.size());
   for (RecordedLaunch& launch : launches)
     programs.push_back(ASSAY_TRY(ReadCargoProgram(std::move(launch), hook_variables)));
+  std::set<std::string> builds;
+  for (const CargoProgram& program : programs) {
+    if (program.harness != RustHarness::kRustdoc)
+      builds.insert(ASSAY_TRY(ReadFile(program.launch.entry / "parent", 32)));
+  }
+  if (builds.size() > 1) {
+    return Invalid(
+        "the command starts cargo test more than once, and a later build may replace the programs "
+        "that earlier tests use; make each start a suite, with a CARGO_TARGET_DIR of its own");
+  }
   return programs;
 }
 
@@ -150,6 +161,7 @@ bool CargoBuildOutput::Conclude(Shard& shard, const Termination& end) const {
 }
 
 std::optional<std::vector<CargoProgram>> BuildCargoPrograms(Shard& shard) {
+  if (RefuseLaterSteps(shard, R"(\bcargo(?: +[-+]\S+)* +t(?:est)?\b)")) return std::nullopt;
   const auto hook = LaunchHook::Write(shard.NewFile("cargo"), kCargoHookSource);
   if (!hook) {
     shard.GiveUp(Cause::kPlatform, hook.error().message);

@@ -40,10 +40,14 @@ class Catch2Adapter final : public Adapter {
     const std::vector<std::string> words = PlainWordsOf(typed);
     const std::vector<std::size_t> programs = FindCatch2Programs(words, shard_.environment());
     const auto is_another = [&](std::size_t at) { return words[at] != words[programs.back()]; };
-    if (std::ranges::any_of(programs, is_another)) {
-      shard_.GiveUp(
-          Cause::kEnvironment,
-          "the command runs more than one Catch2 program; make each a suite, or use CTest");
+    const auto is_started = [&](std::size_t at) {
+      return at != programs.back() &&
+             (at == 0 || words[at - 1].find_first_of(";&|(\n=") != std::string::npos);
+    };
+    if (std::ranges::any_of(programs, is_another) || std::ranges::any_of(programs, is_started)) {
+      shard_.GiveUp(Cause::kEnvironment,
+                    "the command runs more than one Catch2 program, or one twice; make each a "
+                    "suite, or use CTest");
       return;
     }
     command_ =

@@ -24,6 +24,7 @@ std::vector<CommandWord> CutIntoWords(const Command& command) {
       R"re((?s)((?:[ \t]|\\\n)*(?:(\d*[<>]+&?|[;&|()\n]+)|)re"
       R"re(((?:\$\([^)]*\)|`[^`]*`|'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^ \t\n<>;&|()])+))))re");
   std::vector<CommandWord> words;
+  words.reserve(command.words.size());
   for (const std::string& word : command.words) words.push_back({.typed = word, .plain = word});
   re2::StringPiece rest = command.shell;
   std::string sign;

@@ -8,15 +8,19 @@
 namespace assay {
 namespace {
 
+std::string NoFreshReportMessage(const std::vector<std::string>& patterns) {
+  return Format(
+      "the command wrote no report that matches {}; a file from before it started is never read",
+      Join(patterns, " or "));
+}
+
 std::string NoReportMessage(const Suite& suite) {
   if (suite.reports.empty()) {
     return "the command wrote no report; it must write JUnit XML or another report to "
            "$XML_OUTPUT_FILE, or the suite must name its `reports` or its `framework`, or say "
            "`report: none` to be judged by the exit code";
   }
-  return Format(
-      "the command wrote no report that matches {}; a file from before it started is never read",
-      Join(suite.reports, " or "));
+  return NoFreshReportMessage(suite.reports);
 }
 
 CommandReport ReadCommandReports(Shard& shard, const Termination& end, const Path& own,
@@ -54,10 +58,14 @@ CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file)
 
 CommandReport TakeReports(Shard& shard, const Termination& end, const Path& file,
                           const ReportWatch& watch) {
-  const Result<std::vector<Path>> written = watch.Written(shard);
+  const Result<ReportWatch::Fresh> written = watch.Written(shard, end);
   CommandReport report =
-      ReadCommandReports(shard, end, file, written.value_or(std::vector<Path>()));
-  if (!written) report.flaw = written.error().message;
+      ReadCommandReports(shard, end, file, written ? written->files : std::vector<Path>());
+  if (!written) {
+    report.flaw = written.error().message;
+  } else if (!report.flaw && !written->files.empty() && !written->unmatched.empty()) {
+    report.flaw = NoFreshReportMessage(written->unmatched);
+  }
   return report;
 }
 

@@ -117,8 +117,14 @@ std::optional<ReportWatch> ReportWatch::Begin(Shard& shard, const Environment& v
 
 Result<ReportWatch::Stamps> ReportWatch::Survey(const std::string& pattern) {
   Stamps stamps;
-  const std::vector<std::string> names = ASSAY_TRY(ExpandGlob(".", pattern));
-  for (const std::string& name : names) {
+  // A folder that is spelt out may be a link, as Bazel's are, and a glob follows none.
+  const std::size_t spelt_out = pattern.substr(0, pattern.find_first_of("*?[\\")).rfind('/') + 1;
+  const Path folder = pattern.substr(0, spelt_out);
+  if (std::error_code absent; !is_directory("." / folder, absent)) return stamps;
+  const std::vector<std::string> found =
+      ASSAY_TRY(ExpandGlob("." / folder, "./" + pattern.substr(spelt_out)));
+  for (const std::string& inside : found) {
+    const std::string name = (folder / inside).lexically_normal();
     struct stat facts{};
     if (stat(name.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) continue;
     stamps[name] = {.bytes = facts.st_size, .modified = InNanoseconds(facts.st_mtim)};
@@ -151,9 +157,11 @@ bool ReportWatch::HasOldDate(const Stamp& stamp) const {
          std::ranges::binary_search(future_dates_, stamp.modified);
 }
 
-Result<std::vector<Path>> ReportWatch::Written(Shard& shard) const {
+Result<ReportWatch::Fresh> ReportWatch::Written(Shard& shard, const Termination& end) const {
+  // Otherwise a process has only part of the suite to report on.
+  const bool runs_all = shard.claim().suite.list.empty() && shard.claim().shards == 1;
   const std::set<std::string> unwritten = writes_.Unwritten();
-  std::vector<Path> written;
+  Fresh written;
   std::set<Path> seen;  // A link such as latest.xml is no second report.
   for (const std::string& pattern : patterns_) {
     const Stamps after = ASSAY_TRY(Survey(pattern));
@@ -169,12 +177,36 @@ Result<std::vector<Path>> ReportWatch::Written(Shard& shard) const {
       any = true;
       std::error_code gone;
       const Path target = std::filesystem::canonical(name, gone);
-      if (gone || seen.insert(target).second) written.emplace_back(name);
+      if (gone || seen.insert(target).second) written.files.emplace_back(name);
     }
-    if (!any && patterns_.size() > 1)
+    if (!any) written.unmatched.push_back(pattern);
+  }
+  if (runs_all && !written.files.empty()) MindIdleFolders(shard, end, written.files);
+  if (!runs_all && !written.files.empty()) {
+    for (const std::string& pattern : std::exchange(written.unmatched, {}))
       shard.Note(Format("the command wrote no report that matches {}", pattern));
   }
   return written;
+}
+
+// A build that stops at one module's failure leaves the other modules' old reports.
+void ReportWatch::MindIdleFolders(Shard& shard, const Termination& end,
+                                  const std::vector<Path>& written) const {
+  std::set<Path> busy;
+  for (const Path& file : written) busy.insert(file.parent_path());
+  std::vector<std::string> stale;
+  for (const auto& [name, stamp] : before_) {
+    if (!busy.contains(Path(name).parent_path()) && Exists(name)) stale.push_back(name);
+  }
+  if (stale.empty()) return;
+  const std::string message = Format(
+      "the command did not write {} again, so those tests may not have run", NameSome(stale));
+  if (end.status.Is(0)) {
+    shard.Note(message);
+  } else if (!end.cut_short && !end.environment_failed) {
+    shard.AddError({.cause = Cause::kEnvironment,
+                    .message = message + "; make it go on after a failure, or remove old reports"});
+  }
 }
 
 }  // namespace assay

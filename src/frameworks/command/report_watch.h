@@ -19,8 +19,12 @@ class ReportWatch {
   // Waits for its turn. `variables` are the process's own. Nothing if the shard must end.
   static std::optional<ReportWatch> Begin(Shard& shard, const Environment& variables);
 
+  struct Fresh {
+    std::vector<Path> files;
+    std::vector<std::string> unmatched;  // Patterns that owed a file, and have none.
+  };
   // Fails if it cannot tell whether a file is new.
-  [[nodiscard]] Result<std::vector<Path>> Written(Shard& shard) const;
+  [[nodiscard]] Result<Fresh> Written(Shard& shard, const Termination& end) const;
 
  private:
   struct Stamp {
@@ -33,6 +37,8 @@ class ReportWatch {
 
   static Result<Stamps> Survey(const std::string& pattern);
   Result<> NoteWhatIsThere();
+  void MindIdleFolders(Shard& shard, const Termination& end,
+                       const std::vector<Path>& written) const;
   [[nodiscard]] bool HasOldDate(const Stamp& stamp) const;
 
   std::vector<std::string> patterns_;

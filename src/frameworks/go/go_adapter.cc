@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include <ranges>
 #include "base/text.h"
 #include "frameworks/go/go_build.h"
 #include "frameworks/go/go_listing.h"
@@ -79,7 +80,25 @@ class GoAdapter final : public Adapter {
     shard_.Idle();
     const Termination end = shard_.Run(launch);
     const GoDeclarations declared = FindGoDeclarations(package.launch.folder);
-    AddUnits(index, ParseGoListing(lines, declared), declared);
+    const std::vector<std::string> names = ParseGoListing(lines, declared);
+    AddUnits(index, names, declared);
+    if (!series.Admit(package.name, end, account)) return false;
+    const bool may_hide_tests =
+        end.Clean() && names.empty() && declared.contains("TestMain") && declared.size() > 1;
+    return !may_hide_tests || RunUnlisted(package, series);
+  }
+
+  // Its TestMain may have opted out, or only have silenced the listing.
+  bool RunUnlisted(const GoPackage& package, ProcessSeries& series) {
+    shard_.Note(Format("{} declares tests and lists none, so it is judged by its exit code alone",
+                       package.name));
+    ProcessAccount account;
+    Launch launch = Relaunch(shard_, package.launch,
+                             {package.launch.argv.begin() + 1, package.launch.argv.end()});
+    launch.on_output = [&](std::string_view line) {
+      AppendClipped(account.last_output, Format("{}\n", line), kMaxMessageBytes);
+    };
+    const Termination end = shard_.Run(launch);
     return series.Admit(package.name, end, account);
   }
 
@@ -155,12 +174,12 @@ class GoAdapter final : public Adapter {
     const bool replays = shard_.claim().suite.split_by == SplitBy::kFile;
     std::set<std::string_view> files;
     std::vector<Task> rest;
-    for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) {
-      const std::string& file = listing_.units[task->position].file;
-      const bool done = task->replay || reported.contains(task->position);
+    for (const Task& task : std::views::reverse(tasks)) {
+      const std::string& file = listing_.units[task.position].file;
+      const bool done = task.replay || reported.contains(task.position);
       if (!done) files.insert(file);
       if (!done || (replays && files.contains(file)))
-        rest.push_back({.position = task->position, .replay = done});
+        rest.push_back({.position = task.position, .replay = done});
     }
     std::ranges::reverse(rest);
     return rest;

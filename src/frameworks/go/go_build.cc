@@ -15,17 +15,21 @@ constexpr std::string_view kGoHookSource =
 #include "frameworks/go/assay_go_hook.sh.inc"
     ;
 
-// In GOFLAGS it reaches `go test` through any wrapper.
-std::string GoHookFlag() { return Format("'-exec={}' ", LaunchHook::kCommand); }
+// In GOFLAGS it reaches `go test` through any wrapper. A plain path also comes through make.
+std::string GoHookFlag(const LaunchHook& hook) {
+  const std::string& path = hook.path().native();
+  return ShellQuote(path) == path ? Format("-exec={} ", path)
+                                  : Format("'-exec={}' ", LaunchHook::kCommand);
+}
 
 // `GOFLAGS=-race go test` would otherwise drop the hook.
-Command KeepingGoHook(Command command) {
+Command KeepingGoHook(Command command, const LaunchHook& hook) {
   const std::string assignment = "GOFLAGS=";
-  std::string rewrite = assignment + ShellQuote(GoHookFlag());
+  std::string rewrite = assignment + ShellQuote(GoHookFlag(hook));
   RE2::GlobalReplace(&rewrite, R"(\\)", R"(\\\\)");
   RE2::GlobalReplace(&command.shell, "\\b" + assignment, rewrite);
   for (std::string& word : command.words) {
-    if (word.starts_with(assignment)) word.insert(assignment.size(), GoHookFlag());
+    if (word.starts_with(assignment)) word.insert(assignment.size(), GoHookFlag(hook));
   }
   return command;
 }
@@ -42,9 +46,9 @@ std::string UsersGoFlags(Shard& shard) {
   return flags;
 }
 
-void RemoveGoHook(Environment& environment) {
+void RemoveGoHook(Environment& environment, const LaunchHook& hook) {
   std::string& flags = environment["GOFLAGS"];
-  RE2::GlobalReplace(&flags, RE2::QuoteMeta(GoHookFlag()), "");
+  RE2::GlobalReplace(&flags, RE2::QuoteMeta(GoHookFlag(hook)), "");
   if (flags.empty()) environment.erase("GOFLAGS");
 }
 
@@ -70,7 +74,7 @@ Result<std::vector<GoPackage>> ReadGoPackages(const LaunchHook& hook, const Comm
   }
   std::vector<GoPackage> packages;
   for (RecordedLaunch& launch : launches) {
-    RemoveGoHook(launch.environment);
+    RemoveGoHook(launch.environment, hook);
     packages.push_back(ASSAY_TRY(ReadGoPackage(std::move(launch))));
   }
   std::ranges::stable_sort(packages, {}, &GoPackage::name);
@@ -86,6 +90,7 @@ std::optional<std::vector<GoPackage>> BuildGoPackages(Shard& shard) {
                  "Assay needs go test's -exec for itself; leave it out, or set `report: none`");
     return std::nullopt;
   }
+  if (RefuseLaterSteps(shard, R"(\bgo(?: -C \S+)? +test\b|\bgotestsum\b)")) return std::nullopt;
   const auto hook = LaunchHook::Write(shard.NewFile("go"), kGoHookSource);
   if (!hook) {
     shard.GiveUp(Cause::kPlatform, hook.error().message);
@@ -93,8 +98,8 @@ std::optional<std::vector<GoPackage>> BuildGoPackages(Shard& shard) {
   }
   GoBuildOutput output;
   const Termination end =
-      shard.Run({.argv = KeepingGoHook(command).Argv(),
-                 .variables = {{"GOFLAGS", GoHookFlag() + UsersGoFlags(shard)},
+      shard.Run({.argv = KeepingGoHook(command, *hook).Argv(),
+                 .variables = {{"GOFLAGS", GoHookFlag(*hook) + UsersGoFlags(shard)},
                                {LaunchHook::kVariable, hook->path()}},
                  .on_output = [&](std::string_view line) { output.Hear(line); }});
   if (!end.cut_short && !end.environment_failed) {

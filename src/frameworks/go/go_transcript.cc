@@ -227,6 +227,13 @@ void GoTranscript::AccountForCrash(const ExitStatus& status) {
 
 GoTranscript::Ending GoTranscript::Finish(const Termination& end) {
   if (end.cut_short || end.environment_failed) return ending_;
+  // A test that leaves os.Stdout replaced swallows the last line.
+  const auto has_ended = [&](const auto& one) {
+    return one.second.runs == rounds_ && !one.second.paused;
+  };
+  if (end.Clean() && active_.empty() && failing_ == nullptr &&
+      std::ranges::all_of(tests_, has_ended))
+    ending_.account.cut_off = false;
   if (ending_.account.cut_off) {
     AccountForCrash(end.status);
   } else {

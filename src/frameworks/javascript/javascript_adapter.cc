@@ -58,8 +58,7 @@ JavascriptAdapter::JavascriptAdapter(Shard& shard, std::string_view tool,
 
 void JavascriptAdapter::Drive() {
   if (call_.starts > 1) {
-    shard_.GiveUp(Cause::kEnvironment,
-                  Format("the command starts {} more than once; make each start a suite", tool_));
+    RefuseSecondStart();
   } else if (call_.starts == 1 && !call_.is_last) {
     shard_.GiveUp(Cause::kEnvironment,
                   Format("the command, or its script in package.json, goes on after {}; it must "
@@ -73,6 +72,11 @@ void JavascriptAdapter::Drive() {
 std::string JavascriptAdapter::Reproduce(Position position) const {
   return Format("{} {}", PassingOptionsOn(shard_.claim().suite.command).Text(),
                 ShellJoin(Separated(catalogue_.Again(position))));
+}
+
+void JavascriptAdapter::RefuseSecondStart() {
+  shard_.GiveUp(Cause::kEnvironment,
+                Format("the command starts {} more than once; make each start a suite", tool_));
 }
 
 bool JavascriptAdapter::List() {
@@ -133,7 +137,7 @@ std::optional<Termination> JavascriptAdapter::Start(const std::vector<std::strin
     shard_.GiveUp(Cause::kPlatform, channel.error().message);
     return std::nullopt;
   }
-  ended_ = false;
+  begun_ = ended_ = false;
   running_.clear();
   return shard_.Run(
       {.argv = PassingOptionsOn(shard_.claim().suite.command).Argv(Separated(arguments)),
@@ -173,8 +177,8 @@ void JavascriptAdapter::Hear(std::string_view line) try {
   const boost::json::value parsed = boost::json::parse(line);
   const boost::json::object& event = parsed.as_object();
   const std::string kind = EventText(event, "event");
-  if (kind == "end") {
-    ended_ = true;
+  if (kind == "begin" || kind == "end") {
+    if (std::exchange(kind == "end" ? ended_ : begun_, true)) RefuseSecondStart();
   } else if (kind == "error") {
     const std::string message = EventText(event, "message");
     if (errors_.insert(message).second)

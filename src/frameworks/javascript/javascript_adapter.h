@@ -44,6 +44,7 @@ class JavascriptAdapter : public Adapter {
   // A position, and for a whole file the case's name and occurrence.
   using Address = std::tuple<Position, std::string, int>;
 
+  void RefuseSecondStart();
   bool List();
   void RunBatch(const std::vector<Task>& tasks);
   // Empty if the tool could not be given its job.
@@ -64,6 +65,7 @@ class JavascriptAdapter : public Adapter {
   bool listed_ = false;
   std::set<std::string> errors_;
   // Of the latest process.
+  bool begun_ = false;
   bool ended_ = false;
   std::set<Address> running_;
 };

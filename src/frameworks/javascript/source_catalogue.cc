@@ -29,6 +29,7 @@ void SourceCatalogue::Hear(std::string_view kind, const boost::json::object& eve
   if (kind == "settings") {
     settings_.whole_files |= EventFlag(event, "wholeFiles");
     settings_.coverage |= EventFlag(event, "coverage");
+    settings_.uses_workers |= EventFlag(event, "usesWorkers");
     if (const auto* limit = event.if_contains("stopAfter"); limit != nullptr && limit->is_number())
       settings_.stop_after = limit->to_number<int>();
     settings_.output_folder = EventText(event, "outputFolder");

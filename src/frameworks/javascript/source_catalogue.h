@@ -19,6 +19,7 @@ bool EventFlag(const boost::json::object& event, std::string_view key);
 struct ToolSettings {
   bool whole_files = false;  // Files are the units, and their cases are learnt by running them.
   bool coverage = false;
+  bool uses_workers = false;
   int stop_after = 0;
   Path output_folder;
   std::vector<std::string> web_servers;

@@ -59,6 +59,12 @@ struct ScriptRequest {
   CallWords passed_on;
 };
 
+// Empty if the word names none. `runs` says that a script's own name may stand here.
+std::string ScriptNamedBy(const std::string& word, bool runs, bool is_npm) {
+  if (IsAmongWords(word, {"test", "t", "tst"})) return runs && is_npm ? word : "test";
+  return runs && !word.starts_with('-') ? word : "";
+}
+
 std::optional<ScriptRequest> RequestIn(std::span<const std::string> words, const Path& folder) {
   const std::string manager = Path(words[0]).filename();
   if (!IsAmongWords(manager, {"npm", "yarn", "pnpm"})) return std::nullopt;
@@ -79,10 +85,8 @@ std::optional<ScriptRequest> RequestIn(std::span<const std::string> words, const
       if (option == word && ++index < words.size()) request.folder /= words[index];
     } else if (IsAmongWords(word, {"run", "run-script"})) {
       runs = true;
-    } else if (request.script.empty() && IsAmongWords(word, {"test", "t", "tst"})) {
-      request.script = runs && is_npm ? word : "test";
-    } else if (request.script.empty() && runs && !word.starts_with('-')) {
-      request.script = word;
+    } else if (request.script.empty()) {
+      request.script = ScriptNamedBy(word, runs, is_npm);
     }
   }
   return request;

@@ -17,7 +17,12 @@ function tellSettings(config) {
   }
   if (config.collectTests) send("refuse", { text: "the command only lists tests" });
   const wholeFiles = listsWholeFiles(selectedFiles);
-  send("settings", { wholeFiles, stopAfter: config.bail, coverage: config.collectCoverage });
+  send("settings", {
+    wholeFiles,
+    stopAfter: config.bail,
+    coverage: config.collectCoverage,
+    usesWorkers: config.maxWorkers > 1 && selectedFiles > 1 && !config.detectOpenHandles,
+  });
   if (!wholeFiles) return;
   send("end");
   process.exit(0);

@@ -32,6 +32,7 @@ function declare({ path, context: { config } }) {
 module.exports = class Sequencer {
   /** @param {Test[]} tests */
   sort(tests) {
+    send("begin");
     const contexts = new Set(tests.map(({ context }) => context));
     if (new Set([...contexts].map((context) => context.config.runner)).size > 1) {
       return refuse(

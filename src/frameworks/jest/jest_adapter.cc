@@ -33,12 +33,15 @@ class JestAdapter final : public JavascriptAdapter {
     if (call().Has("--testSequencer"))
       return Invalid("the command has --testSequencer; remove it, since Assay orders the files");
     if (call().Has("--listTests")) return Invalid("the command only lists tests");
-    return std::vector<std::string>{Sequencer()};
+    return std::vector<std::string>{Sequencer(), "--forceExit"};
   }
 
   // A failure may yet pass on its retry, so the platform decides when to stop.
   Result<std::vector<std::string>> BatchArguments(const std::vector<Task>& /*tasks*/) override {
-    return std::vector<std::string>{Sequencer(), "--bail=0"};
+    std::vector<std::string> arguments = {Sequencer(), "--bail=0"};
+    // Jest ends a worker that has leaked a timer or a socket. Here there is no worker to end.
+    if (catalogue().settings().uses_workers) arguments.emplace_back("--forceExit");
+    return arguments;
   }
 
   [[nodiscard]] std::string Sequencer() const {

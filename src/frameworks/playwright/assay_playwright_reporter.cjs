@@ -5,6 +5,7 @@ const { existsSync } = require("node:fs");
 const { job, send } = require("../javascript/assay_channel.cjs");
 const { failure, suiteError } = require("../javascript/assay_failure.cjs");
 const { list, projectOf, serialSuiteOf } = require("./assay_playwright_listing.cjs");
+const Recount = require("./assay_playwright_recount.cjs");
 
 /** @typedef {import("@playwright/test/reporter").TestCase} Case */
 
@@ -65,7 +66,15 @@ module.exports = class Reporter {
   onBegin(config, root) {
     // Playwright goes on after a reporter has thrown, and half a listing must not pass for all.
     try {
-      if (job.listing) return list(config, root);
+      if (job.listing) {
+        Recount.remember(root);
+        return list(config, root);
+      }
+      // With no test, the set-up has failed, and that is reported.
+      if (config.globalSetup && root.allTests().length > 0 && !Recount.agrees()) {
+        const text = "globalSetup changes which tests there are; do that part of it in `setup`";
+        return send("refuse", { text });
+      }
     } catch (error) {
       return suiteError("cannot list the tests", error);
     }

@@ -26,6 +26,9 @@ constexpr std::string_view kPlaywrightReporter =
 constexpr std::string_view kPlaywrightListing =
 #include "frameworks/playwright/assay_playwright_listing.cjs.inc"
     ;
+constexpr std::string_view kPlaywrightRecount =
+#include "frameworks/playwright/assay_playwright_recount.cjs.inc"
+    ;
 constexpr std::string_view kLastRunFile = ".last-run.json";
 
 // Empty while another process has it. The name of an abstract socket is shared by just those
@@ -48,7 +51,8 @@ class PlaywrightAdapter final : public JavascriptAdapter {
       : JavascriptAdapter(
             shard, "playwright",
             {{.path = kPlaywrightReporterPath, .text = kPlaywrightReporter},
-             {.path = "playwright/assay_playwright_listing.cjs", .text = kPlaywrightListing}}) {}
+             {.path = "playwright/assay_playwright_listing.cjs", .text = kPlaywrightListing},
+             {.path = "playwright/assay_playwright_recount.cjs", .text = kPlaywrightRecount}}) {}
 
  private:
   Result<std::vector<std::string>> ListingArguments() override {

@@ -94,12 +94,12 @@ class Clusterer {
     return index;
   }
 
-  void Unite(std::size_t one, std::size_t other) {
-    one = Root(one);
-    other = Root(other);
-    if (one == other) return;
-    parents_[other] = one;
-    sizes_[one] += sizes_[other];
+  void Unite(std::size_t left, std::size_t right) {
+    left = Root(left);
+    right = Root(right);
+    if (left == right) return;
+    parents_[right] = left;
+    sizes_[left] += sizes_[right];
   }
 
   void JoinRepeatedMessages() {
