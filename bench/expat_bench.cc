@@ -18,8 +18,9 @@ int main(int argc, char** argv) {
   XML_SetElementHandler(expat.get(), count, count);
   XML_SetCharacterDataHandler(expat.get(), count);
   const auto feed = [&](std::string_view chunk) -> assay::Result<> {
-    const int size = static_cast<int>(chunk.size());
-    if (XML_Parse(expat.get(), chunk.data(), size, size == 0 ? 1 : 0) == XML_STATUS_OK) return {};
+    if (XML_Parse(expat.get(), chunk.data(), static_cast<int>(chunk.size()),
+                  chunk.empty() ? 1 : 0) == XML_STATUS_OK)
+      return {};
     return assay::Invalid("broken XML");
   };
   return assay::ReadChunks(argv[1], feed) && feed({}) && events > 0 ? 0 : 1;

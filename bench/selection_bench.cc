@@ -88,9 +88,12 @@ Result<> LeaveEachOut(std::span<const std::string> files) {
 }  // namespace
 }  // namespace assay
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
   const std::vector<std::string> files(words + 1, words + count);
   const assay::Result<> done = assay::LeaveEachOut(files);
   if (!done) std::cerr << done.error().message << '\n';
   return done ? 0 : 2;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
 }

@@ -61,7 +61,7 @@ std::vector<FailureDialect> Dialects() {
         "\t/work/db/db.go:4\nexample.com/shop/FILE.TestNAME(0x0?)\n\t/work/FILE_test.go:NUMBER "
         "+0x1d"},
        {"FILE_test.go:NUMBER: Total() = NUMBER, want 3"},
-       {"FILE_test.go:NUMBER: Greeting() = \"Hi\", want \"Hello\""},
+       {R"(FILE_test.go:NUMBER: Greeting() = "Hi", want "Hello")"},
        "Connect in db.go"},
       {"src/FILE.test.js > NAME NUMBER",
        {"TypeError: Cannot read properties of undefined (reading 'host')",
