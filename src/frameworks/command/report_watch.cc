@@ -158,8 +158,6 @@ bool ReportWatch::HasOldDate(const Stamp& stamp) const {
 }
 
 Result<ReportWatch::Fresh> ReportWatch::Written(Shard& shard, const Termination& end) const {
-  // Otherwise a process has only part of the suite to report on.
-  const bool runs_all = shard.claim().suite.list.empty() && shard.claim().shards == 1;
   const std::set<std::string> unwritten = writes_.Unwritten();
   Fresh written;
   std::set<Path> seen;  // A link such as latest.xml is no second report.
@@ -181,11 +179,14 @@ Result<ReportWatch::Fresh> ReportWatch::Written(Shard& shard, const Termination&
     }
     if (!any) written.unmatched.push_back(pattern);
   }
-  if (runs_all && !written.files.empty()) MindIdleFolders(shard, end, written.files);
-  if (!runs_all && !written.files.empty()) {
-    for (const std::string& pattern : std::exchange(written.unmatched, {}))
-      shard.Note(Format("the command wrote no report that matches {}", pattern));
+  if (written.files.empty()) return written;
+  // Otherwise a process has only part of the suite to report on.
+  if (shard.claim().suite.list.empty() && shard.claim().shards == 1) {
+    MindIdleFolders(shard, end, written.files);
+    return written;
   }
+  for (const std::string& pattern : std::exchange(written.unmatched, {}))
+    shard.Note(Format("the command wrote no report that matches {}", pattern));
   return written;
 }
 

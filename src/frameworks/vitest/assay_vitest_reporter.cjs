@@ -66,6 +66,7 @@ module.exports = class Reporter {
   #vitest;
   #files = 0;
   #reachedFiles = false;
+  #ended = false;
   /** @type {Set<unknown>} */
   #reported = new Set();
 
@@ -135,10 +136,12 @@ module.exports = class Reporter {
   onTestRunEnd() {
     this.onTaskUpdate();
     // Vitest also calls this after its global set-up has failed.
-    if (this.#reachedFiles || this.#files === 0) send("end");
+    if (this.#ended || (!this.#reachedFiles && this.#files !== 0)) return;
+    this.#ended = true;
+    send("end");
   }
 
-  // Version 2 has these in place of onTestRunStart and onTestRunEnd.
+  // Version 2 has these in place of onTestRunStart and onTestRunEnd, and 3 calls both.
   onSpecsCollected = this.onTestRunStart;
   onFinished = this.onTestRunEnd;
 };
