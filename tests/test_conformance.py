@@ -227,3 +227,12 @@ def test_a_rerun_of_failures_runs_only_them_and_is_partial(framework, project):
     assert again.record["partial"] is True
     assert "partial" not in first.record
     assert framework.ran().count("good") == 1
+
+
+@pytest.mark.slow
+@each()
+def test_failures_with_one_cause_in_several_files_are_one_cluster(framework, project):
+    names = ["saves", "loads", "renames"]
+    framework.given(*(case(name, "fail") for name in names), retries=0, shards=1).run()
+    (triage,) = project.ask("triage")
+    assert [len(cluster["tests"]) for cluster in triage["clusters"]] == [3]
