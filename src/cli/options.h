@@ -36,6 +36,7 @@ struct Options {
   std::string junit_file;
   std::string ctrf_file;
   std::string csv_file;
+  std::string html_file;
   std::string changed_since;
   std::string budget;
   bool observe = false;
@@ -106,6 +107,17 @@ struct Options {
   std::string role;
   std::string expires;
   bool untrusted = false;
+
+  // open and login
+  bool sample = false;
+  bool no_browser = false;
+  std::string audience;
+
+  // deploy
+  std::string service;
+  std::string deployment;
+  std::string resolved;
+  bool unplanned = false;
 
   // schedules
   std::string cron;

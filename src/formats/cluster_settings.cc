@@ -74,6 +74,16 @@ Result<> ReadKubernetes(const Entry& entry, const ClusterDefaults& defaults, Clu
   return {};
 }
 
+Result<Prices> ReadPrices(const Entry& entry) {
+  constexpr double kHighest = 1e9;
+  const Record record = ASSAY_TRY(Record::Read(entry, {"cpuHour", "memoryGiBHour"}));
+  Prices prices{.cpu_hour =
+                    ASSAY_TRY(yaml::Number(ASSAY_TRY(record.Require("cpuHour")), 0, kHighest))};
+  if (const Entry* memory = record.Find("memoryGiBHour"))
+    prices.gib_hour = ASSAY_TRY(yaml::Number(*memory, 0, kHighest));
+  return prices;
+}
+
 Result<std::string> ReadRegistry(const Entry& entry) {
   std::string registry = ASSAY_TRY(yaml::Scalar(entry));
   registry.erase(registry.find_last_not_of("/*") + 1);
@@ -94,7 +104,7 @@ Result<ScanPolicy> ReadScanPolicy(const Entry& entry) {
 
 Result<Cluster> ReadCluster(const Entry& entry, const ClusterDefaults& defaults) {
   const Record record =
-      ASSAY_TRY(Record::Read(entry, {"name", "local", "kubernetes", "labels", "taints"}));
+      ASSAY_TRY(Record::Read(entry, {"name", "local", "kubernetes", "labels", "taints", "prices"}));
   Cluster cluster;
   cluster.name = ASSAY_TRY(yaml::Name(ASSAY_TRY(record.Require("name"))));
   ASSAY_TRY(record.Set("local", cluster.capacity, ReadResources));
@@ -110,6 +120,7 @@ Result<Cluster> ReadCluster(const Entry& entry, const ClusterDefaults& defaults)
   if (cluster.capacity.memory_bytes == 0) cluster.capacity.memory_bytes = usual.memory_bytes;
   ASSAY_TRY(record.Set("labels", cluster.labels, yaml::Variables));
   ASSAY_TRY(record.Set("taints", cluster.taints, ReadTaints));
+  ASSAY_TRY(record.Set("prices", cluster.prices, ReadPrices));
   return cluster;
 }
 

@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 #include "formats/cluster_settings.h"
+#include "formats/feedback_settings.h"
 #include "formats/placement_settings.h"
+#include "formats/sign_in_settings.h"
 #include "formats/suite_reading.h"
 #include "formats/tenant_settings.h"
 
@@ -22,19 +24,30 @@ Result<> RefuseRepeat(const Entry& entry, const std::vector<T>& items) {
   return entry.Refuse(Format("'{}' is used twice", items.back().name));
 }
 
+Result<std::string> ReadCurrency(const Entry& entry) {
+  std::string code = ASSAY_TRY(yaml::Scalar(entry));
+  for (char& letter : code)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  if (code.size() == 3 &&
+      std::ranges::all_of(code, [](char one) { return one >= 'A' && one <= 'Z'; }))
+    return code;
+  return entry.Refuse("expected a code of three letters, such as USD or EUR");
+}
+
 class ConfigReader {
  public:
   ConfigReader(Path folder, const Resources& machine)
       : defaults_{.folder = std::move(folder), .machine = machine} {}
 
   Result<Config> Read(const std::string& text) && {
-    const Record root = ASSAY_TRY(
-        Record::Read(ASSAY_TRY(yaml::Load(text)),
-                     {"tenants",          "clusters",    "environments",   "fairSharing",
-                      "sandbox",          "retention",   "limits",         "tls",
-                      "outgoing",         "blobs",       "secretsKeyFile", "otlpEndpoint",
-                      "metricsNeedToken", "runnerUrl",   "runnerImage",    "runnerCaFile",
-                      "taintPolicies",    "imagePolicy", "dataOrigins",    "triageModel"}));
+    const Record root =
+        ASSAY_TRY(Record::Read(ASSAY_TRY(yaml::Load(text)),
+                               {"tenants",          "clusters",    "environments",   "fairSharing",
+                                "sandbox",          "retention",   "limits",         "tls",
+                                "outgoing",         "blobs",       "secretsKeyFile", "otlpEndpoint",
+                                "metricsNeedToken", "runnerUrl",   "runnerImage",    "runnerCaFile",
+                                "taintPolicies",    "imagePolicy", "dataOrigins",    "triageModel",
+                                "publicUrl",        "currency",    "signIn",         "feedback"}));
     ASSAY_TRY(root.Set("runnerUrl", defaults_.runner_url, yaml::Url));
     ASSAY_TRY(root.Set("runnerImage", defaults_.runner_image, yaml::Parsed<ParseImage>));
     ASSAY_TRY(Each(root.Find("clusters"), &ConfigReader::AddCluster));
@@ -66,6 +79,12 @@ class ConfigReader {
                                     {"blobs", &ConfigReader::ReadBlobs}}) {
       if (const Entry* section = root.Find(key)) ASSAY_TRY((this->*read)(*section));
     }
+    ASSAY_TRY(root.Set("publicUrl", config_.public_url, yaml::Url));
+    ASSAY_TRY(root.Set("currency", config_.currency, ReadCurrency));
+    if (const Entry* section = root.Find("signIn"))
+      config_.sign_in = ASSAY_TRY(ReadSignIn(*section, config_, defaults_.folder));
+    if (const Entry* section = root.Find("feedback"))
+      config_.feedback = ASSAY_TRY(ReadFeedback(*section, config_, defaults_.folder));
     return std::move(config_);
   }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "model/certificate.h"
 #include "model/habit.h"
 #include "model/image.h"
@@ -39,11 +40,18 @@ struct KubernetesSettings {
   Duration unready_after = 30s;
 };
 
+// What an hour of reserved capacity costs, in the installation's currency.
+struct Prices {
+  double cpu_hour = 0;
+  double gib_hour = 0;
+};
+
 struct Cluster {
   std::string name;
   Resources capacity;
   Labels labels;
   std::vector<Taint> taints;
+  std::optional<Prices> prices;
   std::optional<KubernetesSettings> kubernetes;  // Empty: the server's own machine.
 
   [[nodiscard]] bool kueue() const { return kubernetes && kubernetes->kueue; }
@@ -124,6 +132,9 @@ struct TriageModel {
   Duration timeout = 20s;
 };
 
+struct SignIn;
+struct Feedback;
+
 struct Config {
   std::vector<Cluster> clusters;
   std::vector<Tenant> tenants;
@@ -140,6 +151,11 @@ struct Config {
   std::optional<S3Settings> s3;
   std::string otlp_endpoint;
   std::optional<TriageModel> triage_model;
+  std::string public_url;  // Where people reach the pages. It may be empty.
+  std::string currency = "USD";
+  // Each is null if the file has no such section.
+  std::shared_ptr<const SignIn> sign_in;
+  std::shared_ptr<const Feedback> feedback;
   bool metrics_need_token = false;
   std::string runner_authority;  // PEM, which pods trust beside the system's.
   std::vector<TaintPolicy> taint_policies;

@@ -17,7 +17,7 @@ inline constexpr std::size_t kMaxSuiteErrors = 100;
 
 inline constexpr std::size_t kMaxMessageBytes = 4U << 10U;
 inline constexpr std::size_t kMaxTestOutputBytes = 64U << 10U;
-inline constexpr std::size_t kMaxShardLogBytes = 10U << 20U;
+inline constexpr std::size_t kMaxShardLogBytes = 128U << 20U;
 
 inline constexpr std::int64_t kMaxRequestBytes = 1U << 20U;  // A user's JSON.
 inline constexpr std::int64_t kMaxUploadBytes = 2LL << 30U;  // A bundle, a cache or an artifact.

@@ -5,6 +5,7 @@
 #include "model/limits.h"
 #include "platform/tokens.h"
 #include "server/log.h"
+#include "server/pages.h"
 
 namespace assay {
 namespace {
@@ -24,12 +25,7 @@ Reply NoRoute(const std::vector<const Operation*>& at_path) {
 }  // namespace
 
 Api::Api(const Services& services, Leader& leader)
-    : services_(services), leader_(leader), streams_(services) {
-  for (Routes routes :
-       {RunRoutes(), EvidenceRoutes(), TenantRoutes(), TokenRoutes(), ClusterRoutes(),
-        FlakeRoutes(), CertificateRoutes(), ImportRoutes(), TriageRoutes(), HabitRoutes()})
-    routes_.merge(routes);
-}
+    : services_(services), leader_(leader), routes_(AllRoutes()), streams_(services) {}
 
 RequestHandler Api::Handler() {
   return [this](const Request& head, Proceed proceed) { Receive(head, std::move(proceed)); };
@@ -39,7 +35,8 @@ void Api::Receive(const Request& head, Proceed proceed) {
   const std::vector<const Operation*> at_path = document_.At(head);
   const auto found = std::ranges::find(at_path, head.method, &Operation::method);
   if (found == at_path.end()) {
-    proceed({.answer = NoRoute(at_path)});
+    std::optional<Reply> page = at_path.empty() ? PageFor(head) : std::nullopt;
+    proceed({.answer = page ? std::move(*page) : NoRoute(at_path)});
     return;
   }
   const Operation& operation = **found;

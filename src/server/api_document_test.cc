@@ -15,11 +15,7 @@ TEST(ApiDocument, EachOperationOfAUserHasARoleAndOneHandler) {
     if (operation.role && !operation.for_runners) described.emplace_back(operation.id);
   }
   std::vector<std::string_view> handled;
-  for (const Routes& routes :
-       {RunRoutes(), EvidenceRoutes(), TenantRoutes(), TokenRoutes(), ClusterRoutes(),
-        FlakeRoutes(), CertificateRoutes(), ImportRoutes(), TriageRoutes(), HabitRoutes()}) {
-    for (const auto& [id, handler] : routes) handled.push_back(id);
-  }
+  for (const auto& [id, handler] : AllRoutes()) handled.push_back(id);
   EXPECT_THAT(handled, testing::UnorderedElementsAreArray(described));
 }
 

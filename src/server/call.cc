@@ -60,6 +60,15 @@ Result<Submission> Call::SubmissionIn(const boost::json::value& given) const {
   return submission;
 }
 
+Routes AllRoutes() {
+  Routes all;
+  for (const auto some : {RunRoutes, EvidenceRoutes, TenantRoutes, TokenRoutes, ClusterRoutes,
+                          FlakeRoutes, CertificateRoutes, ImportRoutes, TriageRoutes, HabitRoutes,
+                          InsightRoutes, ReleaseRoutes, DeliveryRoutes, OutboxRoutes})
+    all.merge(some());
+  return all;
+}
+
 Reply JsonReply(const boost::json::value& value, unsigned status) {
   return {.status = status, .body = JsonText(value) + "\n"};
 }

@@ -65,5 +65,11 @@ Routes CertificateRoutes();
 Routes ImportRoutes();
 Routes TriageRoutes();
 Routes HabitRoutes();
+Routes InsightRoutes();
+Routes ReleaseRoutes();
+Routes DeliveryRoutes();
+Routes OutboxRoutes();
+// Every route that has a role.
+Routes AllRoutes();
 
 }  // namespace assay

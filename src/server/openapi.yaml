@@ -56,6 +56,78 @@ paths:
         "200": {description: OpenAPI 3.1., content: {application/json: {schema: {type: object}}}}
         4XX: *problem
 
+  /auth/session:
+    get:
+      operationId: getSession
+      summary: Who is signed in with this browser's cookie, and how one can sign in
+      description: |
+        A route under /v1 takes the cookie in place of a token. It then acts for the tenant of the run
+        in its path, or else the one in the header `Assay-Tenant`, or else the first of `grants`. Any
+        method but GET needs the header `X-CSRF-Token`.
+      security: []
+      responses: &session
+        "200": {description: The session., content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+        4XX: *problem
+        "503": *problem
+    post:
+      operationId: signIn
+      summary: Sign in with a token, and get a cookie
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, required: [token], properties: {token: {$ref: "#/components/schemas/Line"}}}
+      responses: *session
+    delete:
+      operationId: signOut
+      summary: End the session
+      security: []
+      responses: *session
+  /auth/start:
+    get:
+      operationId: startSignIn
+      summary: Send the browser to the OpenID Connect provider
+      security: []
+      parameters:
+        - {name: next, in: query, description: The page to come back to., schema: {type: string, maxLength: 4000}}
+      responses: &redirect
+        "303": {description: "The next step, or /?signInError=TEXT."}
+        4XX: *problem
+        "503": *problem
+  /auth/callback:
+    get:
+      operationId: finishSignIn
+      summary: Where the provider sends the browser back to
+      security: []
+      parameters:
+        - {name: code, in: query, schema: &answer {type: string, maxLength: 8000}}
+        - {name: state, in: query, schema: *answer}
+        - {name: iss, in: query, schema: *answer}
+        - {name: error, in: query, schema: *answer}
+        - {name: error_description, in: query, schema: *answer}
+      responses: *redirect
+  /auth/token:
+    post:
+      operationId: exchangeToken
+      summary: Trade a CI job's OpenID Connect identity for a short-lived token
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [idToken]
+              properties:
+                idToken: {type: string, maxLength: 16000}
+                tenant: {$ref: "#/components/schemas/Line"}
+      responses:
+        "201": {description: "Only this answer has its text.", content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}
+        4XX: *problem
+        "503": *problem
+
   /v1/runs:
     post:
       operationId: submitRun
@@ -99,6 +171,7 @@ paths:
         - {name: release, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - {name: subject, in: query, schema: {$ref: "#/components/schemas/Digest"}}
         - {name: schedule, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: submittedBy, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - {name: idPrefix, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - name: label
           in: query
@@ -166,6 +239,7 @@ paths:
         - *runId
         - *cursor
         - &rows {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 20000, default: 1000}}
+        - {name: test, in: query, description: Only the attempts of the tests with this id., schema: {type: string, minLength: 1}}
       responses:
         "200":
           description: A page. A result's `sequence` is a cursor too.
@@ -199,6 +273,7 @@ paths:
       parameters:
         - *runId
         - {name: status, in: query, schema: {type: string, enum: [passed, failed, skipped, quarantined, missing, pending, flaky]}}
+        - {name: search, in: query, description: "A part of the id, in either letter case.", schema: {type: string, maxLength: 1000}}
         - *cursor
         - *rows
       responses:
@@ -208,9 +283,10 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [tests, nextCursor]
+                required: [tests, total, nextCursor]
                 properties:
                   tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
+                  total: {type: integer, description: "How many match, on all pages."}
                   nextCursor: *nextCursor
         4XX: *problem
         "503": *problem
@@ -310,7 +386,15 @@ paths:
         - *runId
         - &attempt {name: attempt, in: path, required: true, schema: {type: integer, minimum: 1, maximum: 2147483647}}
         - &offset {name: offset, in: query, description: In bytes., schema: {type: integer, minimum: 0, maximum: 2147483647}}
-      responses: *text
+        - {name: limit, in: query, description: "About so many bytes at most, ending with a whole character.", schema: {type: integer, minimum: 4, maximum: 2147483647}}
+      responses:
+        "200":
+          description: UTF-8. It is empty when there is no more yet.
+          headers:
+            Assay-Next-Offset: {description: The offset that follows it., schema: {type: integer}}
+          content: {text/plain: {schema: {type: string}}}
+        4XX: *problem
+        "503": *problem
   /v1/runs/{runId}/attempts/{attempt}/log/events:
     get:
       operationId: streamLog
@@ -658,7 +742,17 @@ paths:
       x-every-tenant: true
       parameters:
         - &clusterName {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Line"}}
-      responses: *object
+      responses:
+        "200":
+          description: The changes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events]
+                properties: {events: {type: array, items: {$ref: "#/components/schemas/ClusterEvent"}}}
+        4XX: *problem
+        "503": *problem
   /v1/clusters/{name}/taints:
     put:
       operationId: putTaint
@@ -708,9 +802,124 @@ paths:
       parameters:
         - *tenant
         - &suite {name: suite, in: query, schema: {$ref: "#/components/schemas/Line"}}
-        - {name: branch, in: query, schema: {$ref: "#/components/schemas/Line"}}
-        - {name: window, in: query, schema: {type: string, maxLength: 50, default: 14d}}
-      responses: *object
+        - &branch {name: branch, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - &window {name: window, in: query, description: How far back to look., schema: {type: string, maxLength: 50, default: 14d}}
+        - {name: failures, in: query, description: Whether to give each test's ways of failing., schema: {type: boolean, default: true}}
+      responses:
+        "200": {description: "The worst first.", content: {application/json: {schema: {$ref: "#/components/schemas/FlakeReport"}}}}
+        4XX: *problem
+        "503": *problem
+  /v1/suites:
+    get:
+      operationId: listSuites
+      summary: Each suite's indicators, over the runs that ended in a window
+      x-role: viewer
+      parameters: [*tenant, *window]
+      responses:
+        "200":
+          description: By tenant and name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [suites]
+                properties: {suites: {type: array, items: {$ref: "#/components/schemas/SuiteSummary"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/suites/{suite}/slowest:
+    get:
+      operationId: listSlowest
+      summary: The suite's units that take longest, by the median of their last durations
+      x-role: viewer
+      parameters:
+        - &suiteName {name: suite, in: path, required: true, schema: {$ref: "#/components/schemas/Line"}}
+        - *tenant
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}}
+      responses:
+        "200":
+          description: The slowest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tests]
+                properties: {tests: {type: array, items: {$ref: "#/components/schemas/SlowTest"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/suites/{suite}/history:
+    get:
+      operationId: getTestHistory
+      summary: One test over the suite's runs
+      x-role: viewer
+      x-slow: true
+      parameters:
+        - *suiteName
+        - {name: test, in: query, required: true, schema: {type: string, minLength: 1}}
+        - {name: occurrence, in: query, schema: {type: integer, minimum: 1, maximum: 2147483647, default: 1}}
+        - *tenant
+        - *branch
+        - *window
+      responses:
+        "200": {description: "It has no runs if the test is unknown.", content: {application/json: {schema: {$ref: "#/components/schemas/TestHistory"}}}}
+        4XX: *problem
+        "503": *problem
+  /v1/indicators:
+    get:
+      operationId: getIndicators
+      summary: The platform's indicators by day, over the runs that ended in a window
+      x-role: viewer
+      parameters: [*tenant, *suite, *window]
+      responses:
+        "200":
+          description: Each day in UTC, oldest first. The window starts with a whole day.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [since, overall, days]
+                properties:
+                  since: {$ref: "#/components/schemas/Time"}
+                  overall: {$ref: "#/components/schemas/Indicators"}
+                  days:
+                    type: array
+                    items:
+                      allOf:
+                        - {$ref: "#/components/schemas/Indicators"}
+                        - {type: object, required: [day], properties: {day: {type: string, format: date}}}
+        4XX: *problem
+        "503": *problem
+  /v1/costs:
+    get:
+      operationId: listCosts
+      summary: What each tenant's shards reserved on each cluster, in the runs that ended in a window
+      x-role: viewer
+      parameters: [*tenant, *window]
+      responses:
+        "200":
+          description: By tenant and cluster.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [since, currency, costs]
+                properties:
+                  since: {$ref: "#/components/schemas/Time"}
+                  currency: {type: string}
+                  costs:
+                    type: array
+                    items:
+                      type: object
+                      required: [tenant, cluster, runs, cpuHours, memoryGiBHours, cost]
+                      properties:
+                        tenant: {type: string}
+                        cluster: {type: string}
+                        runs: {type: integer}
+                        cpuHours: {type: number}
+                        memoryGiBHours: {type: number}
+                        cost: {type: [number, "null"], description: Null where the cluster has no `prices`.}
+        4XX: *problem
+        "503": *problem
+
   /v1/quarantines:
     get:
       operationId: listQuarantines
@@ -718,7 +927,17 @@ paths:
       x-role: viewer
       x-slow: true
       parameters: [*tenant, *suite, {name: all, in: query, description: With the released ones., schema: {type: boolean}}]
-      responses: *object
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [quarantines]
+                properties: {quarantines: {type: array, items: {$ref: "#/components/schemas/Quarantine"}}}
+        4XX: *problem
+        "503": *problem
     post:
       operationId: addQuarantine
       summary: Quarantine the failure that a test last had
@@ -739,8 +958,8 @@ paths:
                 ticket: {$ref: "#/components/schemas/Line"}
                 expires: &expires {type: string, maxLength: 50, description: "A duration from now, a date or a time."}
                 reason: {$ref: "#/components/schemas/Line"}
-      responses: &made
-        "201": {description: It is stored., content: *anObject}
+      responses:
+        "201": {description: "It is stored.", content: {application/json: {schema: {$ref: "#/components/schemas/Quarantine"}}}}
         4XX: *problem
         "503": *problem
   /v1/quarantines/{id}/extend:
@@ -760,7 +979,10 @@ paths:
               properties:
                 expires: *expires
                 reason: {$ref: "#/components/schemas/Line"}
-      responses: *object
+      responses: &quarantine
+        "200": {description: "As it now stands.", content: {application/json: {schema: {$ref: "#/components/schemas/Quarantine"}}}}
+        4XX: *problem
+        "503": *problem
   /v1/quarantines/{id}/approve:
     post:
       operationId: approveQuarantine
@@ -776,7 +998,7 @@ paths:
               additionalProperties: false
               properties:
                 reason: {$ref: "#/components/schemas/Line"}
-      responses: *object
+      responses: *quarantine
   /v1/quarantines/{id}/release:
     post:
       operationId: releaseQuarantine
@@ -792,8 +1014,39 @@ paths:
               additionalProperties: false
               properties:
                 reason: {$ref: "#/components/schemas/Line"}
-      responses: *object
+      responses: *quarantine
 
+  /v1/releases:
+    get:
+      operationId: listReleases
+      summary: The releases that runs have named, each with each of its digests
+      x-role: viewer
+      parameters: [*tenant, {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}]
+      responses:
+        "200":
+          description: The one with the newest run first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [releases]
+                properties: {releases: {type: array, items: {$ref: "#/components/schemas/Release"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/releases/assessment:
+    get:
+      operationId: assessRelease
+      summary: How a release stands against its tenant's policy now, with nothing signed
+      x-role: viewer
+      x-slow: true
+      parameters:
+        - *tenant
+        - {name: release, in: query, required: true, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: subject, in: query, description: That of its newest run if absent., schema: {$ref: "#/components/schemas/Digest"}}
+      responses:
+        "200": {description: "Each rule.", content: {application/json: {schema: {$ref: "#/components/schemas/Assessment"}}}}
+        4XX: *problem
+        "503": *problem
   /v1/certificates:
     post:
       operationId: certify
@@ -814,8 +1067,8 @@ paths:
                 subject: {$ref: "#/components/schemas/Digest"}
                 reason: {$ref: "#/components/schemas/Line"}
       responses:
-        "200": {description: "It is not certified, and `unmet` has each rule.", content: *anObject}
-        "201": {description: "It is certified, as `id`.", content: *anObject}
+        "200": {description: "It is not certified, and `unmet` has each rule.", content: &certification {application/json: {schema: {$ref: "#/components/schemas/Certification"}}}}
+        "201": {description: "It is certified, as `id`.", content: *certification}
         4XX: *problem
         "503": *problem
     get:
@@ -823,7 +1076,17 @@ paths:
       summary: Certificates, newest first
       x-role: viewer
       parameters: [*tenant]
-      responses: *object
+      responses:
+        "200":
+          description: Without their envelopes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [certificates]
+                properties: {certificates: {type: array, items: {$ref: "#/components/schemas/Certificate"}}}
+        4XX: *problem
+        "503": *problem
   /v1/certificates/{id}:
     get:
       operationId: getCertificate
@@ -832,6 +1095,17 @@ paths:
       x-slow: true
       parameters: [*id]
       responses: *object
+  /v1/certificates/{id}/assessment:
+    get:
+      operationId: describeCertificate
+      summary: What the signed envelope says, for people to read
+      x-role: viewer
+      x-slow: true
+      parameters: [*id]
+      responses:
+        "200": {description: "With `certificate`.", content: {application/json: {schema: {$ref: "#/components/schemas/Assessment"}}}}
+        4XX: *problem
+        "503": *problem
   /v1/certificates/{id}/revoke:
     post:
       operationId: revokeCertificate
@@ -848,7 +1122,10 @@ paths:
               required: [reason]
               properties:
                 reason: {$ref: "#/components/schemas/Line"}
-      responses: *object
+      responses:
+        "200": {description: "It is revoked.", content: {application/json: {schema: {$ref: "#/components/schemas/Certificate"}}}}
+        4XX: *problem
+        "503": *problem
   /v1/revocations:
     get:
       operationId: getRevocations
@@ -877,7 +1154,10 @@ paths:
               properties:
                 privateKey: {type: string, maxLength: 4096, description: "Ed25519, in PEM. Without it one is made."}
                 reason: {$ref: "#/components/schemas/Line"}
-      responses: *made
+      responses: &made
+        "201": {description: It is stored., content: *anObject}
+        4XX: *problem
+        "503": *problem
   /v1/keys/{id}/revoke:
     post:
       operationId: revokeKey
@@ -901,8 +1181,18 @@ paths:
       operationId: listAudit
       summary: The audit log, oldest first
       x-role: maintainer
-      parameters: [*tenant, *cursor, *rows]
-      responses: *object
+      parameters: [*tenant, *cursor, *rows, {name: newestFirst, in: query, schema: {type: boolean}}]
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, nextCursor]
+                properties: {entries: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}, nextCursor: *nextCursor}
+        4XX: *problem
+        "503": *problem
   /v1/audit/checkpoint:
     get:
       operationId: getCheckpoint
@@ -926,6 +1216,150 @@ paths:
               properties:
                 number: {type: integer, minimum: 1}
       responses: *made
+
+  /v1/deployments:
+    post:
+      operationId: recordDeployment
+      summary: Record that a service was deployed
+      description: One with an id that the service already has takes its place.
+      x-role: submitter
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [service]
+              properties:
+                tenant: {$ref: "#/components/schemas/Line"}
+                service: {$ref: "#/components/schemas/Line"}
+                id: {$ref: "#/components/schemas/Line"}
+                environment: {type: string, minLength: 1, maxLength: 500, default: production}
+                release: {$ref: "#/components/schemas/Line"}
+                commit: {$ref: "#/components/schemas/Line"}
+                deployedAt: {$ref: "#/components/schemas/Time"}
+                failed: {type: boolean, description: It needed a rollback or a fix at once.}
+                commits:
+                  description: The commits that it is the first to bring there.
+                  type: array
+                  maxItems: 10000
+                  items: {type: object, additionalProperties: false, required: [id, committedAt], properties: {id: {$ref: "#/components/schemas/Line"}, committedAt: {$ref: "#/components/schemas/Time"}}}
+      responses:
+        "201": {description: "It is stored.", content: {application/json: {schema: {$ref: "#/components/schemas/Deployment"}}}}
+        4XX: *problem
+        "503": *problem
+    get:
+      operationId: listDeployments
+      summary: Deployments in a window
+      x-role: viewer
+      parameters: &deliveryFilters
+        - *tenant
+        - {name: service, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: environment, in: query, schema: {type: string, minLength: 1, maxLength: 500, default: production}}
+        - {name: window, in: query, schema: {type: string, maxLength: 50, default: 90d}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 20000, default: 100}}
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [deployments]
+                properties: {deployments: {type: array, items: {$ref: "#/components/schemas/Deployment"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/incidents:
+    post:
+      operationId: recordIncident
+      summary: Record that a service failed its users, or that it has recovered
+      description: One with an id that the service already has is amended.
+      x-role: submitter
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [service]
+              properties:
+                tenant: {$ref: "#/components/schemas/Line"}
+                service: {$ref: "#/components/schemas/Line"}
+                id: {$ref: "#/components/schemas/Line"}
+                environment: {type: string, minLength: 1, maxLength: 500, default: production}
+                deployment: {type: string, minLength: 1, maxLength: 500, description: The id of the one that caused it.}
+                startedAt: {$ref: "#/components/schemas/Time"}
+                resolvedAt: {$ref: "#/components/schemas/Time"}
+      responses:
+        "201": {description: "It is stored.", content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}}
+        4XX: *problem
+        "503": *problem
+    get:
+      operationId: listIncidents
+      summary: Incidents in a window
+      x-role: viewer
+      parameters: *deliveryFilters
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [incidents]
+                properties: {incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/delivery:
+    get:
+      operationId: getDelivery
+      summary: The four DORA metrics
+      x-role: viewer
+      parameters: *deliveryFilters
+      responses:
+        "200":
+          description: Over the window, and for each week of it, oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [services, overall, weeks]
+                properties:
+                  services: {type: array, description: All that have a deployment or an incident., items: {type: string}}
+                  overall: {$ref: "#/components/schemas/Delivery"}
+                  weeks: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
+        4XX: *problem
+        "503": *problem
+
+  /v1/outbox:
+    get:
+      operationId: listOutbox
+      summary: Statuses, comments and messages that wait to be sent, or were given up
+      x-role: maintainer
+      parameters: [*tenant]
+      responses:
+        "200":
+          description: Oldest first, and up to 1,000.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [messages]
+                properties: {messages: {type: array, items: {$ref: "#/components/schemas/OutboxMessage"}}}
+        4XX: *problem
+        "503": *problem
+  /v1/outbox/{id}/retry:
+    post:
+      operationId: retryMessage
+      summary: Try one again now
+      x-role: maintainer
+      parameters: [*id]
+      responses:
+        "200": {description: "It is due.", content: {application/json: {schema: {$ref: "#/components/schemas/OutboxMessage"}}}}
+        4XX: *problem
+        "503": *problem
 
   /v1/me:
     get:
@@ -1222,6 +1656,8 @@ components:
         durationMs: {type: integer}
         message: {type: string}
         sequence: {type: integer, minimum: 1}
+        shardAttempt: {type: integer, description: "In a page of results: the number of the shard attempt that ran it."}
+        reproduce: {type: string, description: "In a page of results: a command that runs a failed test alone."}
     Test:
       type: object
       required: [test, status, flaky]
@@ -1232,6 +1668,9 @@ components:
         flaky: {type: boolean}
         quarantine: {type: string}
         reason: {type: string, description: Why it is missing.}
+        attempts: *count
+        durationMs: {type: integer, description: Of its last attempt.}
+        failureCause: {type: string, enum: [test, environment, platform], description: Of its last failure.}
     ShardAttempt:
       type: object
       required: [number, shardIndex, try, node, startedAt, failureCause, preempted, message]
@@ -1263,10 +1702,31 @@ components:
           description: They add up to `durationMs`.
           type: object
           required: [queueMs, capacityMs, startUpMs, testsMs, retriesMs]
-          additionalProperties: *milliseconds
-        shards: {type: array, items: {type: object}}
-        longest: {type: object}
-        slowestTest: {type: object}
+          properties: {queueMs: *milliseconds, capacityMs: *milliseconds, startUpMs: *milliseconds, testsMs: *milliseconds, retriesMs: *milliseconds}
+        shards:
+          description: Each shard attempt, by number. `startedMs` and `endedMs` count from the submission.
+          type: array
+          items:
+            type: object
+            required: [shardIndex, try, startedMs, setupMs, startUpMs, inTestsMs, endedMs, results, failureCause, preempted, message]
+            properties:
+              shardIndex: *count
+              try: *count
+              startedMs: *milliseconds
+              setupMs: *milliseconds
+              startUpMs: *milliseconds
+              inTestsMs: *milliseconds
+              endedMs: *milliseconds
+              results: *count
+              failureCause: {$ref: "#/components/schemas/Cause"}
+              preempted: {type: boolean}
+              message: {type: string}
+        longest:
+          description: What ran longest without being split.
+          type: object
+          required: [name, durationMs, setsRunLength, splitSavesMs]
+          properties: {name: {type: string}, durationMs: *milliseconds, setsRunLength: {type: boolean}, splitSavesMs: *milliseconds}
+        slowestTest: {type: object, required: [test, durationMs], properties: {test: {type: string}, durationMs: *milliseconds}}
     Triage:
       type: object
       required: [runId, clusters]
@@ -1389,3 +1849,323 @@ components:
         expiresAt: {$ref: "#/components/schemas/Time"}
         revokedAt: {$ref: "#/components/schemas/Time"}
         token: {type: string}
+    Session:
+      type: object
+      required: [embedded, sample]
+      properties:
+        embedded: {type: boolean, description: "It is `assay open`, which shows a data folder and starts no run."}
+        sample: {type: boolean, description: All that it shows is made up.}
+        provider: {type: string, description: "What to call the OpenID Connect provider, if there is one."}
+        user:
+          description: Absent when nobody is signed in.
+          type: object
+          required: [name, grants, csrfToken, expiresAt]
+          properties:
+            name: {type: string}
+            grants:
+              description: The tenant `*` stands for all.
+              type: array
+              items: {type: object, required: [tenant, role], properties: {tenant: {type: string}, role: {$ref: "#/components/schemas/Role"}}}
+            csrfToken: {type: string}
+            expiresAt: {$ref: "#/components/schemas/Time"}
+    ClusterEvent:
+      type: object
+      required: [time, message]
+      properties: {time: {$ref: "#/components/schemas/Time"}, message: {type: string}}
+    Figure: {type: [number, "null"], description: Null where there is nothing to work it out from.}
+    Percentiles:
+      type: object
+      required: [p50, p95]
+      properties: {p50: &figure {$ref: "#/components/schemas/Figure"}, p95: *figure}
+    Indicators:
+      description: Imported runs and stress runs are left out.
+      type: object
+      required: [runs, passedRuns, tests, flakyTests, flakeRate, shardAttempts, environmentFailures, platformFailures, infrastructureFailureRate, durationMs, timeToAdmissionMs, timeToFirstResultMs]
+      properties:
+        runs: *count
+        passedRuns: *count
+        tests: *count
+        flakyTests: {type: integer, description: Those that passed only on a retry.}
+        flakeRate: {$ref: "#/components/schemas/Figure", description: "`flakyTests` over `tests`."}
+        shardAttempts: *count
+        environmentFailures: *count
+        platformFailures: *count
+        infrastructureFailureRate: {$ref: "#/components/schemas/Figure", description: Those two over `shardAttempts`.}
+        durationMs: {$ref: "#/components/schemas/Percentiles", description: Of whole runs that passed or failed.}
+        timeToAdmissionMs: {$ref: "#/components/schemas/Percentiles"}
+        timeToFirstResultMs: {$ref: "#/components/schemas/Percentiles"}
+    SuiteSummary:
+      allOf:
+        - {$ref: "#/components/schemas/Indicators"}
+        - {type: object, required: [tenant, suite, lastEndedAt], properties: {tenant: {type: string}, suite: {type: string}, lastEndedAt: {$ref: "#/components/schemas/Time"}}}
+    SlowTest:
+      type: object
+      required: [test, durationMs]
+      properties: {test: {type: string}, durationMs: *milliseconds}
+    Signature:
+      type: object
+      required: [kind, statement, message]
+      properties: {kind: {type: string}, statement: {type: string}, message: {type: string}}
+    FlakeRate:
+      type: object
+      required: [executions, flakes, flakeRate, interval]
+      properties:
+        executions: *count
+        flakes: {type: integer, description: "Failures of a test that also passed on the same code."}
+        flakeRate: {type: number}
+        interval: {type: object, description: "Wilson's, at 95%.", required: [low, high], properties: {low: {type: number}, high: {type: number}}}
+    TestHealth:
+      allOf:
+        - {$ref: "#/components/schemas/FlakeRate"}
+        - type: object
+          required: [test, suite, tenant, state, firstSeen, lastSeen, cleanRuns, costMs]
+          properties:
+            test: {type: string}
+            occurrence: {type: integer, minimum: 2}
+            suite: {type: string}
+            tenant: {type: string}
+            file: {type: string}
+            state: {type: string, enum: [flaky, followsNode, followsCluster, broken, fixed, sound]}
+            follows: {type: string, description: The node or the cluster.}
+            failsSince: {type: object, required: [runId], properties: {runId: {type: string}, commit: {type: string}}}
+            firstSeen: {$ref: "#/components/schemas/Time"}
+            lastSeen: {$ref: "#/components/schemas/Time"}
+            cleanRuns: {type: integer, description: Since its last failure.}
+            costMs: *milliseconds
+            failures:
+              description: Its ways of failing.
+              type: array
+              items:
+                allOf:
+                  - {$ref: "#/components/schemas/Signature"}
+                  - type: object
+                    required: [count, firstRunId, firstMessage, firstOutput]
+                    properties: {count: *count, firstRunId: {type: string}, firstMessage: {type: string}, firstOutput: {type: string}}
+    FlakeReport:
+      type: object
+      required: [since, tests, suites]
+      properties:
+        since: {$ref: "#/components/schemas/Time"}
+        tests: {type: array, items: {$ref: "#/components/schemas/TestHealth"}}
+        suites:
+          type: array
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/FlakeRate"}
+              - type: object
+                required: [tenant, suite, runs, flakyTests, costMs]
+                properties: {tenant: {type: string}, suite: {type: string}, runs: *count, flakyTests: *count, costMs: *milliseconds}
+    TestHistory:
+      type: object
+      required: [tenant, suite, test, since, owners, runs]
+      properties:
+        tenant: {type: string}
+        suite: {type: string}
+        test: {type: string}
+        file: {type: string}
+        since: {$ref: "#/components/schemas/Time"}
+        owners: {type: array, description: From the CODEOWNERS of its last run., items: {type: string}}
+        health: {$ref: "#/components/schemas/TestHealth", description: Absent if it has not failed by its own fault in the window.}
+        runs:
+          description: Newest first, and up to 1,000.
+          type: array
+          items:
+            type: object
+            required: [runId, submittedAt, status, flaky, attempts, durationMs]
+            properties:
+              runId: {type: string}
+              submittedAt: {$ref: "#/components/schemas/Time"}
+              commit: {type: string}
+              branch: {type: string}
+              pullRequest: {type: integer}
+              status: {type: string, enum: [passed, failed, skipped, quarantined, missing, pending]}
+              flaky: {type: boolean}
+              attempts: *count
+              durationMs: {type: integer, description: Of its last attempt.}
+              failureCause: {type: string, enum: [test, environment, platform], description: Of its last failure.}
+    Quarantine:
+      type: object
+      required: [id, tenant, suite, test, state, owner, ticket, failure, seenIn, createdBy, createdAt, extensions]
+      properties:
+        id: {type: string}
+        tenant: {type: string}
+        suite: {type: string}
+        test: {type: string}
+        state: {type: string, enum: [active, awaitingApproval, expired, released]}
+        owner: {type: string}
+        ticket: {type: string}
+        reason: {type: string}
+        failure: {$ref: "#/components/schemas/Signature"}
+        seenIn: {type: string, description: The run whose failure it is bound to.}
+        createdBy: {type: string}
+        createdAt: {$ref: "#/components/schemas/Time"}
+        approvedBy: {type: string}
+        extensions: *count
+        expiresAt: {$ref: "#/components/schemas/Time"}
+        requestedUntil: {$ref: "#/components/schemas/Time", description: An expiry that waits for a second person.}
+        requestedBy: {type: string}
+        releasedAt: {$ref: "#/components/schemas/Time"}
+        expiresSoon: {type: boolean}
+        cleanRuns: {type: integer, description: Since the test's last failure.}
+        suggestion: {type: string, enum: [release]}
+    Release:
+      type: object
+      required: [tenant, release, subject, runs, lastRunAt]
+      properties:
+        tenant: {type: string}
+        release: {type: string}
+        subject: {type: string}
+        runs: *count
+        lastRunAt: {$ref: "#/components/schemas/Time"}
+        certificate: {$ref: "#/components/schemas/Certificate", description: The newest.}
+    Certificate:
+      type: object
+      required: [id, tenant, release, subject, keyId, issuedBy, issuedAt, policyVersion]
+      properties:
+        id: {type: string}
+        tenant: {type: string}
+        release: {type: string}
+        subject: {type: string}
+        keyId: {type: string}
+        issuedBy: {type: string}
+        issuedAt: {$ref: "#/components/schemas/Time"}
+        policyVersion: {type: integer}
+        revokedAt: {$ref: "#/components/schemas/Time"}
+        revokedBecause: {type: string}
+    Certification:
+      type: object
+      required: [release, subject, certified, unmet, policyVersion]
+      properties:
+        release: {type: string}
+        subject: {type: string}
+        certified: {type: boolean}
+        unmet: {type: array, items: {type: object, required: [rule, message], properties: {rule: {type: string}, message: {type: string}}}}
+        policyVersion: {type: integer}
+        id: {type: string}
+        keyId: {type: string}
+        runs: *strings
+        waivers: *strings
+        sourceDigest: {type: string}
+        subjectBasis: {type: string}
+    Assessment:
+      type: object
+      required: [tenant, release, subject, judgedAt, met, rules, runs, waivers]
+      properties:
+        tenant: {type: string}
+        release: {type: string}
+        subject: {type: string, description: Empty if no run names the release.}
+        judgedAt: {$ref: "#/components/schemas/Time"}
+        met: {type: boolean, description: "Whether it meets the whole policy. Only a certificate says that it is certified."}
+        sourceDigest: {type: string}
+        subjectBasis: {type: string}
+        certificate: {$ref: "#/components/schemas/Certificate", description: "The one described, or else the release's newest."}
+        envelopeDigest: {type: string, description: "Of the file that /v1/certificates/ID gives."}
+        rules:
+          type: array
+          items:
+            type: object
+            required: [rule, requirement, state, reasons]
+            properties:
+              rule: {type: string}
+              requirement: {type: string, description: A sentence.}
+              state: {type: string, enum: [met, unmet, unjudged], description: "A rule is unjudged while a suite that it counts over has no run that counts."}
+              reasons: *strings
+        runs:
+          description: Every run for the digest, oldest first.
+          type: array
+          items:
+            type: object
+            required: [runId, suite, verdict, restedOn, tests, submittedBy, command]
+            properties:
+              runId: {type: string}
+              suite: {type: string}
+              environment: {type: string}
+              verdict: {type: [string, "null"], enum: [passed, failed, incomplete, empty, cancelled, null]}
+              restedOn: {type: boolean}
+              partial: {type: boolean}
+              tests: *count
+              commit: {type: string}
+              command: {type: string}
+              submittedBy: {type: string}
+              endedAt: {$ref: "#/components/schemas/Time"}
+        waivers:
+          description: The quarantines that it needs.
+          type: array
+          items:
+            type: object
+            required: [id, suite, test, owner, ticket, expiresAt, createdBy]
+            properties:
+              id: {type: string}
+              suite: {type: string}
+              test: {type: string}
+              owner: {type: string}
+              ticket: {type: string}
+              expiresAt: {$ref: "#/components/schemas/Time"}
+              createdBy: {type: string}
+              approvedBy: {type: string}
+    AuditEntry:
+      type: object
+      required: [number, time, action, hash]
+      properties:
+        number: {type: integer}
+        time: {type: string}
+        actor: {type: string}
+        tenant: {type: string}
+        action: {type: string}
+        subject: {type: string}
+        reason: {type: string}
+        details: {type: string, description: JSON.}
+        hash: {type: string}
+    Deployment:
+      type: object
+      required: [id, tenant, service, environment, deployedAt, failed, commits]
+      properties:
+        id: {type: string}
+        tenant: {type: string}
+        service: {type: string}
+        environment: {type: string}
+        release: {type: string}
+        commit: {type: string}
+        deployedAt: {$ref: "#/components/schemas/Time"}
+        failed: {type: boolean, description: "It was recorded as failed, or an incident names it."}
+        commits: *count
+    Incident:
+      type: object
+      required: [id, tenant, service, environment, startedAt]
+      properties:
+        id: {type: string}
+        tenant: {type: string}
+        service: {type: string}
+        environment: {type: string}
+        deployment: {type: string}
+        startedAt: {$ref: "#/components/schemas/Time"}
+        resolvedAt: {$ref: "#/components/schemas/Time"}
+    Delivery:
+      type: object
+      required: [since, until, deployments, deploymentsPerWeek, leadTimeMs, deploymentsWithoutCommits, failedDeployments, changeFailureRate, incidents, openIncidents, recoveryTimeMs]
+      properties:
+        since: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+        deployments: *count
+        deploymentsPerWeek: {$ref: "#/components/schemas/Figure", description: Null before the first deployment that was ever recorded.}
+        leadTimeMs: {$ref: "#/components/schemas/Figure", description: "The median, over commits, from the commit to its first deployment."}
+        deploymentsWithoutCommits: {type: integer, description: They add nothing to the lead time.}
+        failedDeployments: *count
+        changeFailureRate: {$ref: "#/components/schemas/Figure", description: "`failedDeployments` over `deployments`."}
+        incidents: {type: integer, description: Those that started in the period.}
+        openIncidents: {type: integer, description: They add nothing to the recovery time.}
+        recoveryTimeMs: {$ref: "#/components/schemas/Figure", description: The median from an incident's start to its resolution.}
+    OutboxMessage:
+      type: object
+      required: [id, tenant, kind, destination, about, state, attempts, createdAt]
+      properties:
+        id: {type: string}
+        tenant: {type: string}
+        kind: {type: string, enum: [status, comment, webhook, slack]}
+        destination: {type: string, description: Its name in the configuration.}
+        about: {type: string}
+        state: {type: string, enum: [waiting, abandoned]}
+        attempts: *count
+        createdAt: {$ref: "#/components/schemas/Time"}
+        nextAt: {$ref: "#/components/schemas/Time"}
+        lastError: {type: string}

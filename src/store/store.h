@@ -35,6 +35,7 @@ struct RunFilter {
   Origin origin;
   Candidate candidate;
   std::string schedule;
+  std::string submitted_by;
   std::map<std::string, std::string> labels;
   std::int64_t before = 0;  // A run's number.
   std::int64_t limit = -1;  // None when negative.
@@ -58,6 +59,7 @@ struct RunPulse {
 struct ResultRange {
   std::int64_t after = 0;   // A sequence number.
   std::int64_t limit = -1;  // None when negative.
+  std::string test;         // Empty: all.
 };
 
 // A result that passed, or failed by the test's own fault.

@@ -84,8 +84,6 @@ Result<std::string> Desk::AnswerHere(Request request, const std::vector<std::str
   const auto operation = std::ranges::find(at_path, request.method, &Operation::method);
   if (operation == at_path.end()) return Invalid("a name may not be empty");
   if (request.method != "GET") ASSAY_TRY(EndAbandonedRuns(here_->data));
-  Routes routes = FlakeRoutes();
-  for (Routes more : {CertificateRoutes(), ImportRoutes(), HabitRoutes()}) routes.merge(more);
   const Token caller{
       .name = LocalUser(), .tenant = std::string(kEveryTenant), .role = Role::kAdmin};
   const assay::Call call{.config = here_->config,
@@ -96,7 +94,7 @@ Result<std::string> Desk::AnswerHere(Request request, const std::vector<std::str
                          .parameters = ASSAY_TRY(here_->document.Parameters(**operation, request)),
                          .body = ASSAY_TRY(here_->document.Body(**operation, request)),
                          .now = SystemClock().Now()};
-  return ASSAY_TRY(routes.at((*operation)->id)(call)).body;
+  return ASSAY_TRY(AllRoutes().at((*operation)->id)(call)).body;
 }
 
 Result<boost::json::value> Desk::Call(const std::string& method,

@@ -14,7 +14,8 @@ Commands AllCommands() {
         StressCommands,  QuarantineCommands,   CertificateCommands, VerifyCommands,
         AuditCommands,   PlanCommands,         WhatIfCommands,      ServeCommands,
         ClusterCommands, ClusterSetupCommands, ScanCommands,        ScheduleCommands,
-        SecretCommands,  TokenCommands,        BackupCommands}) {
+        SecretCommands,  TokenCommands,        BackupCommands,      OpenCommands,
+        DeployCommands,  OutboxCommands,       LoginCommands}) {
     std::ranges::move(some(), std::back_inserter(all));
   }
   return all;

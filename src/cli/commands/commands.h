@@ -38,6 +38,10 @@ Commands ScheduleCommands();
 Commands SecretCommands();
 Commands TokenCommands();
 Commands BackupCommands();
+Commands OpenCommands();
+Commands DeployCommands();
+Commands OutboxCommands();
+Commands LoginCommands();
 
 inline Argument SuiteFileArgument() {
   return {"-f,--file FILE", &Options::suite_file, "The suite file (assay.yaml)"};

@@ -122,6 +122,7 @@ boost::json::object QuarantineObject(const Quarantine& entry, TimePoint now) {
                                 {"createdAt", FormatTime(entry.created)},
                                 {"extensions", entry.extensions}};
   SetIfAny(object, "reason", entry.reason);
+  if (entry.requested) object["requestedBy"] = entry.requested_by;
   SetIfAny(object, "approvedBy", entry.approved_by);
   for (const auto& [key, time] : {std::pair("expiresAt", entry.expires),
                                   {"requestedUntil", entry.requested},

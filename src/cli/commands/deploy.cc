@@ -1,0 +1,7 @@
+#include "cli/commands/commands.h"
+
+namespace assay {
+
+Commands DeployCommands() { return {}; }
+
+}  // namespace assay

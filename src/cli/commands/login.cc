@@ -1,0 +1,7 @@
+#include "cli/commands/commands.h"
+
+namespace assay {
+
+Commands LoginCommands() { return {}; }
+
+}  // namespace assay

@@ -1,0 +1,7 @@
+#include "cli/commands/commands.h"
+
+namespace assay {
+
+Commands OutboxCommands() { return {}; }
+
+}  // namespace assay

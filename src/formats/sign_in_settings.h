@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "base/files.h"
+#include "formats/yaml_reading.h"
+#include "model/config.h"
+
+namespace assay {
+
+// The section `signIn` of platform.yaml. `config` holds the rest of that file, which is in
+// `folder`.
+Result<std::shared_ptr<const SignIn>> ReadSignIn(const yaml::Entry& entry, const Config& config,
+                                                 const Path& folder);
+
+}  // namespace assay

@@ -1,0 +1,7 @@
+#include "server/call.h"
+
+namespace assay {
+
+Routes DeliveryRoutes() { return {}; }
+
+}  // namespace assay
