@@ -1,0 +1,50 @@
+type Value = string | number | boolean | null | undefined;
+export type Query = Record<string, Value | Value[]>;
+
+/** Sets each of `changes` in a query string, and removes those that are empty. */
+export function changed(search: string | URLSearchParams, changes: Query): string {
+  const query = new URLSearchParams(search);
+  for (const [name, values] of Object.entries(changes)) {
+    query.delete(name);
+    for (const value of [values].flat()) {
+      if (value !== undefined && value !== null && value !== "") query.append(name, String(value));
+    }
+  }
+  const text = query.toString();
+  return text && `?${text}`;
+}
+
+export const withQuery = (path: string, query: Query) => path + changed("", query);
+
+interface NamedTest {
+  test: string;
+  occurrence?: number;
+}
+interface NamedSuite {
+  tenant: string;
+  suite: string;
+}
+
+export const pageOf = {
+  run: (runId: string, query: Query = {}) => withQuery(`/runs/${encodeURIComponent(runId)}`, query),
+  runs: (query: Query) => withQuery("/runs", query),
+  suite: ({ tenant, suite }: NamedSuite) => withQuery("/suites", { tenant, suite }),
+  test: ({ tenant, suite }: NamedSuite, { test, occurrence }: NamedTest) =>
+    withQuery("/tests", { tenant, suite, test, occurrence }),
+  quarantine: (tenant: string, id: string) => withQuery("/quarantines", { tenant, id }),
+  newQuarantine: ({ tenant, suite }: NamedSuite, test: string, owner?: string) =>
+    withQuery("/quarantines", { tenant, suite, add: test, owner }),
+  release: ({ tenant, release, subject }: { tenant: string; release?: string; subject?: string }) =>
+    withQuery("/releases", { tenant, release, subject }),
+  certificate: ({ tenant, id }: { tenant: string; id: string }) =>
+    withQuery(`/certificates/${encodeURIComponent(id)}`, { tenant }),
+};
+
+/** A whole number from 1 up, as someone may have typed it into an address. */
+export function positive(text: string | undefined): number | undefined {
+  return text !== undefined && /^[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined;
+}
+
+export function oneOf<T extends string>(choices: readonly T[], text: string | undefined) {
+  return choices.find((choice) => choice === text);
+}

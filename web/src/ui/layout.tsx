@@ -1,0 +1,51 @@
+import type { ReactNode } from "react";
+
+export function PageHead({ title, above, lead, children }: { title: string; above?: ReactNode; lead?: ReactNode; children?: ReactNode }) {
+  return (
+    <div className="page-head">
+      <title>{`${title} · Assay`}</title>
+      <div>
+        {above && <div className="above">{above}</div>}
+        <h1>{title}</h1>
+        {lead && <div className="lead">{lead}</div>}
+      </div>
+      {children && <div className="actions">{children}</div>}
+    </div>
+  );
+}
+
+export function Section({ title, note, actions, children }: { title: string; note?: ReactNode; actions?: ReactNode; children: ReactNode }) {
+  return (
+    <section className="section">
+      <div className="section-head">
+        <div>
+          <h2>{title}</h2>
+          {note && <p className="muted">{note}</p>}
+        </div>
+        {actions && <div className="actions">{actions}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Names and values. One that has no value is left out. */
+export function Facts({ facts }: { facts: [name: string, value: ReactNode][] }) {
+  return (
+    <dl className="facts">
+      {facts.filter(([, value]) => value || value === 0).map(([name, value]) => (
+        <div key={name}><dt>{name}</dt><dd>{value}</dd></div>
+      ))}
+    </dl>
+  );
+}
+
+export function Stat({ name, value, children }: { name: string; value: ReactNode; children?: ReactNode }) {
+  return (
+    <div className="card stat">
+      <h2>{name}</h2>
+      <div className="stat-value">{value}</div>
+      {children}
+    </div>
+  );
+}
