@@ -1,7 +1,8 @@
 import hooks from "eslint-plugin-react-hooks";
 import typescript from "typescript-eslint";
 
-export default typescript.config({ ignores: ["dist", "*.js", "src/api/schema.d.ts"] },
+export default typescript.config(
+  { ignores: ["dist", "*.js", "src/api/schema.d.ts"] },
   typescript.configs.strictTypeChecked,
   hooks.configs["recommended-latest"],
   {
@@ -9,10 +10,13 @@ export default typescript.config({ ignores: ["dist", "*.js", "src/api/schema.d.t
     rules: {
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
-      "no-restricted-syntax": ["error", {
+      "no-restricted-syntax": [
+        "error",
+        {
           selector: "[name=/^(dangerouslySetInnerHTML|innerHTML|outerHTML|insertAdjacentHTML)$/]",
           message: "Users' text stays text.",
-      }],
+        },
+      ],
     },
   },
 );

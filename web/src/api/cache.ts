@@ -9,7 +9,10 @@ const probeEveryMs = 1500;
 function probeWhileOffline() {
   let timer: number | undefined;
   const probe = () => {
-    call("get", "/auth/session", {}).then(() => onlineManager.setOnline(true), () => undefined);
+    call("get", "/auth/session", {}).then(
+      () => onlineManager.setOnline(true),
+      () => undefined,
+    );
   };
   onlineManager.subscribe((online) => {
     clearInterval(timer);

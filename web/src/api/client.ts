@@ -18,7 +18,9 @@ interface AnyInput {
 
 export function addressOf<M extends Method, P extends Route<M>>(route: P, input: Input<M, P>) {
   const { path = {}, query = {} } = input as AnyInput;
-  const filled = route.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(path[name] ?? ""));
+  const filled = route.replace(/\{(\w+)\}/g, (_, name: string) =>
+    encodeURIComponent(path[name] ?? ""),
+  );
   return withQuery(filled, query);
 }
 
@@ -27,7 +29,12 @@ function unreachable(): Problem {
   return new Problem(0, "The server does not answer.");
 }
 
-export async function send<M extends Method, P extends Route<M>>(method: M, route: P, input: Input<M, P>, caller: Caller = {}): Promise<Response> {
+export async function send<M extends Method, P extends Route<M>>(
+  method: M,
+  route: P,
+  input: Input<M, P>,
+  caller: Caller = {},
+): Promise<Response> {
   const { body } = input as AnyInput;
   const headers = new Headers();
   if (caller.tenant) headers.set("Assay-Tenant", caller.tenant);
@@ -48,6 +55,11 @@ export async function send<M extends Method, P extends Route<M>>(method: M, rout
   throw new Problem(response.status, problem?.detail ?? `The server answered ${response.status}.`);
 }
 
-export async function call<M extends Method, P extends Route<M>>(method: M, route: P, input: Input<M, P>, caller?: Caller): Promise<Answer<M, P>> {
+export async function call<M extends Method, P extends Route<M>>(
+  method: M,
+  route: P,
+  input: Input<M, P>,
+  caller?: Caller,
+): Promise<Answer<M, P>> {
   return (await (await send(method, route, input, caller)).json()) as Answer<M, P>;
 }

@@ -11,7 +11,11 @@ interface Options {
   tenant?: string;
 }
 
-export function useGet<P extends Route<"get">>(route: P, input: Input<"get", P>, { tenant, ...options }: Options = {}) {
+export function useGet<P extends Route<"get">>(
+  route: P,
+  input: Input<"get", P>,
+  { tenant, ...options }: Options = {},
+) {
   const caller = useScope().callerFor(tenant);
   return useQuery({
     queryKey: [route, input, caller.tenant],

@@ -1,6 +1,9 @@
 /** A call that failed. The status is 0 if nothing answered. */
 export class Problem extends Error {
-  constructor(readonly status: number, detail: string) {
+  constructor(
+    readonly status: number,
+    detail: string,
+  ) {
     super(detail);
   }
 }

@@ -19,6 +19,7 @@ export type ShardAttempt = Schemas["ShardAttempt"];
 export type Test = Schemas["Test"];
 export type TestHealth = Schemas["TestHealth"];
 export type TestHistory = Schemas["TestHistory"];
+export type Token = Schemas["Token"];
 export type Triage = Schemas["Triage"];
 export type Usage = Schemas["Usage"];
 export type Verdict = NonNullable<Run["verdict"]>;
@@ -35,8 +36,12 @@ type Json<T> = T extends { content: { "application/json": infer Value } } ? Valu
 export type Input<M extends Method, P extends Route<M>> = paths[P][M] extends {
   parameters: infer Parameters;
   requestBody?: infer Body;
-} ? Omit<Parameters, "header" | "cookie"> & { body?: Json<Body> } : never;
+}
+  ? Omit<Parameters, "header" | "cookie"> & { body?: Json<Body> }
+  : never;
 
-export type Answer<M extends Method, P extends Route<M>> = paths[P][M] extends { responses: infer All }
+export type Answer<M extends Method, P extends Route<M>> = paths[P][M] extends {
+  responses: infer All;
+}
   ? Json<All[keyof All & (200 | 201 | 202)]>
   : never;

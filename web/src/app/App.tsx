@@ -24,7 +24,9 @@ function NotFound() {
   return (
     <>
       <PageHead title="No such page" />
-      <Empty title="Nothing has this address">Check it, or go to the <PageLink to="/runs">runs</PageLink>.</Empty>
+      <Empty title="Nothing has this address">
+        Check it, or go to the <PageLink to="/runs">runs</PageLink>.
+      </Empty>
     </>
   );
 }
@@ -73,11 +75,17 @@ export function App({ token }: { token?: string }) {
         <Disconnected />
       </div>
       <Loaded query={session} what="your session">
-        {({ user, ...site }) => user ? (
+        {({ user, ...site }) =>
+          user ? (
             <SessionContext value={{ ...site, user }}>
-              <Shell><Pages /></Shell>
+              <Shell>
+                <Pages />
+              </Shell>
             </SessionContext>
-          ) : <SignIn site={site} refusal={refusal} />}
+          ) : (
+            <SignIn site={site} refusal={refusal} />
+          )
+        }
       </Loaded>
     </>
   );

@@ -19,9 +19,15 @@ function TenantSwitcher({ home }: { home: string }) {
   const names = [...new Set([...tenants, ...(tenant ? [tenant] : [])])];
   if (names.length < 2) return <span className="muted tenant">{names[0]}</span>;
   return (
-    <select aria-label="Tenant" value={tenant ?? ""} onChange={(event) => void navigate(withQuery(home, { tenant: event.target.value }))}>
+    <select
+      aria-label="Tenant"
+      value={tenant ?? ""}
+      onChange={(event) => void navigate(withQuery(home, { tenant: event.target.value }))}
+    >
       {seesAll && <option value="">All tenants</option>}
-      {names.map((name) => <option key={name}>{name}</option>)}
+      {names.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
     </select>
   );
 }
@@ -38,7 +44,11 @@ export function Shell({ children }: { children: ReactNode }) {
   });
 
   // A new page starts at its top, as it would if the browser had loaded it.
-  const page = [pathname, address.get("release"), pathname === "/suites" && address.get("suite")].join();
+  const page = [
+    pathname,
+    address.get("release"),
+    pathname === "/suites" && address.get("suite"),
+  ].join();
   const shown = useRef(page);
   const arrival = useNavigationType();
   useEffect(() => {
@@ -52,12 +62,19 @@ export function Shell({ children }: { children: ReactNode }) {
   return (
     <>
       <header className="top">
-        <a className="skip button" href="#main">Skip to the content</a>
+        <a className="skip button" href="#main">
+          Skip to the content
+        </a>
         <Brand />
         <nav aria-label="Sections">
           {sections.map((section) => (
-            <Link key={section.path} to={withQuery(section.path, { tenant: address.get("tenant") })} aria-current={section === current ? "page" : undefined}>
-              <Icon name={section.icon} />{section.name}
+            <Link
+              key={section.path}
+              to={withQuery(section.path, { tenant: address.get("tenant") })}
+              aria-current={section === current ? "page" : undefined}
+            >
+              <Icon name={section.icon} />
+              {section.name}
             </Link>
           ))}
         </nav>
@@ -66,14 +83,24 @@ export function Shell({ children }: { children: ReactNode }) {
           <Shortcuts />
           <ThemeButton />
           {!session.embedded && (
-            <button className="quiet" aria-label={`Sign out ${session.user.name}`} title="Sign out" onClick={() => signOut.mutate()}>
-              <span className="user">{session.user.name}</span><Icon name="signOut" />
+            <button
+              className="quiet"
+              aria-label={`Sign out ${session.user.name}`}
+              title="Sign out"
+              onClick={() => signOut.mutate()}
+            >
+              <span className="user">{session.user.name}</span>
+              <Icon name="signOut" />
             </button>
           )}
         </div>
       </header>
       <main id="main" className="page" ref={main} tabIndex={-1}>
-        {signOut.error && <Notice tone="bad" role="alert"><strong>You are still signed in.</strong> {sentence(signOut.error)}</Notice>}
+        {signOut.error && (
+          <Notice tone="bad" role="alert">
+            <strong>You are still signed in.</strong> {sentence(signOut.error)}
+          </Notice>
+        )}
         <Boundary key={pathname}>{children}</Boundary>
       </main>
     </>

@@ -45,11 +45,25 @@ export function Shortcuts() {
   }, [navigate, tenant]);
   return (
     <>
-      <button className="quiet wide-only" aria-label="Keyboard shortcuts" title="Keyboard shortcuts" onClick={() => setOpen(true)}><Icon name="keyboard" /></button>
+      <button
+        className="quiet wide-only"
+        aria-label="Keyboard shortcuts"
+        title="Keyboard shortcuts"
+        onClick={() => setOpen(true)}
+      >
+        <Icon name="keyboard" />
+      </button>
       {open && (
         <Dialog title="Keyboard shortcuts" onClose={() => setOpen(false)}>
           <dl className="facts">
-            {keys.map(([key, meaning]) => <div key={key}><dt><kbd>{key}</kbd></dt><dd>{meaning}</dd></div>)}
+            {keys.map(([key, meaning]) => (
+              <div key={key}>
+                <dt>
+                  <kbd>{key}</kbd>
+                </dt>
+                <dd>{meaning}</dd>
+              </div>
+            ))}
           </dl>
         </Dialog>
       )}

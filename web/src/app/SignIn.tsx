@@ -26,22 +26,43 @@ export function SignIn({ site, refusal }: { site: Session; refusal?: string }) {
       <title>Sign in · Assay</title>
       <Brand />
       <h1>Sign in</h1>
-      {error && <Notice tone="bad" role="alert"><strong>You are not signed in.</strong> {error}</Notice>}
+      {error && (
+        <Notice tone="bad" role="alert">
+          <strong>You are not signed in.</strong> {error}
+        </Notice>
+      )}
       {site.provider && (
         <>
-          <a className="button primary" href={addressOf<"get", "/auth/start">("/auth/start", { query: { next } })}>
+          <a
+            className="button primary"
+            href={addressOf<"get", "/auth/start">("/auth/start", { query: { next } })}
+          >
             Sign in with {site.provider}
           </a>
           <p className="muted or">or</p>
         </>
       )}
-      <form className="stack" onSubmit={(event) => {
+      <form
+        className="stack"
+        onSubmit={(event) => {
           event.preventDefault();
           signIn.mutate(fieldsOf(event.currentTarget)("token") ?? "");
-        }}>
-        <Field label="Token" name="token" type="password" required
-          hint={site.embedded ? "Or follow the link that assay open printed, which holds one." : "An administrator makes one on the Platform page, or with assay tokens create."} />
-        <button className={site.provider ? undefined : "primary"} disabled={signIn.isPending}>Sign in with a token</button>
+        }}
+      >
+        <Field
+          label="Token"
+          name="token"
+          type="password"
+          required
+          hint={
+            site.embedded
+              ? "Or follow the link that assay open printed, which holds one."
+              : "An administrator makes one on the Platform page, or with assay tokens create."
+          }
+        />
+        <button className={site.provider ? undefined : "primary"} disabled={signIn.isPending}>
+          Sign in with a token
+        </button>
       </form>
     </main>
   );

@@ -15,10 +15,14 @@ export function SampleBanner() {
 
 export function Disconnected() {
   const [since, setSince] = useState<number>();
-  useEffect(() => onlineManager.subscribe((online) => {
+  useEffect(
+    () =>
+      onlineManager.subscribe((online) => {
         setSince(online ? undefined : Date.now());
         document.documentElement.toggleAttribute("data-disconnected", !online);
-      }), []);
+      }),
+    [],
+  );
   if (since === undefined) return null;
   return (
     <Notice tone="environment" role="alert">

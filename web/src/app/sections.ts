@@ -12,8 +12,20 @@ interface Section {
 export const sections: Section[] = [
   { name: "Runs", path: "/runs", pattern: /^\/runs/, icon: "runs", key: "r" },
   { name: "Suites", path: "/suites", pattern: /^\/(suites|tests)/, icon: "suites", key: "s" },
-  { name: "Quarantine", path: "/quarantines", pattern: /^\/quarantines/, icon: "quarantined", key: "x" },
-  { name: "Releases", path: "/releases", pattern: /^\/(releases|certificates)/, icon: "certificate", key: "c" },
+  {
+    name: "Quarantine",
+    path: "/quarantines",
+    pattern: /^\/quarantines/,
+    icon: "quarantined",
+    key: "x",
+  },
+  {
+    name: "Releases",
+    path: "/releases",
+    pattern: /^\/(releases|certificates)/,
+    icon: "certificate",
+    key: "c",
+  },
   { name: "Queue", path: "/queue", pattern: /^\/queue/, icon: "queue", key: "q" },
   { name: "Platform", path: "/platform", pattern: /^\/platform/, icon: "chart", key: "p" },
 ];

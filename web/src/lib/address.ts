@@ -33,7 +33,8 @@ export const pageOf = {
     withQuery("/tests", { tenant, suite, test, occurrence }),
   quarantine: (tenant: string, id: string) => withQuery("/quarantines", { tenant, id }),
   newQuarantine: ({ tenant, suite }: NamedSuite, test: string, owner?: string) =>
-    withQuery("/quarantines", { tenant, suite, add: test, owner }),
+    withQuery("/quarantines", { tenant, suite, add: true, test, owner }),
+  queue: (tenant: string) => withQuery("/queue", { tenant }),
   release: ({ tenant, release, subject }: { tenant: string; release?: string; subject?: string }) =>
     withQuery("/releases", { tenant, release, subject }),
   certificate: ({ tenant, id }: { tenant: string; id: string }) =>

@@ -36,17 +36,23 @@ export function relative(time: string, now: number): string {
   const ahead = Date.parse(time) - now;
   const span = Math.abs(ahead);
   if (span < minute) return "just now";
-  const text = span < hour ? `${Math.floor(span / minute)} min`
-    : span < 2 * day ? `${Math.round(span / hour)} h` : plural(Math.round(span / day), "day");
+  const text =
+    span < hour
+      ? `${Math.floor(span / minute)} min`
+      : span < 2 * day
+        ? `${Math.round(span / hour)} h`
+        : plural(Math.round(span / day), "day");
   return ahead > 0 ? `in ${text}` : `${text} ago`;
 }
 
-export const utc = (time: string | number) => `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+export const utc = (time: string | number) =>
+  `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 
 export const shortDay = (time: string) =>
   new Date(time).toLocaleDateString("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
 
-export const shortCommit = (commit: string) => /^[0-9a-f]{12,}$/.test(commit) ? commit.slice(0, 8) : commit;
+export const shortCommit = (commit: string) =>
+  /^[0-9a-f]{12,}$/.test(commit) ? commit.slice(0, 8) : commit;
 
 export const shortDigest = (digest: string) => digest.slice(0, "sha256:".length + 12);
 

@@ -25,15 +25,19 @@ const verdictLook: Record<Verdict, Look> = {
   cancelled: look("Cancelled", "plain", "cancelled"),
 };
 
-type Judged = Pick<Run, "verdict"> & Partial<Pick<Run, "partial" | "importedFrom" | "state" | "counts">>;
+type Judged = Pick<Run, "verdict"> &
+  Partial<Pick<Run, "partial" | "importedFrom" | "state" | "counts">>;
 
 /** Only a whole run that Assay itself saw pass is green. */
 export function runLook(run: Judged): Look {
-  if (run.verdict === "passed" && run.importedFrom?.length) return look("Imported pass", "plain", "imported");
+  if (run.verdict === "passed" && run.importedFrom?.length)
+    return look("Imported pass", "plain", "imported");
   if (run.verdict === "passed" && run.partial) return look("Partial pass", "warn", "partial");
   if (run.verdict) return verdictLook[run.verdict];
   if (run.counts?.failed) return look("Failing", "bad", "running");
-  return run.state === "waiting" ? look("Waiting", "plain", "waiting") : look("Running", "live", "running");
+  return run.state === "waiting"
+    ? look("Waiting", "plain", "waiting")
+    : look("Running", "live", "running");
 }
 
 export const statusLook: Record<Test["status"] | "flaky", Look> = {

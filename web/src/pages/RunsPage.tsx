@@ -17,8 +17,25 @@ import { When } from "../ui/values";
 
 type Filters = NonNullable<Input<"get", "/v1/runs">["query"]>;
 
-const withControls = ["suite", "branch", "idPrefix", "verdict", "urgency", "unfinished", "submittedBy"] as const;
-const linkedOnly = ["environment", "repository", "commit", "pullRequest", "release", "subject", "schedule", "label"] as const;
+const withControls = [
+  "suite",
+  "branch",
+  "idPrefix",
+  "verdict",
+  "urgency",
+  "unfinished",
+  "submittedBy",
+] as const;
+const linkedOnly = [
+  "environment",
+  "repository",
+  "commit",
+  "pullRequest",
+  "release",
+  "subject",
+  "schedule",
+  "label",
+] as const;
 const filterNames = [...withControls, ...linkedOnly] satisfies (keyof Filters)[];
 const firstPage = { cursor: null };
 
@@ -26,28 +43,64 @@ function RunFilters() {
   const address = useAddress();
   const me = useScope().session.user.name;
   const by = address.get("submittedBy");
-  const chips = [...linkedOnly, ...(by === me ? [] : ["submittedBy"])].filter((name) => address.get(name));
+  const chips = [...linkedOnly, ...(by === me ? [] : ["submittedBy"])].filter((name) =>
+    address.get(name),
+  );
   const unfinished = address.get("unfinished") === "true";
   return (
     <div className="filters">
-      <Choices label="Whose runs" choices={[
+      <Choices
+        label="Whose runs"
+        choices={[
           { label: "Team", to: address.link({ ...firstPage, submittedBy: null }), current: !by },
-          { label: "Mine", to: address.link({ ...firstPage, submittedBy: me }), current: by === me },
-        ]} />
+          {
+            label: "Mine",
+            to: address.link({ ...firstPage, submittedBy: me }),
+            current: by === me,
+          },
+        ]}
+      />
       <AddressField name="idPrefix" label="Suite or run id starts with" clears={firstPage} />
       <AddressField name="branch" label="Branch" clears={firstPage} />
-      <AddressSelect name="verdict" label="Verdict" clears={{ ...firstPage, unfinished: null }}
-        options={[["", "Any verdict"], ["failed", "Failed"], ["incomplete", "Incomplete"], ["passed", "Passed"], ["empty", "Empty"], ["cancelled", "Cancelled"]]} />
-      <AddressSelect name="urgency" label="Urgency" clears={firstPage}
-        options={[["", "Any urgency"], ["premerge", "Pre-merge"], ["release", "Release"], ["nightly", "Nightly"]]} />
+      <AddressSelect
+        name="verdict"
+        label="Verdict"
+        clears={{ ...firstPage, unfinished: null }}
+        options={[
+          ["", "Any verdict"],
+          ["failed", "Failed"],
+          ["incomplete", "Incomplete"],
+          ["passed", "Passed"],
+          ["empty", "Empty"],
+          ["cancelled", "Cancelled"],
+        ]}
+      />
+      <AddressSelect
+        name="urgency"
+        label="Urgency"
+        clears={firstPage}
+        options={[
+          ["", "Any urgency"],
+          ["premerge", "Pre-merge"],
+          ["release", "Release"],
+          ["nightly", "Nightly"],
+        ]}
+      />
       <label className="check">
-        <input type="checkbox" checked={unfinished} onChange={() => address.set({ ...firstPage, verdict: null, unfinished: !unfinished || null })} />
+        <input
+          type="checkbox"
+          checked={unfinished}
+          onChange={() =>
+            address.set({ ...firstPage, verdict: null, unfinished: !unfinished || null })
+          }
+        />
         Unfinished
       </label>
       {[...(address.get("suite") ? ["suite"] : []), ...chips].map((name) => (
         <Link key={name} className="chip" to={address.link({ ...firstPage, [name]: null })}>
           <span className="unseen">Remove the filter </span>
-          {name}: {address.query.getAll(name).join(", ")}<Icon name="close" />
+          {name}: {address.query.getAll(name).join(", ")}
+          <Icon name="close" />
         </Link>
       ))}
     </div>
@@ -61,7 +114,10 @@ function Outcome({ run }: { run: Run }) {
     <div className="outcome">
       <CountsBar run={run} />
       <small>
-        {describeCounts(run)} {[...causes].map((cause) => <CauseBadge key={cause} cause={cause} />)}
+        {describeCounts(run)}{" "}
+        {[...causes].map((cause) => (
+          <CauseBadge key={cause} cause={cause} />
+        ))}
       </small>
     </div>
   );
@@ -71,11 +127,13 @@ function NoRuns({ filtered }: { filtered: boolean }) {
   const tenant = useAddress().get("tenant");
   return filtered ? (
     <Empty title="No run matches">
-      A branch must be named in full. <Link to={withQuery("/runs", { tenant })}>Clear the filters</Link>
+      A branch must be named in full.{" "}
+      <Link to={withQuery("/runs", { tenant })}>Clear the filters</Link>
     </Empty>
   ) : (
     <Empty title="No runs yet">
-      In your project's folder, try <code>assay run -- pytest</code>. The run shows here as it starts.
+      In your project's folder, try <code>assay run -- pytest</code>. The run shows here as it
+      starts.
     </Empty>
   );
 }
@@ -85,8 +143,14 @@ export function RunsPage() {
   const address = useAddress();
   const given = filterNames.filter((name) => address.get(name));
   // The server checks each value, and says what it would accept.
-  const filters = Object.fromEntries(given.map((name) => [name, address.query.getAll(name)])) as Filters;
-  const runs = useGet("/v1/runs", { query: { ...filters, tenant, cursor: address.get("cursor") } }, { refetchInterval: 3000 });
+  const filters = Object.fromEntries(
+    given.map((name) => [name, address.query.getAll(name)]),
+  ) as Filters;
+  const runs = useGet(
+    "/v1/runs",
+    { query: { ...filters, tenant, cursor: address.get("cursor") } },
+    { refetchInterval: 3000 },
+  );
   return (
     <>
       <PageHead title="Runs" lead="Newest first. The list keeps itself up to date." />
@@ -94,23 +158,42 @@ export function RunsPage() {
       <Loaded query={runs} what="the runs">
         {(page) => (
           <>
-            <Table label="Runs" rows={page.runs} keyOf={(run) => run.runId} empty={<NoRuns filtered={given.length > 0} />}
+            <Table
+              label="Runs"
+              rows={page.runs}
+              keyOf={(run) => run.runId}
+              empty={<NoRuns filtered={given.length > 0} />}
               columns={[
                 { name: "Verdict", cell: (run) => <Badge plain look={runLook(run)} /> },
-                { name: "Run", kind: "main", cell: (run) => (
+                {
+                  name: "Run",
+                  kind: "main",
+                  cell: (run) => (
                     <>
-                      <PageLink data-row className="strong" to={pageOf.run(run.runId)}>{run.runId}</PageLink>
+                      <PageLink data-row className="strong" to={pageOf.run(run.runId)}>
+                        {run.runId}
+                      </PageLink>
                       <div className="meta small">
                         <Origin run={run} />
                         {!tenant && <span>{run.tenant}</span>}
                         {run.partial && <span>partial</span>}
                       </div>
                     </>
-                  ) },
+                  ),
+                },
                 { name: "Tests", cell: (run) => <Outcome run={run} /> },
-                { name: "Took", kind: "number", cell: (run) => run.durationMs !== undefined && duration(run.durationMs) },
-                { name: "Submitted", kind: "number", cell: (run) => <When time={run.submittedAt} /> },
-              ]} />
+                {
+                  name: "Took",
+                  kind: "number",
+                  cell: (run) => run.durationMs !== undefined && duration(run.durationMs),
+                },
+                {
+                  name: "Submitted",
+                  kind: "number",
+                  cell: (run) => <When time={run.submittedAt} />,
+                },
+              ]}
+            />
             <Pager next={page.nextCursor} />
           </>
         )}

@@ -17,12 +17,19 @@ export function CountsBar({ run }: { run: Run }) {
     ["pending", run.verdict ? 0 : (run.plan?.units ?? 0) - counts.tests],
   ] as const;
   // A bar that is green from end to end would say that the run passed.
-  const unexplained = run.verdict && runLook(run).tone !== "good" && counts.failed + counts.missing === 0;
+  const unexplained =
+    run.verdict && runLook(run).tone !== "good" && counts.failed + counts.missing === 0;
   return (
     <span className="counts-bar" aria-hidden="true">
-      {parts.filter(([, count]) => count > 0).map(([status, count]) => (
-        <span key={status} className={`part-${status} tone-${unexplained && status === "passed" ? "plain" : statusLook[status].tone}`} style={{ flexGrow: count }} />
-      ))}
+      {parts
+        .filter(([, count]) => count > 0)
+        .map(([status, count]) => (
+          <span
+            key={status}
+            className={`part-${status} tone-${unexplained && status === "passed" ? "plain" : statusLook[status].tone}`}
+            style={{ flexGrow: count }}
+          />
+        ))}
     </span>
   );
 }
@@ -32,11 +39,33 @@ export function Origin({ run }: { run: Run }) {
   const { branch, commit, pullRequest, repository, release, submittedBy } = run;
   return (
     <>
-      {branch && <PageLink to={pageOf.runs({ branch })}><Icon name="branch" />{branch}</PageLink>}
-      {pullRequest && <PageLink to={pageOf.runs({ repository, pullRequest })}>#{pullRequest}</PageLink>}
-      {commit && <PageLink to={pageOf.runs({ commit })}><Icon name="commit" />{shortCommit(commit)}</PageLink>}
-      {release && <PageLink to={pageOf.release(run)}><Icon name="certificate" />{release}</PageLink>}
-      {submittedBy && <PageLink to={pageOf.runs({ submittedBy })}><Icon name="person" />{submittedBy}</PageLink>}
+      {branch && (
+        <PageLink to={pageOf.runs({ branch })}>
+          <Icon name="branch" />
+          {branch}
+        </PageLink>
+      )}
+      {pullRequest && (
+        <PageLink to={pageOf.runs({ repository, pullRequest })}>#{pullRequest}</PageLink>
+      )}
+      {commit && (
+        <PageLink to={pageOf.runs({ commit })}>
+          <Icon name="commit" />
+          {shortCommit(commit)}
+        </PageLink>
+      )}
+      {release && (
+        <PageLink to={pageOf.release(run)}>
+          <Icon name="certificate" />
+          {release}
+        </PageLink>
+      )}
+      {submittedBy && (
+        <PageLink to={pageOf.runs({ submittedBy })}>
+          <Icon name="person" />
+          {submittedBy}
+        </PageLink>
+      )}
     </>
   );
 }

@@ -23,33 +23,47 @@ export function describeWait({ waitingFor, position, tenant }: Run): string {
 
 function whyFailed({ counts, suiteErrors }: Run): string {
   const error = suiteErrors.find(({ cause }) => cause === "test");
-  if (counts.failed > 0) return `${grouped(counts.failed)} of ${plural(counts.tests, "test")} failed.`;
+  if (counts.failed > 0)
+    return `${grouped(counts.failed)} of ${plural(counts.tests, "test")} failed.`;
   if (error) return `A failure belongs to no test: ${firstLine(error.message)}`;
-  return counts.flaky > 0 ? `${plural(counts.flaky, "test")} passed only on a retry, and failOnFlaky is set.` : "The suite failed.";
+  return counts.flaky > 0
+    ? `${plural(counts.flaky, "test")} passed only on a retry, and failOnFlaky is set.`
+    : "The suite failed.";
 }
 
 function whyIncomplete({ counts, suiteErrors: [error], plan }: Run): string {
-  if (counts.missing > 0) return `${grouped(counts.missing)} of ${plural(counts.tests, "test")} gave no result, so this is not a pass.`;
+  if (counts.missing > 0)
+    return `${grouped(counts.missing)} of ${plural(counts.tests, "test")} gave no result, so this is not a pass.`;
   if (error) return `This is not a pass: ${firstLine(error.message)}`;
-  return plan ? "A shard never accounted for its tests, so this is not a pass." : "The tests were never listed, so this is not a pass.";
+  return plan
+    ? "A shard never accounted for its tests, so this is not a pass."
+    : "The tests were never listed, so this is not a pass.";
 }
 
 function whyPassed({ counts, partial, importedFrom }: Run): string {
   const passed = `${plural(counts.passed, "test")} passed`;
   if (importedFrom?.length) return `Another system reports that ${passed}. Assay did not run them.`;
   if (partial) return `${passed}, but only chosen tests ran.`;
-  if (counts.quarantined > 0) return `${passed}. ${grouped(counts.quarantined)} failed under a quarantine, which fails no run.`;
-  return counts.flaky > 0 ? `${passed}, ${grouped(counts.flaky)} of them only on a retry.` : `${passed}.`;
+  if (counts.quarantined > 0)
+    return `${passed}. ${grouped(counts.quarantined)} failed under a quarantine, which fails no run.`;
+  return counts.flaky > 0
+    ? `${passed}, ${grouped(counts.flaky)} of them only on a retry.`
+    : `${passed}.`;
 }
 
 /** The reason for a run's verdict, or for its having none yet. */
 export function describeVerdict(run: Run): string {
   switch (run.verdict) {
-    case "passed": return whyPassed(run);
-    case "failed": return whyFailed(run);
-    case "incomplete": return whyIncomplete(run);
-    case "empty": return "No test ran: none was selected, or all were skipped.";
-    case "cancelled": return "It was stopped before it had a verdict.";
+    case "passed":
+      return whyPassed(run);
+    case "failed":
+      return whyFailed(run);
+    case "incomplete":
+      return whyIncomplete(run);
+    case "empty":
+      return "No test ran: none was selected, or all were skipped.";
+    case "cancelled":
+      return "It was stopped before it had a verdict.";
     case null:
       if (run.state === "waiting") return describeWait(run);
       if (!run.plan) return "The shards are setting up and listing the tests.";
@@ -59,23 +73,40 @@ export function describeVerdict(run: Run): string {
 
 export function describeLongest(longest: NonNullable<Explanation["longest"]>): string {
   const length = longest.setsRunLength ? ", and set the run's length" : "";
-  const split = longest.splitSavesMs > 0 ? ` With splitBy: test it could save about ${duration(longest.splitSavesMs)}.` : "";
+  const split =
+    longest.splitSavesMs > 0
+      ? ` With splitBy: test it could save about ${duration(longest.splitSavesMs)}.`
+      : "";
   return `${longest.name} took ${duration(longest.durationMs)}${length}.${split}`;
 }
 
 export function noveltyLook(cluster: FailureCluster, triage: Triage): Look {
-  if (cluster.state === "tiedToNode") return look(`Tied to the node ${cluster.node ?? ""}`, "platform", "platform");
+  if (cluster.state === "tiedToNode")
+    return look(`Tied to the node ${cluster.node ?? ""}`, "platform", "platform");
   if (cluster.state === "knownFlake") return look("Known flake", "warn", "flaky");
   if (cluster.state === "knownOnMain") return look("Known on the main branch", "plain", "branch");
-  const label = cluster.knownOnMain > 0 ? `New, but for ${grouped(cluster.knownOnMain)} known on the main branch`
-    : cluster.knownFlakes > 0 ? `New, but for ${grouped(cluster.knownFlakes)} known to flake`
-    : triage.mainRunId ? "New" : "New, with no main branch to compare";
-  return look(label, cluster.tests.some(({ status }) => status === "failed") ? "bad" : "plain", "warning");
+  const label =
+    cluster.knownOnMain > 0
+      ? `New, but for ${grouped(cluster.knownOnMain)} known on the main branch`
+      : cluster.knownFlakes > 0
+        ? `New, but for ${grouped(cluster.knownFlakes)} known to flake`
+        : triage.mainRunId
+          ? "New"
+          : "New, with no main branch to compare";
+  return look(
+    label,
+    cluster.tests.some(({ status }) => status === "failed") ? "bad" : "plain",
+    "warning",
+  );
 }
 
 export const phases = [
   { key: "queueMs", name: "Queue", meaning: "waiting for quota or a lock" },
-  { key: "capacityMs", name: "Capacity", meaning: "waiting for a machine with CPU and memory to spare" },
+  {
+    key: "capacityMs",
+    name: "Capacity",
+    meaning: "waiting for a machine with CPU and memory to spare",
+  },
   { key: "startUpMs", name: "Start-up", meaning: "setup, and listing the tests" },
   { key: "testsMs", name: "Tests", meaning: "until the slowest shard ended" },
   { key: "retriesMs", name: "Retries", meaning: "after the last first attempt" },

@@ -1,5 +1,12 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { useId, useLayoutEffect, useRef, useState, type InputHTMLAttributes, type ReactNode } from "react";
+import {
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type InputHTMLAttributes,
+  type ReactNode,
+} from "react";
 import { Icon } from "./Icon";
 import { Notice, sentence } from "./states";
 
@@ -9,7 +16,12 @@ interface DialogProps {
   children?: ReactNode;
 }
 
-export function Dialog({ title, onClose, side = false, children }: DialogProps & { side?: boolean }) {
+export function Dialog({
+  title,
+  onClose,
+  side = false,
+  children,
+}: DialogProps & { side?: boolean }) {
   const ref = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => {
@@ -20,12 +32,23 @@ export function Dialog({ title, onClose, side = false, children }: DialogProps &
     return () => dialog?.close();
   }, []);
   return (
-    <dialog ref={ref} className={side ? "side" : undefined} aria-labelledby={id}
-      onCancel={(event) => { event.preventDefault(); onClose(); }}
-      onMouseDown={(event) => { if (side && event.target === ref.current) onClose(); }}>
+    <dialog
+      ref={ref}
+      className={side ? "side" : undefined}
+      aria-labelledby={id}
+      onCancel={(event) => {
+        event.preventDefault();
+        onClose();
+      }}
+      onMouseDown={(event) => {
+        if (side && event.target === ref.current) onClose();
+      }}
+    >
       <div className="dialog-head">
         <h2 id={id}>{title}</h2>
-        <button className="quiet" aria-label="Close" onClick={onClose}><Icon name="close" /></button>
+        <button className="quiet" aria-label="Close" onClick={onClose}>
+          <Icon name="close" />
+        </button>
       </div>
       <div className="dialog-body">{children}</div>
     </dialog>
@@ -50,35 +73,64 @@ interface FormProps {
 /** Asks before a change, makes it, and has every page read its data again. */
 export function FormDialog({ title, verb, submit, onClose, children }: FormProps & DialogProps) {
   const cache = useQueryClient();
-  const change = useMutation({ mutationFn: submit, onSuccess: () => void cache.invalidateQueries() });
+  const change = useMutation({
+    mutationFn: submit,
+    onSuccess: () => void cache.invalidateQueries(),
+  });
   return (
     <Dialog title={title} onClose={onClose}>
-      <form className="stack" onSubmit={(event) => {
+      <form
+        className="stack"
+        onSubmit={(event) => {
           event.preventDefault();
           change.mutate(fieldsOf(event.currentTarget), { onSuccess: onClose });
-        }}>
+        }}
+      >
         {children}
-        {change.error && <Notice tone="bad" role="alert">{sentence(change.error)}</Notice>}
+        {change.error && (
+          <Notice tone="bad" role="alert">
+            {sentence(change.error)}
+          </Notice>
+        )}
         <div className="actions end">
-          <button type="button" onClick={onClose}>Back</button>
-          <button className="primary" disabled={change.isPending}>{verb}</button>
+          <button type="button" onClick={onClose}>
+            Back
+          </button>
+          <button className="primary" disabled={change.isPending}>
+            {verb}
+          </button>
         </div>
       </form>
     </Dialog>
   );
 }
 
-export function FormButton({ label, primary = false, ...form }: FormProps & { label: ReactNode; primary?: boolean }) {
+export function FormButton({
+  label,
+  primary = false,
+  ...form
+}: FormProps & { label: ReactNode; primary?: boolean }) {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button className={primary ? "primary" : undefined} onClick={() => setOpen(true)}>{label}</button>
+      <button className={primary ? "primary" : undefined} onClick={() => setOpen(true)}>
+        {label}
+      </button>
       {open && <FormDialog {...form} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
-export function Field({ label, hint, options, ...input }: { label: string; hint?: string; options?: readonly string[] } & InputHTMLAttributes<HTMLInputElement>) {
+export function Field({
+  label,
+  hint,
+  options,
+  ...input
+}: {
+  label: string;
+  hint?: string;
+  options?: readonly string[];
+} & InputHTMLAttributes<HTMLInputElement>) {
   const id = useId();
   const described = { id, "aria-describedby": hint && `${id}-hint` };
   return (
@@ -86,9 +138,13 @@ export function Field({ label, hint, options, ...input }: { label: string; hint?
       <label htmlFor={id}>{label}</label>
       {options ? (
         <select name={input.name} defaultValue={input.defaultValue} {...described}>
-          {options.map((option) => <option key={option}>{option}</option>)}
+          {options.map((option) => (
+            <option key={option}>{option}</option>
+          ))}
         </select>
-      ) : <input autoComplete="off" spellCheck={false} maxLength={500} {...input} {...described} />}
+      ) : (
+        <input autoComplete="off" spellCheck={false} maxLength={500} {...input} {...described} />
+      )}
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
   );

@@ -32,24 +32,38 @@ export function Table<Row>({ label, rows, columns, keyOf, empty }: Props<Row>) {
         <thead>
           <tr>
             {shown.map((column) => (
-              <th key={column.name} scope="col" className={column.kind} aria-sort={column === sorted ? "descending" : undefined}>
+              <th
+                key={column.name}
+                scope="col"
+                className={column.kind}
+                aria-sort={column === sorted ? "descending" : undefined}
+              >
                 {column.order ? (
                   <Link replace to={address.link({ sort: column === sorted ? null : column.name })}>
-                    {column.name}{column === sorted && <Icon name="down" />}
+                    {column.name}
+                    {column === sorted && <Icon name="down" />}
                   </Link>
-                ) : <span className={column.kind === "actions" ? "unseen" : undefined}>{column.name}</span>}
+                ) : (
+                  <span className={column.kind === "actions" ? "unseen" : undefined}>
+                    {column.name}
+                  </span>
+                )}
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
-          {[...rows].sort((a, b) => rank(b) - rank(a)).map((row) => (
-            <tr key={keyOf(row)}>
-              {shown.map((column) => (
-                <td key={column.name} className={column.kind} data-label={column.name}>{column.cell(row)}</td>
-              ))}
-            </tr>
-          ))}
+          {[...rows]
+            .sort((a, b) => rank(b) - rank(a))
+            .map((row) => (
+              <tr key={keyOf(row)}>
+                {shown.map((column) => (
+                  <td key={column.name} className={column.kind} data-label={column.name}>
+                    {column.cell(row)}
+                  </td>
+                ))}
+              </tr>
+            ))}
         </tbody>
       </table>
     </div>
@@ -61,8 +75,16 @@ export function Pager({ next }: { next: string | null }) {
   if (!next && !address.get("cursor")) return null;
   return (
     <nav className="actions" aria-label="Pages">
-      {address.get("cursor") && <Link className="button" to={address.link({ cursor: null })}>Newest</Link>}
-      {next && <Link className="button" to={address.link({ cursor: next })} onClick={() => scrollTo(0, 0)}>Older</Link>}
+      {address.get("cursor") && (
+        <Link className="button" to={address.link({ cursor: null })}>
+          Newest
+        </Link>
+      )}
+      {next && (
+        <Link className="button" to={address.link({ cursor: next })} onClick={() => scrollTo(0, 0)}>
+          Older
+        </Link>
+      )}
     </nav>
   );
 }

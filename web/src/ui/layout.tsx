@@ -1,6 +1,16 @@
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 
-export function PageHead({ title, above, lead, children }: { title: string; above?: ReactNode; lead?: ReactNode; children?: ReactNode }) {
+export function PageHead({
+  title,
+  above,
+  lead,
+  children,
+}: {
+  title: string;
+  above?: ReactNode;
+  lead?: ReactNode;
+  children?: ReactNode;
+}) {
   return (
     <div className="page-head">
       <title>{`${title} · Assay`}</title>
@@ -14,7 +24,17 @@ export function PageHead({ title, above, lead, children }: { title: string; abov
   );
 }
 
-export function Section({ title, note, actions, children }: { title: string; note?: ReactNode; actions?: ReactNode; children: ReactNode }) {
+export function Section({
+  title,
+  note,
+  actions,
+  children,
+}: {
+  title: string;
+  note?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}) {
   return (
     <section className="section">
       <div className="section-head">
@@ -33,19 +53,43 @@ export function Section({ title, note, actions, children }: { title: string; not
 export function Facts({ facts }: { facts: [name: string, value: ReactNode][] }) {
   return (
     <dl className="facts">
-      {facts.filter(([, value]) => value || value === 0).map(([name, value]) => (
-        <div key={name}><dt>{name}</dt><dd>{value}</dd></div>
-      ))}
+      {facts
+        .filter(([, value]) => value || value === 0)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
     </dl>
   );
 }
 
-export function Stat({ name, value, children }: { name: string; value: ReactNode; children?: ReactNode }) {
+export function Stat({
+  name,
+  value,
+  children,
+}: {
+  name: string;
+  value: ReactNode;
+  children?: ReactNode;
+}) {
   return (
     <div className="card stat">
       <h2>{name}</h2>
       <div className="stat-value">{value}</div>
       {children}
     </div>
+  );
+}
+
+/** Its content exists, and so asks for its data, only once it is open. */
+export function Disclosure({ label, children }: { label: string; children: ReactNode }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{label}</summary>
+      {open && children}
+    </details>
   );
 }

@@ -1,5 +1,5 @@
 import { createContext, use, useEffect, useState, type ReactNode } from "react";
-import { Link, useLocation, useNavigate, useSearchParams } from "react-router";
+import { Link, useLocation, useNavigate, useSearchParams, type LinkProps } from "react-router";
 import { changed, oneOf, type Query } from "../lib/address";
 
 /** The query of the address, in which each page keeps all that it shows. */
@@ -19,8 +19,11 @@ export function useAddress() {
 /** True in the report, which has no other page to link to. */
 export const Standalone = createContext(false);
 
+export const AppOnly = ({ children }: { children: ReactNode }) =>
+  use(Standalone) ? null : children;
+
 /** A link to another page, which keeps the chosen tenant unless it names its own. */
-export function PageLink({ to, ...rest }: { to: string; className?: string; children: ReactNode; "data-row"?: boolean }) {
+export function PageLink({ to, ...rest }: LinkProps & { to: string }) {
   const tenant = useAddress().get("tenant");
   if (use(Standalone)) return <span>{rest.children}</span>;
   const [path = "", search = ""] = to.split("?");
@@ -34,11 +37,21 @@ export interface Choice {
   current: boolean;
 }
 
-export function Choices({ label, choices, kind = "segments" }: { label: string; choices: Choice[]; kind?: "segments" | "tabs" }) {
+export function Choices({
+  label,
+  choices,
+  kind = "segments",
+}: {
+  label: string;
+  choices: Choice[];
+  kind?: "segments" | "tabs";
+}) {
   return (
     <nav className={kind} aria-label={label}>
       {choices.map((choice) => (
-        <Link key={choice.to} to={choice.to} aria-current={choice.current || undefined}>{choice.label}</Link>
+        <Link key={choice.to} to={choice.to} aria-current={choice.current || undefined}>
+          {choice.label}
+        </Link>
       ))}
     </nav>
   );
@@ -47,7 +60,11 @@ export function Choices({ label, choices, kind = "segments" }: { label: string; 
 /** How many days a page looks back, and the control that sets it. */
 export function useWindow(days: number[], usual: number) {
   const address = useAddress();
-  const window = oneOf(days.map((count) => `${count}d`), address.get("window")) ?? `${usual}d`;
+  const window =
+    oneOf(
+      days.map((count) => `${count}d`),
+      address.get("window"),
+    ) ?? `${usual}d`;
   const choices = days.map((count) => ({
     label: `${count} days`,
     to: address.link({ window: `${count}d` }),
@@ -57,7 +74,17 @@ export function useWindow(days: number[], usual: number) {
 }
 
 /** A field that writes to the address once the typing pauses, and clears what depends on it. */
-export function AddressField({ name, label, clears = {}, onEnter }: { name: string; label: string; clears?: Query; onEnter?: (backwards: boolean) => void }) {
+export function AddressField({
+  name,
+  label,
+  clears = {},
+  onEnter,
+}: {
+  name: string;
+  label: string;
+  clears?: Query;
+  onEnter?: (backwards: boolean) => void;
+}) {
   const address = useAddress();
   const navigate = useNavigate();
   const stored = address.get(name) ?? "";
@@ -70,19 +97,44 @@ export function AddressField({ name, label, clears = {}, onEnter }: { name: stri
     return () => clearTimeout(timer);
   }, [target, navigate]);
   return (
-    <input type="search" aria-label={label} placeholder={label} maxLength={500} spellCheck={false}
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      maxLength={500}
+      spellCheck={false}
       value={typed ?? stored}
       onChange={(event) => setTyped(event.target.value)}
-      onKeyDown={(event) => { if (event.key === "Enter") onEnter?.(event.shiftKey); }}
+      onKeyDown={(event) => {
+        if (event.key === "Enter") onEnter?.(event.shiftKey);
+      }}
     />
   );
 }
 
-export function AddressSelect({ name, label, options, clears = {} }: { name: string; label: string; options: (readonly [value: string, text: string])[]; clears?: Query }) {
+export function AddressSelect({
+  name,
+  label,
+  options,
+  clears = {},
+}: {
+  name: string;
+  label: string;
+  options: (readonly [value: string, text: string])[];
+  clears?: Query;
+}) {
   const address = useAddress();
   return (
-    <select aria-label={label} value={address.get(name) ?? ""} onChange={(event) => address.set({ ...clears, [name]: event.target.value })}>
-      {options.map(([value, text]) => <option key={value} value={value}>{text}</option>)}
+    <select
+      aria-label={label}
+      value={address.get(name) ?? ""}
+      onChange={(event) => address.set({ ...clears, [name]: event.target.value })}
+    >
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
     </select>
   );
 }

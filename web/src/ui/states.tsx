@@ -5,7 +5,17 @@ import { capital, utc } from "../lib/format";
 import type { Tone } from "../lib/looks";
 import { Icon, type IconName } from "./Icon";
 
-export function Notice({ tone, icon = "warning", role, children }: { tone: Tone; icon?: IconName; role?: "alert" | "status"; children: ReactNode }) {
+export function Notice({
+  tone,
+  icon = "warning",
+  role,
+  children,
+}: {
+  tone: Tone;
+  icon?: IconName;
+  role?: "alert" | "status";
+  children: ReactNode;
+}) {
   return (
     <div className={`notice tone-${tone}`} role={role}>
       <Icon name={icon} />
@@ -26,7 +36,9 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
 export function Loading({ what }: { what: string }) {
   return (
     <div className="empty loading" role="status">
-      <span><Icon name="running" /> Loading {what}…</span>
+      <span>
+        <Icon name="running" /> Loading {what}…
+      </span>
     </div>
   );
 }
@@ -41,28 +53,53 @@ const advice: Record<number, string> = {
   429: "Wait a moment, then try again.",
 };
 
-export function Failure({ what, error, retry }: { what: string; error: Error; retry: () => unknown }) {
+export function Failure({
+  what,
+  error,
+  retry,
+}: {
+  what: string;
+  error: Error;
+  retry: () => unknown;
+}) {
   return (
     <Notice tone="bad" role="alert">
       <strong>Cannot show {what}.</strong> {sentence(error)} {advice[statusOf(error) ?? 0]}{" "}
-      <button className="link" onClick={retry}>Try again</button>
+      <button className="link" onClick={retry}>
+        Try again
+      </button>
     </Notice>
   );
 }
 
-type Asked<T> = Pick<UseQueryResult<T>, "data" | "error" | "dataUpdatedAt"> & { refetch: () => unknown };
+type Asked<T> = Pick<UseQueryResult<T>, "data" | "error" | "dataUpdatedAt"> & {
+  refetch: () => unknown;
+};
 
 /** Draws what a query gave, or says that it is on its way, has failed or is out of date. */
-export function Loaded<T>({ query, what, children }: { query: Asked<T>; what: string; children: (data: T) => ReactNode }) {
+export function Loaded<T>({
+  query,
+  what,
+  children,
+}: {
+  query: Asked<T>;
+  what: string;
+  children: (data: T) => ReactNode;
+}) {
   const { data, error } = query;
   if (data === undefined) {
-    return error ? <Failure what={what} error={error} retry={() => query.refetch()} /> : <Loading what={what} />;
+    return error ? (
+      <Failure what={what} error={error} retry={() => query.refetch()} />
+    ) : (
+      <Loading what={what} />
+    );
   }
   return (
     <>
       {error && (
         <Notice tone="warn" role="alert">
-          <strong>Out of date.</strong> This shows {what} as of {utc(query.dataUpdatedAt)}. {sentence(error)}
+          <strong>Out of date.</strong> This shows {what} as of {utc(query.dataUpdatedAt)}.{" "}
+          {sentence(error)}
         </Notice>
       )}
       {children(data)}

@@ -31,9 +31,18 @@ export function ThemeButton() {
     withStorage((storage) => storage.setItem(key, theme));
     setDark(isDark());
   };
-  return <button className="quiet" aria-label={label} title={label} onClick={flip}><Icon name={dark ? "sun" : "moon"} /></button>;
+  return (
+    <button className="quiet" aria-label={label} title={label} onClick={flip}>
+      <Icon name={dark ? "sun" : "moon"} />
+    </button>
+  );
 }
 
 export function Brand() {
-  return <span className="brand"><Icon name="logo" />Assay</span>;
+  return (
+    <span className="brand">
+      <Icon name="logo" />
+      Assay
+    </span>
+  );
 }

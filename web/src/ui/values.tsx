@@ -13,12 +13,26 @@ export function useNow(everyMs: number) {
 
 export function When({ time }: { time: string }) {
   const now = useNow(30_000);
-  return <time dateTime={time} title={utc(time)}>{relative(time, now)}</time>;
+  return (
+    <time dateTime={time} title={utc(time)}>
+      {relative(time, now)}
+    </time>
+  );
 }
 
 /** A figure that there may be nothing to work out from, which is not the same as zero. */
-export function Figure({ value, format }: { value: number | null | undefined; format: (value: number) => string }) {
-  return value === null || value === undefined ? <span className="no-data">no data</span> : format(value);
+export function Figure({
+  value,
+  format,
+}: {
+  value: number | null | undefined;
+  format: (value: number) => string;
+}) {
+  return value === null || value === undefined ? (
+    <span className="no-data">no data</span>
+  ) : (
+    format(value)
+  );
 }
 
 export function Copyable({ text, what }: { text: string; what: string }) {
@@ -34,8 +48,13 @@ export function Copyable({ text, what }: { text: string; what: string }) {
   return (
     <div className="copyable">
       <code>{text}</code>
-      <button type="button" className="quiet" aria-label={copied ? "Copied" : `Copy ${what}`}
-        onClick={(event) => copy(event.currentTarget.previousElementSibling)} onBlur={() => setCopied(false)}>
+      <button
+        type="button"
+        className="quiet"
+        aria-label={copied ? "Copied" : `Copy ${what}`}
+        onClick={(event) => copy(event.currentTarget.previousElementSibling)}
+        onBlur={() => setCopied(false)}
+      >
         <Icon name={copied ? "check" : "copy"} />
       </button>
     </div>
@@ -44,5 +63,9 @@ export function Copyable({ text, what }: { text: string; what: string }) {
 
 /** A share of something, beside the figure that says the same. */
 export function Meter({ share }: { share: number }) {
-  return <span className="meter" aria-hidden="true"><span style={{ width: `${Math.min(share, 1) * 100}%` }} /></span>;
+  return (
+    <span className="meter" aria-hidden="true">
+      <span style={{ width: `${Math.min(share, 1) * 100}%` }} />
+    </span>
+  );
 }
