@@ -1,4 +1,3 @@
-/* eslint-disable no-control-regex */
 // A control sequence, an operating system command such as a link, or a short escape.
 const escapes = /\x1b(?:\[([0-?]*)[ -/]*([@-~])|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)/g;
 
