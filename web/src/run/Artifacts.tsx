@@ -1,7 +1,8 @@
 import { Link } from "react-router";
 import type { Artifact } from "../api/types";
-import { bytes, shellWord } from "../lib/format";
+import { bytes, plural, shellWord } from "../lib/format";
 import { Icon } from "../ui/Icon";
+import { AddressField, useAddress } from "../ui/navigation";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/Table";
 import { Copyable } from "../ui/values";
@@ -20,7 +21,11 @@ export function ArtifactLink({ artifact }: { artifact: Artifact }) {
   );
 }
 
+const mostShown = 300;
+
 export function Artifacts() {
+const search = useAddress().get("search")?.toLowerCase() ?? "";
+const matching = (files: Artifact[]) => files.filter(({ name }) => name.toLowerCase().includes(search));
   const { run } = useRun();
   const links = useRunLinks();
   const attempts = useAttempts().data;
@@ -37,9 +42,11 @@ export function Artifacts() {
           </Empty>
         ) : (
           <>
-            <Table
-              label="Artifacts"
-              rows={files}
+            <div className="filters">
+<AddressField name="search" label="Search the files" />
+<small role="status">{plural(matching(files).length, "file")}{matching(files).length > mostShown && `, of which the first ${mostShown} are shown`}</small>
+</div>
+<Table label="Artifacts" rows={matching(files).slice(0, mostShown)}
               keyOf={(file) => `${file.shardAttempt} ${file.name}`}
               columns={[
                 { name: "File", kind: "main", cell: (file) => <ArtifactLink artifact={file} /> },

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { Link } from "react-router";
-import type { Test, Triage } from "../api/types";
+import type { Run, Test, Triage } from "../api/types";
 import { positive } from "../lib/address";
 import { capital, firstLine, grouped, plural, sum } from "../lib/format";
 import { CauseBadge } from "../ui/Badge";
@@ -16,6 +16,9 @@ import { shardName } from "./wording";
 const shownAtFirst = 10;
 const openAtFirst = 3;
 
+const printedBy = ({ message, output }: Run["suiteErrors"][number]) =>
+  [message.trim().split("\n").slice(1).join("\n"), output].filter(Boolean).join("\n\n");
+
 function SuiteErrors() {
   const { suiteErrors } = useRun().run;
   if (suiteErrors.length === 0) return null;
@@ -27,10 +30,10 @@ function SuiteErrors() {
       {suiteErrors.map((error, index) => (
         <div key={index} className="card padded stack">
           <div className="cluster-head">
-            <h3>{error.message}</h3>
+            <h3>{firstLine(error.message)}</h3>
             <CauseBadge cause={error.cause} />
           </div>
-          {error.output && <Output text={error.output} message={error.message} />}
+          {printedBy(error) && <Output text={printedBy(error)} message={error.message} />}
         </div>
       ))}
     </Section>

@@ -34,7 +34,7 @@ function whyFailed({ counts, suiteErrors }: Run): string {
 function whyIncomplete({ counts, suiteErrors: [error], plan }: Run): string {
   if (counts.missing > 0)
     return `${grouped(counts.missing)} of ${plural(counts.tests, "test")} gave no result, so this is not a pass.`;
-  if (error) return `This is not a pass: ${firstLine(error.message)}`;
+  if (error) return `A suite error kept it from a verdict: ${firstLine(error.message)}`;
   return plan
     ? "A shard never accounted for its tests, so this is not a pass."
     : "The tests were never listed, so this is not a pass.";
