@@ -84,6 +84,18 @@ json::object TestObject(const Run& run, const TestRecord& test) {
   if (test.occurrence > 1) object["occurrence"] = test.occurrence;
   if (test.standing.status() == Status::kQuarantined) object["quarantine"] = WaiverOf(test);
   if (status == "missing") object["reason"] = test.why_missing;
+  object["attempts"] = test.attempts.size();
+  if (!test.attempts.empty()) object["durationMs"] = Milliseconds(test.attempts.back()->duration);
+  for (const TestResult* attempt : test.attempts) {
+    if (attempt->cause) object["failureCause"] = Name(*attempt->cause);
+  }
+  return object;
+}
+
+json::object ResultObject(const std::string& run_id, const TestResult& result) {
+  json::object object = ResultEventObject(run_id, result);
+  object["shardAttempt"] = result.shard_attempt;
+  SetIfAny(object, "reproduce", result.reproduce);
   return object;
 }
 

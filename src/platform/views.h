@@ -16,6 +16,9 @@ boost::json::object ExplanationObject(const Run& run, const Explanation& explana
 std::string_view StatusWord(const Run& run, const TestRecord& test);
 boost::json::object TestObject(const Run& run, const TestRecord& test);
 
+// The result event, with where to find its log and how to reproduce it.
+boost::json::object ResultObject(const std::string& run_id, const TestResult& result);
+
 boost::json::object ArtifactObject(const StoredFile& file);
 
 // The tenant's usage against its quota on one cluster, and what waits there. `unfinished` may hold

@@ -9,6 +9,7 @@ namespace assay {
 namespace {
 
 constexpr std::size_t kMaxErrorOutputBytes = 8U << 10U;
+constexpr std::size_t kMaxUnsentLogBytes = 8U << 20U;
 
 SecretMask MaskFor(const Claim& claim) {
   std::vector<std::string> values;
@@ -21,7 +22,10 @@ SecretMask MaskFor(const Claim& claim) {
 
 Outbox::Outbox(const Claim& claim, Uplink& uplink)
     : uplink_(uplink), mask_(MaskFor(claim)), log_(mask_, [&uplink](std::string_view text) {
-        uplink.Add([&](Report& report) { report.log += text; });
+        std::size_t unsent = 0;
+        uplink.Add([&](Report& report) { unsent = report.log.append(text).size(); });
+        // In a pod, what the runner holds counts against the shard's memory.
+        if (unsent > kMaxUnsentLogBytes) uplink.Sync();
       }) {}
 
 std::string Outbox::Clean(std::string_view text, std::size_t limit) const {

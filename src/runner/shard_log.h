@@ -17,7 +17,7 @@ class ShardLog {
            std::size_t cap = kMaxShardLogBytes)
       : mask_(std::move(mask)),
         sink_(std::move(sink)),
-        tail_bytes_(cap / 5),
+        tail_bytes_(std::min<std::size_t>(cap / 5, 2U << 20U)),
         head_room_(cap - tail_bytes_) {}
 
   void AddLine(std::string_view line);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/utf8.h"
 #include "model/wire.h"
 
 namespace assay {
@@ -126,6 +127,15 @@ Result<Batch> Uplink::Flush() {
     bytes += SizeOf(observation);
     report.observations.push_back(std::move(observation));
   }
+  const std::string log = std::exchange(report.log, {});
+  std::string_view rest = log;
+  while (rest.size() > kReportBytes) {
+    const Report part{.sequence = ++sequence_,
+                      .log = std::string(WholeCharacters(rest, kReportBytes))};
+    ASSAY_TRY(Call(kReportRoute, Encode(part)));
+    rest.remove_prefix(part.log.size());
+  }
+  report.log = rest;
   report.sequence = ++sequence_;
   Batch batch = ASSAY_TRY(Decode<Batch>(ASSAY_TRY(Call(kReportRoute, Encode(report)))));
   if (batch.stop) stop_();

@@ -13,20 +13,6 @@ namespace json = boost::json;
 
 constexpr const char* kLatestCheckpoint = "checkpoint";
 
-json::object IssuedObject(const Issued& issued) {
-  json::object object = {{"id", issued.id},
-                         {"tenant", issued.tenant},
-                         {"release", issued.release},
-                         {"subject", issued.subject},
-                         {"keyId", issued.key_id},
-                         {"issuedBy", issued.issued_by},
-                         {"issuedAt", FormatTime(issued.issued)},
-                         {"policyVersion", issued.policy_version}};
-  if (issued.revoked) object["revokedAt"] = FormatTime(*issued.revoked);
-  SetIfAny(object, "revokedBecause", issued.revoked_because);
-  return object;
-}
-
 Result<Reply> CertifyRelease(const Call& call) {
   const Tenant& tenant =
       *ASSAY_TRY(call.Configured(ASSAY_TRY(call.ActingTenant(TextAt(call.body, "tenant")))));
@@ -105,10 +91,15 @@ Result<Reply> RevokeSigningKey(const Call& call) {
 
 Result<Reply> ListAudit(const Call& call) {
   const std::int64_t limit = call.Integer("limit");
-  // From the least number of all, so that no row can hide before the first.
-  const std::int64_t after = call.Text("cursor").empty() ? INT64_MIN : call.Cursor();
-  std::vector<AuditEntry> entries =
-      ASSAY_TRY(call.store.audit().List(ASSAY_TRY(call.TenantsToList()), after, limit + 1));
+  const std::string tenant = ASSAY_TRY(call.TenantsToList());
+  // From the utmost number of all, so that no row can hide beyond the ends.
+  const auto from = [&](std::int64_t utmost) {
+    return call.Text("cursor").empty() ? utmost : call.Cursor();
+  };
+  AuditStore log = call.store.audit();
+  std::vector<AuditEntry> entries = ASSAY_TRY(
+      FlagAt(call.parameters, "newestFirst") ? log.ListBefore(tenant, from(INT64_MAX), limit + 1)
+                                             : log.List(tenant, from(INT64_MIN), limit + 1));
   const bool more = std::ssize(entries) > limit;
   if (more) entries.pop_back();
   json::array items;

@@ -32,12 +32,12 @@ std::int64_t ResumeFrom(const Call& call, std::int64_t in_query) {
 Result<Reply> ListResults(const Call& call) {
   const Run run = ASSAY_TRY(call.NamedRun());
   const std::int64_t limit = call.Integer("limit");
-  auto results =
-      ASSAY_TRY(call.store.GetResults(run.id, {.after = call.Cursor(), .limit = limit + 1}));
+  auto results = ASSAY_TRY(call.store.GetResults(
+      run.id, {.after = call.Cursor(), .limit = limit + 1, .test = call.Text("test")}));
   const bool more = std::ssize(results) > limit;
   if (more) results.pop_back();
   json::array items;
-  for (const TestResult& result : results) items.push_back(ResultEventObject(run.id, result));
+  for (const TestResult& result : results) items.push_back(ResultObject(run.id, result));
   return PageReply("results", std::move(items), more ? results.back().sequence : 0);
 }
 
@@ -51,21 +51,36 @@ Result<Reply> GetOutput(const Call& call) {
 }
 
 Result<Reply> ListTests(const Call& call) {
-  const RunRecord record = ASSAY_TRY(LoadRecord(call.store, ASSAY_TRY(call.NamedRun()).id));
-  const std::vector<TestRecord> tests = TestsOf(record);
+  const std::string run_id = ASSAY_TRY(call.NamedRun()).id;
   const std::string status = call.Text("status");
+  const std::string search = Lowercase(call.Text("search"));
+  const bool eventful = status == "failed" || status == "quarantined" || status == "flaky";
+  const RunRecord record =
+      ASSAY_TRY(LoadRecord(call.store, run_id, {.eventful = eventful}, !eventful));
+  const std::vector<TestRecord> tests = TestsOf(record);
+  const std::int64_t first = call.Cursor();
   const std::int64_t limit = call.Integer("limit");
   json::array items;
-  for (std::int64_t index = call.Cursor(); index < std::ssize(tests); ++index) {
+  std::int64_t total = 0;
+  std::int64_t next = 0;
+  for (std::int64_t index = 0; index < std::ssize(tests); ++index) {
     const TestRecord& test = tests[index];
     const bool wanted = status == "flaky"
                             ? test.standing.flaky()
                             : status.empty() || StatusWord(record.run, test) == status;
-    if (!wanted) continue;
-    if (std::ssize(items) == limit) return PageReply("tests", std::move(items), index);
-    items.push_back(TestObject(record.run, test));
+    if (!wanted || (!search.empty() && !Lowercase(test.test).contains(search))) continue;
+    ++total;
+    if (index < first) continue;
+    if (std::ssize(items) < limit) {
+      items.push_back(TestObject(record.run, test));
+    } else if (next == 0) {
+      next = index;
+    }
   }
-  return PageReply("tests", std::move(items), 0);
+  return JsonReply(
+      json::object{{"tests", std::move(items)},
+                   {"total", total},
+                   {"nextCursor", next > 0 ? json::value(std::to_string(next)) : json::value()}});
 }
 
 Result<Reply> ExplainRun(const Call& call) {
@@ -83,8 +98,12 @@ Result<Reply> ListAttempts(const Call& call) {
 Result<Reply> GetLog(const Call& call) {
   const Run run = ASSAY_TRY(call.NamedRun());
   const int attempt = ASSAY_TRY(FindAttempt(call.store, run.id, call.Integer("attempt"))).number;
-  return TextReply(ASSAY_TRY(ReadShardLog(call.store, call.services->storage.blobs(), run, attempt,
-                                          call.Integer("offset"))));
+  const std::int64_t offset = call.Integer("offset");
+  const std::string text = ASSAY_TRY(ReadShardLog(call.store, call.services->storage.blobs(), run,
+                                                  attempt, offset, call.Integer("limit")));
+  Reply reply = TextReply(text);
+  reply.headers.emplace_back("Assay-Next-Offset", std::to_string(offset + std::ssize(text)));
+  return reply;
 }
 
 Result<Reply> ListArtifacts(const Call& call) {
@@ -134,10 +153,14 @@ Result<Reply> StreamLog(const Call& call) {
   auto source = [&blobs = call.services->storage.blobs(), run_id, attempt,
                  offset = ResumeFrom(call, call.Integer("offset"))](
                     Store& store) mutable -> Result<StreamPart> {
+    constexpr std::int64_t kBytesAtATime = 1U << 20U;
     // Asked first, since the last of the log is stored with the attempt's end.
-    StreamPart part{.last = ASSAY_TRY(FindAttempt(store, run_id, attempt)).ended.has_value()};
-    const std::string text =
-        ASSAY_TRY(ReadShardLog(store, blobs, ASSAY_TRY(store.GetRun(run_id)), attempt, offset));
+    const bool ended = ASSAY_TRY(FindAttempt(store, run_id, attempt)).ended.has_value();
+    const std::string text = ASSAY_TRY(ReadShardLog(store, blobs, ASSAY_TRY(store.GetRun(run_id)),
+                                                    attempt, offset, kBytesAtATime));
+    StreamPart part;
+    part.more = std::ssize(text) > kBytesAtATime / 2;
+    part.last = ended && !part.more;
     offset += std::ssize(text);
     if (!text.empty()) part.text = ServerSentEvent("log", JsonText(json::string(text)), offset);
     if (part.last) part.text += ServerSentEvent("end", "{}");

@@ -5,6 +5,8 @@
 #include "platform/trust/flakes.h"
 #include "platform/trust/quarantines.h"
 #include "server/call.h"
+#include "server/window.h"
+#include "store/history_store.h"
 
 namespace assay {
 namespace {
@@ -12,13 +14,14 @@ namespace {
 namespace json = boost::json;
 
 Result<Reply> ListFlakes(const Call& call) {
-  const Result<Duration> window = ParseAge(call.Text("window"));
-  if (!window) return Invalid("window: {}", window.error().message);
+  const TimePoint since = ASSAY_TRY(WindowStart(call));
   const std::string tenant = ASSAY_TRY(call.TenantsToList());
-  json::object report = ASSAY_TRY(FlakeReport(call.store, {.tenant = tenant,
-                                                           .suite = call.Text("suite"),
-                                                           .branch = call.Text("branch"),
-                                                           .since = call.now - *window}));
+  json::object report =
+      ASSAY_TRY(FlakeReport(call.store, {.tenant = tenant,
+                                         .suite = call.Text("suite"),
+                                         .branch = call.Text("branch"),
+                                         .since = since,
+                                         .with_failures = FlagAt(call.parameters, "failures")}));
   // One that has failed only in pull requests has been caught by them, which is what tests are for.
   json::array& tests = report["tests"].as_array();
   tests.erase(std::ranges::find(tests, "sound",
@@ -41,7 +44,6 @@ Result<TimePoint> ExpiryIn(const Call& call) {
 Result<Reply> ListQuarantines(const Call& call) {
   const std::vector<Quarantine> entries =
       ASSAY_TRY(call.store.quarantines().List(ASSAY_TRY(call.TenantsToList())));
-  std::map<std::pair<std::string, std::string>, json::object> histories;
   json::array items;
   for (const Quarantine& entry : entries) {
     if ((entry.released && !FlagAt(call.parameters, "all")) ||
@@ -51,20 +53,9 @@ Result<Reply> ListQuarantines(const Call& call) {
     const Tenant* tenant = call.config.FindTenant(entry.tenant);
     if (!entry.InForce(call.now) || tenant == nullptr) continue;
     item["expiresSoon"] = ExpiresSoon(entry, tenant->quarantine, call.now);
-    json::object& history = histories[{entry.tenant, entry.suite}];
-    if (history.empty()) {
-      history = ASSAY_TRY(
-          FlakeReport(call.store, {.tenant = entry.tenant,
-                                   .suite = entry.suite,
-                                   .since = call.now - 2 * tenant->quarantine.max_duration,
-                                   .with_failures = false}));
-    }
-    std::optional<std::int64_t> clean_runs;
-    for (const json::value& test : history["tests"].as_array()) {
-      if (TextAt(test, "test") == entry.test)
-        clean_runs = std::min(clean_runs.value_or(INT64_MAX), IntegerAt(test, "cleanRuns"));
-    }
-    if (clean_runs) item["cleanRuns"] = *clean_runs;
+    const std::int64_t clean_runs = ASSAY_TRY(
+        HistoryStore(call.store.database(), entry.tenant, entry.suite).CleanRuns(entry.test));
+    item["cleanRuns"] = clean_runs;
     if (clean_runs >= tenant->quarantine.clean_runs) item["suggestion"] = "release";
   }
   return JsonReply(json::object{{"quarantines", std::move(items)}});

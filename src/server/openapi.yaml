@@ -386,7 +386,7 @@ paths:
         - *runId
         - &attempt {name: attempt, in: path, required: true, schema: {type: integer, minimum: 1, maximum: 2147483647}}
         - &offset {name: offset, in: query, description: In bytes., schema: {type: integer, minimum: 0, maximum: 2147483647}}
-        - {name: limit, in: query, description: "About so many bytes at most, ending with a whole character.", schema: {type: integer, minimum: 4, maximum: 2147483647}}
+        - {name: limit, in: query, description: "About so many bytes at most, ending with a whole character.", schema: {type: integer, minimum: 4, maximum: 2147483647, default: 2147483647}}
       responses:
         "200":
           description: UTF-8. It is empty when there is no more yet.

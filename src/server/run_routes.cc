@@ -91,6 +91,7 @@ Result<Reply> ListAs(const Call& call, json::value (*describe)(const Run&)) {
                               .pull_request = call.Integer("pullRequest")},
                    .candidate = {.release = call.Text("release"), .subject = call.Text("subject")},
                    .schedule = call.Text("schedule"),
+                   .submitted_by = call.Text("submittedBy"),
                    .before = call.Cursor(),
                    .limit = limit + 1};
   filter.tenant = ASSAY_TRY(call.TenantsToList());

@@ -3,28 +3,37 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 
+#include "base/utf8.h"
 #include "store/disk.h"
 #include "store/files.h"
 
 namespace assay {
 namespace {
 
-FileName LogName(const Run& run, int shard_attempt) {
+// A long log is filed in pieces, so that reading a part of it fetches little.
+constexpr std::int64_t kPieceBytes = 8U << 20U;
+
+FileName PieceName(const Run& run, int shard_attempt, std::int64_t piece) {
   return {.tenant = run.tenant,
           .kind = FileKind::kLog,
-          .name = "output",
+          .name = piece == 0 ? "output" : Format("output-{}", piece),
           .run_id = run.id,
           .shard_attempt = shard_attempt};
 }
 
+// These two give at least `size` bytes, if there are so many.
 Result<std::string> ReadFromChunks(Store& store, const Run& run, int shard_attempt,
-                                   std::int64_t offset) {
+                                   std::int64_t offset, std::int64_t size) {
+  constexpr std::string_view kChunks =
+      "FROM log_chunks WHERE run = (SELECT key FROM runs WHERE id = ?1) AND shard_attempt = ?2";
   std::string text;
   ASSAY_TRY(store.database().Query(
-      "SELECT end_offset, chunk FROM log_chunks WHERE run = (SELECT key FROM runs WHERE id = ?) "
-      "AND shard_attempt = ? AND end_offset > ? ORDER BY end_offset",
-      {run.id, shard_attempt, offset}, [&](Row& row) {
+      Format("SELECT end_offset, chunk {0} AND end_offset > ?3 AND end_offset <= (SELECT "
+             "coalesce(min(end_offset), ?4) {0} AND end_offset >= ?4) ORDER BY end_offset",
+             kChunks),
+      {run.id, shard_attempt, offset, offset + size}, [&](Row& row) {
         const auto wanted = static_cast<std::size_t>(row.Integer() - offset);
         const std::string_view chunk = row.View();
         text += chunk.substr(chunk.size() - std::min(wanted, chunk.size()));
@@ -32,23 +41,37 @@ Result<std::string> ReadFromChunks(Store& store, const Run& run, int shard_attem
   return text;
 }
 
+Result<std::string> ReadFromPieces(Store& store, BlobStore& blobs, const Run& run,
+                                   int shard_attempt, std::int64_t offset, std::int64_t size) {
+  std::string text;
+  while (std::ssize(text) < size) {
+    const auto [piece, within] = std::div(offset + std::ssize(text), kPieceBytes);
+    const auto file = ASSAY_TRY(store.files().Find(PieceName(run, shard_attempt, piece)));
+    if (!file || within >= file->bytes) break;
+    const Descriptor content = ASSAY_TRY(blobs.Get(file->blob));
+    if (lseek(content.get(), within, SEEK_SET) < 0) return SystemError("read " + file->blob);
+    const std::size_t before = text.size();
+    ASSAY_TRY(ReadRest(content, file->blob, [&](std::string_view more) {
+      text += more;
+      return Result<>();
+    }));
+    if (text.size() == before) break;
+  }
+  return text;
+}
+
 }  // namespace
 
-// The file is entered before the chunks go, and they go all at once. So the chunks, if there are
-// any, are the whole answer, and if they have gone the file is there.
+// The pieces are entered before the chunks go, and they go all at once. So the chunks, if there are
+// any, are the whole answer, and if they have gone the pieces are there.
 Result<std::string> ReadShardLog(Store& store, BlobStore& blobs, const Run& run, int shard_attempt,
-                                 std::int64_t offset) {
+                                 std::int64_t offset, std::int64_t limit) {
   offset = std::max<std::int64_t>(offset, 0);
-  std::string text = ASSAY_TRY(ReadFromChunks(store, run, shard_attempt, offset));
-  if (!text.empty()) return text;
-  const auto file = ASSAY_TRY(store.files().Find(LogName(run, shard_attempt)));
-  if (!file || offset >= file->bytes) return text;
-  const Descriptor content = ASSAY_TRY(blobs.Get(file->blob));
-  if (lseek(content.get(), offset, SEEK_SET) < 0) return SystemError("read " + file->blob);
-  ASSAY_TRY(ReadRest(content, file->blob, [&](std::string_view more) {
-    text += more;
-    return Result<>();
-  }));
+  // One byte more shows whether the last character is whole.
+  std::string text = ASSAY_TRY(ReadFromChunks(store, run, shard_attempt, offset, limit + 1));
+  if (text.empty())
+    text = ASSAY_TRY(ReadFromPieces(store, blobs, run, shard_attempt, offset, limit + 1));
+  text.resize(WholeCharacters(text, limit).size());
   return text;
 }
 
@@ -58,14 +81,17 @@ Result<> MoveLogsToBlobs(Store& store, BlobStore& blobs, const Run& run, const P
   const std::vector<int> attempts = ASSAY_TRY(store.database().All(
       "SELECT DISTINCT shard_attempt FROM log_chunks WHERE run = ?", {stored.number}, &Row::Int));
   if (attempts.empty()) return {};
-
   const ScratchFolder scratch = ASSAY_TRY(ScratchFolder::In(spool));
   const Path file = scratch.path() / "log";
   for (const int attempt : attempts) {
-    const std::string text = ASSAY_TRY(ReadFromChunks(store, stored, attempt, 0));
-    if (text.empty()) continue;  // Another server has just moved it.
-    ASSAY_TRY(WriteFile(file, text));
-    ASSAY_TRY(KeepFile(store, blobs, LogName(stored, attempt), file, SystemClock().Now()));
+    for (std::int64_t piece = 0;; ++piece) {
+      const std::string text =
+          ASSAY_TRY(ReadFromChunks(store, stored, attempt, piece * kPieceBytes, kPieceBytes));
+      if (text.empty()) break;  // That was all, or another server has just moved it.
+      ASSAY_TRY(WriteFile(file, std::string_view(text).substr(0, kPieceBytes)));
+      ASSAY_TRY(
+          KeepFile(store, blobs, PieceName(stored, attempt, piece), file, SystemClock().Now()));
+    }
     ASSAY_TRY(store.database().Execute("DELETE FROM log_chunks WHERE run = ? AND shard_attempt = ?",
                                        {stored.number, attempt}));
   }

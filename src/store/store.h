@@ -60,18 +60,7 @@ struct ResultRange {
   std::int64_t after = 0;   // A sequence number.
   std::int64_t limit = -1;  // None when negative.
   std::string test;         // Empty: all.
-};
-
-// A result that passed, or failed by the test's own fault.
-struct Sighting {
-  std::int64_t run = 0;  // Its number.
-  std::int64_t sequence = 0;
-  std::int64_t test = 0;  // Stands for its name.
-  int occurrence = 1;
-  bool failed = false;
-  bool reran = false;
-  int shard_attempt = 0;
-  Duration duration{};
+  bool eventful = false;    // Only those of the tests that had a failed attempt.
 };
 
 // Says why a shard must wait, given what all live shards have reserved.
@@ -134,14 +123,8 @@ class Store {
 
   Result<History> GetHistory(const std::string& tenant, const std::string& suite);
 
-  // In order, those of each test that has failed by its own fault in these runs.
-  Result<> ForTroubledTests(const std::string& tenant, const std::string& suite,
-                            std::int64_t from_run,
-                            const std::function<void(const Sighting&)>& each);
-  // The run and the sequence number of the test's last failure by its own fault.
-  Result<std::optional<std::pair<std::string, std::int64_t>>> LastFailure(const std::string& tenant,
-                                                                          const std::string& suite,
-                                                                          const std::string& test);
+  // How many results each node has reported.
+  Result<std::map<std::string, std::int64_t>> CountByNode(const std::string& run_id);
   Result<std::string> FileOf(const std::string& run_id, UnitIndex unit);
   // Retention spares the run at least so long.
   Result<> KeepUntil(const std::string& run_id, TimePoint time);

@@ -55,6 +55,7 @@ Result<std::vector<Run>> Store::ListRuns(const RunFilter& filter) {
   match("release_name = ?", filter.candidate.release);
   match("subject = ?", filter.candidate.subject);
   match("schedule = ?", filter.schedule);
+  match("submitted_by = ?", filter.submitted_by);
   for (const auto& [name, value] : filter.labels) {
     require("(SELECT value FROM run_labels WHERE run = runs.key AND name = ?) = ?", {name, value});
   }

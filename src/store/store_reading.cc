@@ -46,8 +46,9 @@ Result<> AddTexts(Database& database, std::int64_t run, std::vector<TestResult>&
       "SELECT sequence, message, reproduce, blame FROM result_texts "
       "WHERE run = ? AND sequence BETWEEN ? AND ?",
       {run, results.front().sequence, results.back().sequence}, [&](Row& row) {
-        const auto result =
-            std::ranges::lower_bound(results, row.Integer(), {}, &TestResult::sequence);
+        const std::int64_t sequence = row.Integer();
+        const auto result = std::ranges::lower_bound(results, sequence, {}, &TestResult::sequence);
+        if (result->sequence != sequence) return;
         result->message = row.Text();
         result->reproduce = row.Text();
         if (const std::string_view blame = row.View(); !blame.empty())
@@ -118,11 +119,25 @@ Result<std::vector<Setback>> Store::GetSetbacks(const std::string& run_id) {
 Result<std::vector<TestResult>> Store::GetResults(const std::string& run_id, ResultRange range) {
   std::vector<TestResult> results;
   ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) -> Result<> {
+    Database::Values values = {run, range.after, RowLimit(range.limit)};
+    // For a few tests, `+ 0` keeps the planner from reading the whole run in order.
+    std::string_view which = "sequence > ?2 ORDER BY sequence";
+    if (!range.test.empty()) {
+      values.emplace_back(range.test);
+      which =
+          "name = (SELECT key FROM names WHERE name = ?4) AND sequence + 0 > ?2 "
+          "ORDER BY sequence + 0";
+    } else if (range.eventful) {
+      which =
+          "name IN (SELECT name FROM results WHERE run = ?1 AND (outcome = 'failed' OR reran = 1)) "
+          "AND sequence + 0 > ?2 ORDER BY sequence + 0";
+    }
     results = ASSAY_TRY(database_->All(
-        "SELECT sequence, unit, (SELECT name FROM names WHERE key = results.name), occurrence, "
-        "attempt, outcome, cause, previous_cause, after_interruption, reran, shard_attempt, "
-        "duration_us FROM results WHERE run = ? AND sequence > ? ORDER BY sequence LIMIT ?",
-        {run, range.after, RowLimit(range.limit)}, ResultFrom));
+        Format("SELECT sequence, unit, (SELECT name FROM names WHERE key = results.name), "
+               "occurrence, attempt, outcome, cause, previous_cause, after_interruption, reran, "
+               "shard_attempt, duration_us FROM results WHERE run = ?1 AND {} LIMIT ?3",
+               which),
+        values, ResultFrom));
     if (results.empty()) return {};
     ASSAY_TRY(AddTexts(*database_, run, results));
     return AddPlaces(*database_, run, results);
@@ -137,6 +152,28 @@ Result<std::string> Store::GetOutput(const std::string& run_id, std::int64_t seq
                             {run, sequence}, [&](Row& row) { output = row.Text(); });
   }));
   return output;
+}
+
+Result<std::map<std::string, std::int64_t>> Store::CountByNode(const std::string& run_id) {
+  std::map<std::string, std::int64_t> counts;
+  ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) {
+    return database_->Query(
+        "SELECT (SELECT node FROM shard_attempts WHERE run = ?1 AND number = shard_attempt), "
+        "count(*) FROM results WHERE run = ?1 GROUP BY shard_attempt",
+        {run}, [&](Row& row) {
+          std::int64_t& count = counts[row.Text()];
+          count += row.Integer();
+        });
+  }));
+  return counts;
+}
+
+Result<std::string> Store::FileOf(const std::string& run_id, UnitIndex unit) {
+  return ASSAY_TRY(
+             database_->One("SELECT (SELECT name FROM names WHERE key = units.file) FROM units "
+                            "WHERE run = (SELECT key FROM runs WHERE id = ?) AND position = ?",
+                            {run_id, unit}, &Row::Text))
+      .value_or("");
 }
 
 Result<History> Store::GetHistory(const std::string& tenant, const std::string& suite) {

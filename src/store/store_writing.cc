@@ -4,6 +4,7 @@
 #include <deque>
 #include "base/text.h"
 #include "model/wire.h"
+#include "store/fact_store.h"
 #include "store/failure_store.h"
 #include "store/names.h"
 #include "store/store.h"
@@ -170,7 +171,8 @@ Result<bool> Store::CreateRun(const Run& run, std::string_view journal, const Re
         ASSAY_TRY(database_->Change(
             "INSERT INTO runs (key, id, tenant, suite, on_server, verdict, ended, bytes, urgency, "
             "environment, repository, commit_id, branch, pull_request, schedule, bundle, receipt, "
-            "fingerprint, record, release_name, subject) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+            "fingerprint, record, release_name, subject, submitted_by) VALUES (?, ?, ?, ?, ?, ?, "
+            "?, ?, ?, ?, ?, ?, "
             "?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT DO NOTHING RETURNING key",
             {number,
@@ -193,7 +195,8 @@ Result<bool> Store::CreateRun(const Run& run, std::string_view journal, const Re
              receipt.fingerprint,
              record,
              run.candidate.release,
-             run.candidate.subject}));
+             run.candidate.subject,
+             run.submitted_by}));
     if (!created) return {};
     ASSAY_TRY(
         database_->Execute("INSERT INTO counters VALUES ('run', ?) ON CONFLICT (name) DO UPDATE "
@@ -226,6 +229,7 @@ Result<> Store::Commit(const Run& run, const RunChanges& changes) {
     ASSAY_TRY(PutChanges(*database_, run, number, changes));
     if (!run.verdict) return PutJournal(*database_, number, revision, changes.journal);
     ASSAY_TRY(FailureStore(*database_).Learn(run, number));
+    ASSAY_TRY(FactStore(*database_).Add(run, number, ASSAY_TRY(GetAttempts(run.id))));
     // On its own, so that the many steps before it touch no index of runs.
     ASSAY_TRY(database_->Execute("UPDATE runs SET verdict = ?, ended = ? WHERE key = ?",
                                  {Name(*run.verdict), EndOf(run), number}));
@@ -254,6 +258,11 @@ Result<> Store::RequestCancel(const std::string& run_id, std::string_view reason
   return database_->Execute(
       "UPDATE runs SET cancel_reason = ? WHERE id = ? AND cancel_reason IS NULL",
       {reason.empty() ? "it was cancelled" : reason, run_id});
+}
+
+Result<> Store::KeepUntil(const std::string& run_id, TimePoint time) {
+  return database_->Execute("UPDATE runs SET keep_until = ?1 WHERE id = ?2 AND keep_until < ?1",
+                            {Microseconds(time), run_id});
 }
 
 Result<> Store::MarkWrappedUp(const std::string& run_id) {

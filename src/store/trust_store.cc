@@ -1,6 +1,23 @@
 #include "store/trust_store.h"
 
 namespace assay {
+namespace {
+
+Result<std::vector<AuditEntry>> Entries(Database& database, const std::string& tenant,
+                                        std::string_view range, std::int64_t from,
+                                        std::int64_t limit) {
+  Database::Values values = {from, limit};
+  if (!tenant.empty()) values.emplace(values.begin(), tenant);
+  return database.All(Format("SELECT * FROM audit WHERE {}{} LIMIT ?",
+                             tenant.empty() ? "" : "tenant = ? AND ", range),
+                      values, [](Row& row) {
+                        return AuditEntry{row.Integer(), row.Text(), row.Text(),
+                                          row.Text(),    row.Text(), row.Text(),
+                                          row.Text(),    row.Text(), row.Text()};
+                      });
+}
+
+}  // namespace
 
 Result<> EnvelopeStore::Put(const std::string& id, std::string_view envelope) {
   return database_.Execute(
@@ -40,12 +57,12 @@ Result<> AuditStore::Append(AuditEntry entry) {
 
 Result<std::vector<AuditEntry>> AuditStore::List(const std::string& tenant, std::int64_t after,
                                                  std::int64_t limit) {
-  return database_.All(
-      "SELECT * FROM audit WHERE number > ?1 AND (tenant = ?2 OR ?2 = '') ORDER BY number LIMIT ?3",
-      {after, tenant, limit}, [](Row& row) {
-        return AuditEntry{row.Integer(), row.Text(), row.Text(), row.Text(), row.Text(),
-                          row.Text(),    row.Text(), row.Text(), row.Text()};
-      });
+  return Entries(database_, tenant, "number > ? ORDER BY number", after, limit);
+}
+
+Result<std::vector<AuditEntry>> AuditStore::ListBefore(const std::string& tenant,
+                                                       std::int64_t before, std::int64_t limit) {
+  return Entries(database_, tenant, "number < ? ORDER BY number DESC", before, limit);
 }
 
 }  // namespace assay

@@ -67,6 +67,9 @@ class AuditStore {
   // In order. An empty tenant means all.
   Result<std::vector<AuditEntry>> List(const std::string& tenant, std::int64_t after,
                                        std::int64_t limit);
+  // The same, newest first.
+  Result<std::vector<AuditEntry>> ListBefore(const std::string& tenant, std::int64_t before,
+                                             std::int64_t limit);
   // The last number given out, with the hash of the last row that is there.
   Result<Checkpoint> Head();
 

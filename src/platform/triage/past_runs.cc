@@ -20,17 +20,19 @@ bool SpeaksForItsBranch(const Run& run) {
          run.origin.pull_request == 0;
 }
 
-// The flake report reads every result in its window, and a summary waits for it. Empty when the
-// window would hold no second run.
-std::optional<TimePoint> StartOfFlakeWindow(const std::vector<Run>& newest_first) {
+// The flake report reads each result of so many `tests` in its window, and a summary waits for it.
+// Empty when the window would hold no second run.
+std::optional<TimePoint> StartOfFlakeWindow(const std::vector<Run>& newest_first,
+                                            std::int64_t tests) {
   constexpr std::int64_t kMostResults = 1'000'000;
   constexpr std::int64_t kResultsForAFailure = 50;  // Each takes queries of its own.
   std::int64_t cost = 0;
   std::optional<TimePoint> start;
   for (const Run& run : newest_first) {
     const Counts& counts = run.counts;
-    cost += counts.tests() +
-            (kResultsForAFailure * (counts.failed + counts.flaky + counts.quarantined));
+    cost +=
+        std::min(tests, counts.tests()) +
+        (kResultsForAFailure * std::min(tests, counts.failed + counts.flaky + counts.quarantined));
     if (cost > kMostResults ||
         newest_first.front().submitted - run.submitted > std::chrono::days(14))
       break;
@@ -42,7 +44,15 @@ std::optional<TimePoint> StartOfFlakeWindow(const std::vector<Run>& newest_first
 }  // namespace
 
 Result<RunRecord> PastRuns::Record(const std::string& run_id) const {
-  return LoadRecord(store_, run_id);
+  return LoadRecord(store_, run_id, {.eventful = true}, false);
+}
+
+Result<std::string> PastRuns::FileOf(const std::string& run_id, UnitIndex unit) const {
+  return store_.FileOf(run_id, unit);
+}
+
+Result<ResultsByNode> PastRuns::CountByNode(const std::string& run_id) const {
+  return store_.CountByNode(run_id);
 }
 
 Result<std::string> PastRuns::Output(const std::string& run_id, std::int64_t sequence) const {
@@ -73,12 +83,22 @@ Result<std::string> PastRuns::AddFailuresOnMain(const Run& run,
   return last.id;
 }
 
-Result<> PastRuns::AddFlakes(const Run& run, Precedents& precedents) const {
-  const std::optional<TimePoint> since = StartOfFlakeWindow(ASSAY_TRY(
-      store_.ListRuns({.tenant = run.tenant, .suite = run.suite.name, .limit = kRunsLookedAt})));
+Result<> PastRuns::AddFlakes(const Run& run, std::span<const FailedTest> failed,
+                             Precedents& precedents) const {
+  std::set<std::string> names;
+  for (const FailedTest& one : failed) names.emplace(one.test.test);
+  std::vector<Run> runs = ASSAY_TRY(
+      store_.ListRuns({.tenant = run.tenant, .suite = run.suite.name, .limit = kRunsLookedAt}));
+  const std::optional<TimePoint> since = StartOfFlakeWindow(runs, std::ssize(names));
   if (!since) return {};
-  const boost::json::value report = ASSAY_TRY(
-      FlakeReport(store_, {.tenant = run.tenant, .suite = run.suite.name, .since = *since}));
+  std::erase_if(runs, [&](const Run& one) { return one.submitted < *since; });
+  std::ranges::reverse(runs);
+  std::ranges::stable_sort(runs, {}, &Run::submitted);
+  boost::json::value report;
+  ASSAY_TRY(store_.Snapshot([&]() -> Result<> {
+    report = ASSAY_TRY(FlakeReport(store_, {.tests = {names.begin(), names.end()}}, runs));
+    return {};
+  }));
   for (const boost::json::value& test : ItemsAt(report, "tests")) {
     const std::optional<Health> health = FromName<Health>(TextAt(test, "state"));
     if (health != Health::kFlaky && health != Health::kFollowsNode &&

@@ -96,15 +96,17 @@ Result<json::object> TriageOfRun(const PastRuns& past, const TriageQuery& query,
     const std::string output = ASSAY_TRY(past.Output(run.id, one.failure->sequence));
     traits.push_back(
         TraitsOf({.test = one.test.test, .message = one.failure->message, .trace = output}));
+    one.file = ASSAY_TRY(past.FileOf(run.id, one.test.unit));
     if (one.file.empty()) one.file = traits.back().home;
   }
   Precedents precedents;
   SetIfAny(triage, "mainRunId",
            ASSAY_TRY(past.AddFailuresOnMain(run, MainBranches(query, config.FindTenant(run.tenant)),
                                             precedents)));
-  ASSAY_TRY(past.AddFlakes(run, precedents));
+  ASSAY_TRY(past.AddFlakes(run, failed, precedents));
 
-  const std::vector<TriageFinding> findings = FindingsOf(record, failed, traits, precedents);
+  const std::vector<TriageFinding> findings =
+      FindingsOf(ASSAY_TRY(past.CountByNode(run.id)), failed, traits, precedents);
   for (const TriageFinding& finding : findings)
     triage["clusters"].as_array().push_back(FindingObject(run, finding));
   SuggestOwners(find_owners(), triage);

@@ -135,31 +135,37 @@ Result<> Keep(Store& store, const Issued& issued, const std::string& envelope,
 
 }  // namespace
 
+Result<Predicate> Assess(Store& store, const Tenant& tenant, Candidate candidate, TimePoint now) {
+  Predicate predicate{.tenant = tenant.name,
+                      .rules_version = kRulesVersion,
+                      .policy = tenant.policy,
+                      .evidence = {.release = std::move(candidate.release),
+                                   .subject = std::move(candidate.subject),
+                                   .judged_at = FormatTime(now)}};
+  ASSAY_TRY(store.Snapshot([&] { return Gather(store, tenant, now, predicate.evidence); }));
+  predicate.decision = DecideByRules1(predicate.policy, predicate.evidence);
+  if (!predicate.decision.certified)
+    ASSAY_TRY(MentionImport(store, tenant.name, predicate.evidence.release, predicate.decision));
+  return predicate;
+}
+
 Result<Certification> Certify(Store& store, const Vault& vault, const Tenant& tenant,
                               Candidate candidate, bool embedded, const Author& author) {
+  const std::int64_t policy_version = ASSAY_TRY(
+      AuditSettings(store, tenant, false, {author.name, author.now, "it was first used"}));
   Statement statement{.type = std::string(kStatementType),
                       .predicate_type = std::string(kPredicateType)};
-  Predicate& predicate = statement.predicate = {.id = "cert-" + RandomHex(8),
-                                                .tenant = tenant.name,
-                                                .issued_by = author.name,
-                                                .embedded = embedded,
-                                                .rules_version = kRulesVersion,
-                                                .policy = tenant.policy};
-  predicate.policy_version = ASSAY_TRY(
-      AuditSettings(store, tenant, false, {author.name, author.now, "it was first used"}));
-  ReleaseEvidence& evidence = predicate.evidence = {.release = std::move(candidate.release),
-                                                    .subject = std::move(candidate.subject),
-                                                    .judged_at = FormatTime(author.now)};
-  ASSAY_TRY(store.Snapshot([&] { return Gather(store, tenant, author.now, evidence); }));
-  predicate.decision = DecideByRules1(predicate.policy, evidence);
+  Predicate& predicate = statement.predicate =
+      ASSAY_TRY(Assess(store, tenant, std::move(candidate), author.now));
+  predicate.id = "cert-" + RandomHex(8);
+  predicate.issued_by = author.name;
+  predicate.embedded = embedded;
+  predicate.policy_version = policy_version;
+  ReleaseEvidence& evidence = predicate.evidence;
   Certification outcome{.subject = evidence.subject,
                         .decision = predicate.decision,
                         .policy_version = predicate.policy_version};
-  if (!predicate.decision.certified) {
-    ASSAY_TRY(MentionImport(store, tenant.name, evidence.release, outcome.decision));
-    return outcome;
-  }
-
+  if (!predicate.decision.certified) return outcome;
   const SigningKey key = ASSAY_TRY(CurrentKey(store, vault, author));
   const Issued issued{.id = predicate.id,
                       .tenant = tenant.name,
@@ -180,6 +186,20 @@ Result<Certification> Certify(Store& store, const Vault& vault, const Tenant& te
                  predicate, author));
   outcome.issued = issued;
   return outcome;
+}
+
+boost::json::object IssuedObject(const Issued& issued) {
+  boost::json::object object = {{"id", issued.id},
+                                {"tenant", issued.tenant},
+                                {"release", issued.release},
+                                {"subject", issued.subject},
+                                {"keyId", issued.key_id},
+                                {"issuedBy", issued.issued_by},
+                                {"issuedAt", FormatTime(issued.issued)},
+                                {"policyVersion", issued.policy_version}};
+  if (issued.revoked) object["revokedAt"] = FormatTime(*issued.revoked);
+  SetIfAny(object, "revokedBecause", issued.revoked_because);
+  return object;
 }
 
 Result<Issued> FindCertificate(Store& store, const std::string& tenant, const std::string& id) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/json/object.hpp>
+
 #include "platform/secrets.h"
 
 namespace assay {
@@ -11,10 +13,15 @@ struct Certification {
   std::optional<Issued> issued;
 };
 
+// How a release stands against its tenant's policy, with nothing signed or stored.
+Result<Predicate> Assess(Store& store, const Tenant& tenant, Candidate candidate, TimePoint now);
+
 // Judges a release by its tenant's policy as of now, and signs and stores a certificate if it is
 // met. With no subject named, it is that of the release's newest run.
 Result<Certification> Certify(Store& store, const Vault& vault, const Tenant& tenant,
                               Candidate candidate, bool embedded, const Author& author);
+
+boost::json::object IssuedObject(const Issued& issued);
 
 // An empty tenant means any.
 Result<Issued> FindCertificate(Store& store, const std::string& tenant, const std::string& id);

@@ -5,6 +5,7 @@
 #include "formats/submission_json.h"
 #include "platform/trust/quarantines.h"
 #include "results/flake_history.h"
+#include "store/history_store.h"
 
 namespace assay {
 namespace {
@@ -47,26 +48,35 @@ std::string SettingOf(const Run& run) {
 class SuiteHistory {
  public:
   // `runs` are of one tenant's suite, oldest first.
-  SuiteHistory(Store& store, std::vector<Run> runs, bool with_failures)
-      : store_(store), runs_(std::move(runs)), with_failures_(with_failures) {}
+  SuiteHistory(Store& store, std::vector<const Run*> runs, const FlakeQuery& query)
+      : store_(store),
+        runs_(std::move(runs)),
+        query_(query),
+        history_(store.database(), runs_.front()->tenant, runs_.front()->suite.name,
+                 std::ranges::min(runs_, {}, &Run::number)->number) {}
 
   Result<> Report(json::array& tests, json::array& suites) {
-    ASSAY_TRY(Load());
+    const std::vector<std::string> names =
+        query_.tests.empty() ? ASSAY_TRY(history_.TroubledTests()) : query_.tests;
+    if (!names.empty()) ASSAY_TRY(LoadPlaces());
     std::int64_t flakes = 0;
     std::int64_t flaky_tests = 0;
     Duration cost{};
-    for (const auto& [key, test] : tests_) {
-      const Diagnosis found = Diagnose(test.executions);
-      if (!found.last_failure) continue;
-      tests.push_back(ASSAY_TRY(Describe(test, found)));
-      flakes += std::ssize(found.flakes);
-      flaky_tests += found.flakes.empty() ? 0 : 1;
-      cost += found.cost;
+    for (const std::string& name : names) {
+      std::vector<PastResult> results = ASSAY_TRY(history_.ResultsOf(name));
+      for (const auto& [occurrence, test] : Namesakes(results)) {
+        const Diagnosis found = Diagnose(test.executions);
+        if (!found.last_failure) continue;
+        tests.push_back(ASSAY_TRY(Describe(name, test, found)));
+        flakes += std::ssize(found.flakes);
+        flaky_tests += found.flakes.empty() ? 0 : 1;
+        cost += found.cost;
+      }
     }
     std::int64_t passes = 0;
-    for (const Run& run : runs_) passes += run.counts.passed;
-    json::object suite = {{"tenant", runs_.front().tenant},
-                          {"suite", runs_.front().suite.name},
+    for (const Run* run : runs_) passes += run->counts.passed;
+    json::object suite = {{"tenant", runs_.front()->tenant},
+                          {"suite", runs_.front()->suite.name},
                           {"runs", runs_.size()},
                           {"flakyTests", flaky_tests},
                           {"costMs", Milliseconds(cost)}};
@@ -78,61 +88,55 @@ class SuiteHistory {
  private:
   struct Test {
     std::vector<Execution> executions;
-    std::vector<std::int64_t> sequences;
+    std::vector<const TestResult*> results;
   };
 
-  Result<> Load() {
-    std::map<std::pair<std::int64_t, int>, Execution> places;
+  Result<> LoadPlaces() {
+    const auto attempts = ASSAY_TRY(history_.Attempts());
     Numbering settings;
     for (std::uint32_t index = 0; index < runs_.size(); ++index) {
-      const Run& run = runs_[index];
+      const Run& run = *runs_[index];
       const std::uint32_t setting = settings(SettingOf(run));
-      const std::vector<ShardAttempt> attempts = ASSAY_TRY(store_.GetAttempts(run.id));
-      for (const ShardAttempt& attempt : attempts) {
-        places[{run.number, attempt.number}] = {
-            .run = index,
-            .setting = setting,
-            .node = names_(Format("{} in {}", attempt.node, attempt.cluster)),
-            .cluster = names_(attempt.cluster),
-            .proposed = run.origin.pull_request != 0};
+      for (const auto& [key, attempt] : std::ranges::subrange(
+               attempts.lower_bound({run.number, 0}), attempts.lower_bound({run.number + 1, 0}))) {
+        places_[key] = {.run = index,
+                        .setting = setting,
+                        .node = names_(Format("{} in {}", attempt.node, attempt.cluster)),
+                        .cluster = names_(attempt.cluster),
+                        .proposed = run.origin.pull_request != 0};
       }
-    }
-    // An import may be stored long after it ran.
-    std::vector<Sighting> sightings;
-    ASSAY_TRY(store_.ForTroubledTests(runs_.front().tenant, runs_.front().suite.name,
-                                      std::ranges::min_element(runs_, {}, &Run::number)->number,
-                                      [&](const Sighting& seen) {
-                                        if (places.contains({seen.run, seen.shard_attempt}))
-                                          sightings.push_back(seen);
-                                      }));
-    const auto place_of = [&](const Sighting& seen) -> const Execution& {
-      return places.at({seen.run, seen.shard_attempt});
-    };
-    if (!std::ranges::is_sorted(runs_, {}, &Run::number))
-      std::ranges::stable_sort(sightings, {},
-                               [&](const Sighting& seen) { return place_of(seen).run; });
-    for (const Sighting& seen : sightings) {
-      Test& test = tests_[{seen.test, seen.occurrence}];
-      const auto add = [&](bool failed, Duration duration) {
-        Execution& added = test.executions.emplace_back(place_of(seen));
-        added.failed = failed;
-        added.duration = duration;
-        test.sequences.push_back(seen.sequence);
-      };
-      if (seen.reran) add(true, {});
-      add(seen.failed, seen.duration);
     }
     return {};
   }
 
-  [[nodiscard]] const Run& RunOf(const Test& test, std::size_t index) const {
-    return runs_[test.executions[index].run];
+  // The tests that share a name, by their occurrence. They point into `results`.
+  std::map<int, Test> Namesakes(const std::vector<PastResult>& results) const {
+    std::vector<std::pair<const Execution*, const TestResult*>> evidence;
+    for (const auto& [run, result] : results) {
+      const auto place = places_.find({run, result.shard_attempt});
+      if (place != places_.end() &&
+          (result.outcome == Outcome::kPassed || result.cause == Cause::kTest))
+        evidence.emplace_back(&place->second, &result);
+    }
+    // An import may be stored long after it ran.
+    std::ranges::stable_sort(evidence, {}, [](const auto& one) { return one.first->run; });
+    std::map<int, Test> tests;
+    for (const auto& [place, result] : evidence) {
+      Test& test = tests[result->occurrence];
+      const auto add = [&](bool failed, Duration duration) {
+        Execution& added = test.executions.emplace_back(*place);
+        added.failed = failed;
+        added.duration = duration;
+        test.results.push_back(result);
+      };
+      if (result->reran) add(true, {});
+      add(result->outcome == Outcome::kFailed, result->duration);
+    }
+    return tests;
   }
 
-  Result<TestResult> ResultOf(const Test& test, std::size_t index) {
-    auto results = ASSAY_TRY(
-        store_.GetResults(RunOf(test, index).id, {.after = test.sequences[index] - 1, .limit = 1}));
-    return std::move(results.at(0));
+  [[nodiscard]] const Run& RunOf(const Test& test, std::size_t index) const {
+    return *runs_[test.executions[index].run];
   }
 
   // A retry can hide a real race, and its first output is the best trace of that.
@@ -142,17 +146,19 @@ class SuiteHistory {
     json::array ways;
     for (std::size_t at = 0; at < failures.size(); ++at) {
       if (at >= kMostRead / 2 && at + (kMostRead / 2) < failures.size()) continue;
-      const TestResult result = ASSAY_TRY(ResultOf(test, failures[at]));
+      const TestResult& result = *test.results[failures[at]];
       const Signature signature =
           result.blame ? result.blame->signature : Signature{.kind = "rerun by the framework"};
       const auto [way, is_new] = known.try_emplace(signature, ways.size());
       if (is_new) {
         const std::string& run_id = RunOf(test, failures[at]).id;
+        const std::vector<TestResult> whole =
+            ASSAY_TRY(store_.GetResults(run_id, {.after = result.sequence - 1, .limit = 1}));
         ways.emplace_back(SignatureObject(signature))
             .as_object()
             .insert({{"count", 0},
                      {"firstRunId", run_id},
-                     {"firstMessage", result.message},
+                     {"firstMessage", whole.at(0).message},
                      {"firstOutput", ASSAY_TRY(store_.GetOutput(run_id, result.sequence))}});
       }
       ++ways[way->second].at("count").as_int64();
@@ -160,14 +166,14 @@ class SuiteHistory {
     return ways;
   }
 
-  Result<json::object> Describe(const Test& test, const Diagnosis& found) {
+  Result<json::object> Describe(const std::string& name, const Test& test, const Diagnosis& found) {
     const std::size_t last = found.last_failure.value_or(0);
-    const TestResult result = ASSAY_TRY(ResultOf(test, last));
+    const TestResult& result = *test.results[last];
     std::vector<std::size_t> failures = found.breakage.empty() ? found.flakes : found.breakage;
     if (failures.empty()) failures = {last};
-    json::object object = {{"test", result.test},
-                           {"suite", runs_.front().suite.name},
-                           {"tenant", runs_.front().tenant},
+    json::object object = {{"test", name},
+                           {"suite", runs_.front()->suite.name},
+                           {"tenant", runs_.front()->tenant},
                            {"state", Name(found.health)},
                            {"firstSeen", FormatTime(RunOf(test, failures.front()).submitted)},
                            {"lastSeen", FormatTime(RunOf(test, failures.back()).submitted)},
@@ -184,20 +190,23 @@ class SuiteHistory {
       since["runId"] = first.id;
       SetIfAny(since, "commit", first.origin.commit);
     }
-    if (with_failures_) object["failures"] = ASSAY_TRY(WaysOfFailing(test, failures));
+    if (query_.with_failures) object["failures"] = ASSAY_TRY(WaysOfFailing(test, failures));
     return object;
   }
 
   Store& store_;
-  const std::vector<Run> runs_;
-  const bool with_failures_;
+  const std::vector<const Run*> runs_;
+  const FlakeQuery& query_;
+  HistoryStore history_;
   Numbering names_;
-  std::map<std::pair<std::int64_t, int>, Test> tests_;
+  std::map<std::pair<std::int64_t, int>, Execution> places_;  // By run and shard attempt.
 };
 
-Result<json::object> Report(Store& store, const FlakeQuery& query) {
-  constexpr std::int64_t kRunsInAPage = 500;
-  std::map<std::pair<std::string, std::string>, std::vector<Run>> by_suite;
+}  // namespace
+
+Result<std::vector<Run>> RunsFor(Store& store, const FlakeQuery& query) {
+  constexpr std::int64_t kRunsInAPage = 100;
+  std::vector<Run> runs;
   RunFilter filter{.tenant = query.tenant,
                    .suite = query.suite,
                    .origin = {.branch = query.branch},
@@ -208,17 +217,23 @@ Result<json::object> Report(Store& store, const FlakeQuery& query) {
            (page.back().submitted >= query.since || !page.back().imported_from.empty());
     if (more) filter.before = page.back().number;
     for (Run& run : page) {
-      if (run.submitted >= query.since)
-        by_suite[{run.tenant, run.suite.name}].push_back(std::move(run));
+      if (run.submitted >= query.since) runs.push_back(std::move(run));
     }
   }
+  std::ranges::reverse(runs);
+  if (!std::ranges::is_sorted(runs, {}, &Run::submitted))
+    std::ranges::stable_sort(runs, {}, &Run::submitted);
+  return runs;
+}
+
+Result<json::object> FlakeReport(Store& store, const FlakeQuery& query,
+                                 const std::vector<Run>& runs) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Run*>> by_suite;
+  for (const Run& run : runs) by_suite[{run.tenant, run.suite.name}].push_back(&run);
   json::array tests;
   json::array suites;
-  for (auto& [name, runs] : by_suite) {
-    std::ranges::reverse(runs);
-    std::ranges::stable_sort(runs, {}, &Run::submitted);
-    ASSAY_TRY(SuiteHistory(store, std::move(runs), query.with_failures).Report(tests, suites));
-  }
+  for (auto& [name, own] : by_suite)
+    ASSAY_TRY(SuiteHistory(store, std::move(own), query).Report(tests, suites));
   std::vector<json::value> sorted(std::make_move_iterator(tests.begin()),
                                   std::make_move_iterator(tests.end()));
   std::ranges::stable_sort(sorted, {}, [](const json::value& test) {
@@ -231,12 +246,10 @@ Result<json::object> Report(Store& store, const FlakeQuery& query) {
                       {"suites", std::move(suites)}};
 }
 
-}  // namespace
-
 Result<json::object> FlakeReport(Store& store, const FlakeQuery& query) {
   json::object report;
   ASSAY_TRY(store.Snapshot([&]() -> Result<> {
-    report = ASSAY_TRY(Report(store, query));
+    report = ASSAY_TRY(FlakeReport(store, query, ASSAY_TRY(RunsFor(store, query))));
     return {};
   }));
   return report;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <boost/json/value.hpp>
+#include <boost/json/object.hpp>
+#include <string>
+#include <vector>
 
 #include "store/store.h"
 
@@ -10,11 +12,18 @@ struct FlakeQuery {
   std::string tenant;  // What is empty does not filter.
   std::string suite;
   std::string branch;
+  std::vector<std::string> tests;
   TimePoint since;
   bool with_failures = true;  // The ways in which each has failed, with the first output of each.
 };
 
+// The runs that a query is about, in the order of their submission.
+Result<std::vector<Run>> RunsFor(Store& store, const FlakeQuery& query);
+
 // `tests` has each that has failed by its own fault, the worst first, and `suites` their sums.
 Result<boost::json::object> FlakeReport(Store& store, const FlakeQuery& query);
+// The same, from what RunsFor gave in this snapshot.
+Result<boost::json::object> FlakeReport(Store& store, const FlakeQuery& query,
+                                        const std::vector<Run>& runs);
 
 }  // namespace assay

@@ -7,6 +7,7 @@
 #include "formats/json.h"
 #include "platform/trust/audit.h"
 #include "results/excusable_command.h"
+#include "store/history_store.h"
 
 namespace assay {
 namespace {
@@ -23,7 +24,8 @@ using FailurePlace = std::pair<std::string, std::int64_t>;
 // An import's failure may have another signature than a run here gives, so none is bound to.
 Result<std::optional<FailurePlace>> LastFailureHere(Store& store, const std::string& tenant,
                                                     const Quarantine& entry) {
-  auto last = ASSAY_TRY(store.LastFailure(tenant, entry.suite, entry.test));
+  auto last =
+      ASSAY_TRY(HistoryStore(store.database(), tenant, entry.suite).LastFailure(entry.test));
   if (!last || ASSAY_TRY(store.GetRun(last->first)).imported_from.empty()) return last;
   constexpr int kRunsToLookAt = 1000;
   const std::vector<Run> runs =
@@ -32,9 +34,10 @@ Result<std::optional<FailurePlace>> LastFailureHere(Store& store, const std::str
     const Counts& counts = run.counts;
     if (!run.imported_from.empty() || counts.failed + counts.flaky + counts.quarantined == 0)
       continue;
-    const std::vector<TestResult> results = ASSAY_TRY(store.GetResults(run.id));
+    const std::vector<TestResult> results =
+        ASSAY_TRY(store.GetResults(run.id, {.test = entry.test}));
     for (const TestResult& result : std::views::reverse(results)) {
-      if (result.test == entry.test && result.blame) return FailurePlace(run.id, result.sequence);
+      if (result.blame) return FailurePlace(run.id, result.sequence);
     }
   }
   return Invalid(

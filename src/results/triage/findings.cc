@@ -94,12 +94,14 @@ std::vector<FailedTest> FailedTestsOf(const RunRecord& record) {
   return failed;
 }
 
-std::vector<TriageFinding> FindingsOf(const RunRecord& record, std::span<const FailedTest> failed,
+std::vector<TriageFinding> FindingsOf(const ResultsByNode& results,
+                                      std::span<const FailedTest> failed,
                                       std::span<const Traits> traits,
                                       const Precedents& precedents) {
+  double all = 0;
+  for (const auto& [node, count] : results) all += static_cast<double>(count);
   NodeShares shares;
-  for (const TestResult& result : record.results)
-    shares[result.node] += 1 / static_cast<double>(record.results.size());
+  for (const auto& [node, count] : results) shares[node] = static_cast<double>(count) / all;
   std::vector<TriageFinding> findings;
   for (const FailureCluster& cluster : ClusterFailures(traits)) {
     TriageFinding finding{.summary = traits[cluster.example].summary,

@@ -45,8 +45,11 @@ struct TriageFinding {
   std::string node;
 };
 
+using ResultsByNode = std::map<std::string, std::int64_t>;
+
 // The largest first. `traits` has one for each of `failed`, into which the findings point.
-std::vector<TriageFinding> FindingsOf(const RunRecord& record, std::span<const FailedTest> failed,
+std::vector<TriageFinding> FindingsOf(const ResultsByNode& results,
+                                      std::span<const FailedTest> failed,
                                       std::span<const Traits> traits, const Precedents& precedents);
 
 }  // namespace assay

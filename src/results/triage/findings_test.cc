@@ -34,7 +34,9 @@ class FindingsTest : public testing::Test {
   std::string State(const Precedents& precedents = {}) {
     const std::vector<FailedTest> failed = FailedTestsOf(record_);
     const std::vector<Traits> traits(failed.size(), TraitsOf({.message = kDiskFull}));
-    const TriageFinding finding = FindingsOf(record_, failed, traits, precedents).at(0);
+    ResultsByNode results;
+    for (const TestResult& result : record_.results) ++results[result.node];
+    const TriageFinding finding = FindingsOf(results, failed, traits, precedents).at(0);
     return std::string(Name(finding.novelty)) + finding.node;
   }
 

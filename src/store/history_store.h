@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/run.h"
+#include "store/database.h"
+
+namespace assay {
+
+// A result with its blame, and without its name, its place or its other texts.
+struct PastResult {
+  std::int64_t run = 0;  // Its number.
+  TestResult result;
+};
+
+// Follows the tests of one suite across its runs, from the one with the number `from_run` on.
+// Nothing is rolled up for this, so recording a run costs the same however long the history is.
+class HistoryStore {
+ public:
+  HistoryStore(Database& database, std::string tenant, std::string suite, std::int64_t from_run = 0)
+      : database_(database),
+        tenant_(std::move(tenant)),
+        suite_(std::move(suite)),
+        from_run_(from_run) {}
+
+  // Those that have failed by their own fault, in the order in which they were first seen.
+  Result<std::vector<std::string>> TroubledTests();
+  // In order.
+  Result<std::vector<PastResult>> ResultsOf(const std::string& test);
+  // By the run's number and the attempt's.
+  Result<std::map<std::pair<std::int64_t, int>, ShardAttempt>> Attempts();
+  // The run and the sequence number of the test's last failure by its own fault.
+  Result<std::optional<std::pair<std::string, std::int64_t>>> LastFailure(const std::string& test);
+  // The runs in which it has passed, and that ended after every one in which it failed so.
+  Result<std::int64_t> CleanRuns(const std::string& test);
+
+ private:
+  Database& database_;
+  std::string tenant_;
+  std::string suite_;
+  std::int64_t from_run_;
+};
+
+}  // namespace assay
