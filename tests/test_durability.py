@@ -1,10 +1,8 @@
 """Faults under load: nothing acknowledged is lost or doubled, and every run ends."""
 
 import contextlib
-import hashlib
-import io
 import random
-import tarfile
+import re
 import threading
 import time
 from collections import Counter
@@ -12,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from support.program import wait_until
-from support.server import one_test
+from support.server import bundle_of, one_test
 
 TESTS = 40
 SOURCE = """
@@ -35,14 +33,8 @@ class Load:
         self.seen = {}
         self.ending = threading.Event()
         self.failure = None
-        code = SOURCE.format(tests=TESTS, port=witness.port).encode()
-        archive = io.BytesIO()
-        with tarfile.open(fileobj=archive, mode="w") as tar:
-            entry = tarfile.TarInfo("test_load.py")
-            entry.size = len(code)
-            tar.addfile(entry, io.BytesIO(code))
-        self.bundle = "sha256:" + hashlib.sha256(archive.getvalue()).hexdigest()
-        server.ask("PUT", f"/v1/bundles/{self.bundle}", archive.getvalue())
+        code = SOURCE.format(tests=TESTS, port=witness.port)
+        self.bundle = bundle_of(server, {"test_load.py": code})
         self.threads = [threading.Thread(target=self.work, daemon=True) for _ in range(2)]
         for thread in self.threads:
             thread.start()
@@ -72,8 +64,11 @@ class Load:
         before = total()
         wait_until(lambda: total() > before)
 
-    def finish(self):
-        """Checks what holds after any fault, and returns the runs."""
+    def finish(self, excuse=None):
+        """Checks what holds after any fault, and returns the runs.
+
+        Only a suite error that matches `excuse` may hold back a run whose tests have all passed.
+        """
         self.wait_for_progress()
         self.ending.set()
         for thread in self.threads:
@@ -88,7 +83,11 @@ class Load:
             passed = Counter(one["test"] for one in results if one["outcome"] == "passed")
             assert set(passed.values()) <= {1}
             assert run["counts"]["passed"] == len(passed)
-            assert (run["verdict"] == "passed") == (len(passed) == TESTS)
+            errors = run["suiteErrors"]
+            whole = len(passed) == TESTS and not errors
+            assert run["verdict"] == ("passed" if whole else "incomplete"), errors
+            if len(passed) == TESTS:
+                assert all(excuse and re.search(excuse, one["message"]) for one in errors), errors
         return runs
 
     def finish_unharmed(self):
@@ -142,9 +141,7 @@ def test_the_bucket_is_down_for_a_while(new_server, seaweed, witness):
 
 def test_the_disk_fills_up(new_server, witness):
     server = new_server()
-    server.data.mkdir()
-    mount = f'mount -t tmpfs -o size=64m none {server.data} && exec "$@"'
-    server.start(wrapper=["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"])
+    server.start_with_small_disk(server.data, "64m")
     load = Load(server, witness)
     filler = Path(f"/proc/{server.process.pid}/root{server.data}/filler")
 
@@ -154,9 +151,11 @@ def test_the_disk_fills_up(new_server, witness):
                 file.write(bytes(1 << 20))
         return server.logged("cannot reconcile")
 
-    assert "full" in wait_until(fill)[0]["error"]
+    # The database, a shard's log or a runner may be the first to need room.
+    no_room = "disk (is|was) full|No space left on device"
+    assert re.search(no_room, wait_until(fill)[0]["error"])
     filler.unlink()
-    load.finish()
+    load.finish(excuse=no_room)
     assert server.wait(server.submit(one_test()))["verdict"] == "passed"
 
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace assay {
-namespace {
 
 bool IsProgramHolding(const Path& path, std::initializer_list<std::string_view> texts) {
   constexpr std::size_t kOverlap = 64;
@@ -18,8 +17,6 @@ bool IsProgramHolding(const Path& path, std::initializer_list<std::string_view> 
   }));
   return found;
 }
-
-}  // namespace
 
 std::vector<std::size_t> FindProgramsHolding(std::span<const std::string> words,
                                              const Environment& environment,

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "frameworks/registry.h"
 #include "frameworks/retry_loops.h"
+#include "runner/full_disk.h"
 
 namespace assay {
 namespace {
@@ -131,6 +132,7 @@ bool ShardSession::Conclude(const ExitConventions& conventions) {
     ChargeRunningTest(*running_, *reading.charge_running_test);
   if (reading.suite_error) {
     reading.suite_error->output = LastLines(log_.recent(), 40);
+    if (IsDiskFull(environment())) BlameFullDisk(*reading.suite_error);
     AddError(std::move(*reading.suite_error));
   }
   if (facts_.stopped != StopReason::kSignalled) AccountForLastUnit();
@@ -161,6 +163,12 @@ void ShardSession::List(const Listing& listing) {
   if (finish_) return;
   if (!WithinLimits(listing)) {
     GiveUp(Cause::kEnvironment, TooManyTestsMessage());
+    return;
+  }
+  // It may lack tests, and the shards that list them all would be blamed for the difference.
+  if (blamed_disk_) {
+    End({.ending = Ending::kHopeless, .message = "the disk was full while it listed its tests"});
+    supervisor_.Stop(StopReason::kGaveUp);
     return;
   }
   auto reply = outbox_.List(listing);
@@ -260,8 +268,11 @@ void ShardSession::Observe(Position position, Observation observation) {
 
 void ShardSession::Send(Position position, Observation observation) {
   observation.unit = plan_index_[position];
-  if (observation.outcome == Outcome::kFailed)
+  if (observation.outcome == Outcome::kFailed) {
     observation.reproduce = adapter_->Reproduce(position);
+    // The cause stays, or a test could fill the disk to have a retry wipe out its failure.
+    if (IsDiskFull(environment())) Note("the disk was full when a test failed");
+  }
   outbox_.Observe(std::move(observation));
 }
 
@@ -276,6 +287,13 @@ std::optional<std::string> ShardSession::TakeOutsideFault() {
   return services_.Failure();
 }
 
+void ShardSession::BlameFullDisk(SuiteError& error) {
+  if (error.cause != Cause::kTest) return;
+  error.cause = Cause::kEnvironment;
+  error.message.insert(0, "the disk was full: ");
+  blamed_disk_ = true;
+}
+
 void ShardSession::AccountForLastUnit() {
   if (const auto unit = std::exchange(last_unit_, std::nullopt)) {
     uplink_.Add([&](Report& report) { report.accounted.push_back(*unit); });
@@ -284,6 +302,9 @@ void ShardSession::AccountForLastUnit() {
 
 void ShardSession::AddError(SuiteError error) {
   facts_.failure_reported = true;
+  const std::string_view output =
+      error.output.empty() ? LastLines(log_.recent(), 40) : std::string_view(error.output);
+  if (TellsOfFullDisk(error.message) || TellsOfFullDisk(output)) BlameFullDisk(error);
   outbox_.AddError(std::move(error));
 }
 

@@ -55,6 +55,8 @@ class ShardSession final : public Shard {
   void ChargeRunningTest(Position position, const SuiteError& charge);
   // What outside the tests would explain a failure now.
   std::optional<std::string> TakeOutsideFault();
+  // Turns a failed run into an incomplete one, and no further: test code can fill a disk too.
+  void BlameFullDisk(SuiteError& error);
   void AccountForLastUnit();
   void End(Finish finish);
   // Once it has been told to stop, what a process says of its tests is not believed.
@@ -76,6 +78,7 @@ class ShardSession final : public Shard {
   std::vector<Position> position_;     // By plan index.
   bool fail_fast_ = false;
   bool repeating_ = false;
+  bool blamed_disk_ = false;
 
   std::set<Position> owed_;
   // The unit that emptied the hand. It is accounted for only once the exit has been read, so that a

@@ -1,12 +1,15 @@
 """A real `assay serve`, and a plain client for its API."""
 
 import contextlib
+import hashlib
 import http.client
+import io
 import json
 import os
 import re
 import signal
 import subprocess
+import tarfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +45,19 @@ def printed(log):
 
 def one_test(command="true", **settings):
     return {"name": "unit", "command": command, "report": "none", **settings}
+
+
+def bundle_of(server, files):
+    """Uploads texts, given by file name, and returns the digest."""
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        for name, text in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(text.encode())
+            tar.addfile(entry, io.BytesIO(text.encode()))
+    digest = "sha256:" + hashlib.sha256(archive.getvalue()).hexdigest()
+    server.ask("PUT", f"/v1/bundles/{digest}", archive.getvalue())
+    return digest
 
 
 class Server:
@@ -80,6 +96,11 @@ class Server:
             )
         assert "listening" in self.process.stdout.readline(), (self.folder / "log").read_text()
         return self
+
+    def start_with_small_disk(self, folder, size):
+        folder.mkdir(parents=True)
+        mount = f'mount -t tmpfs -o size={size} none {folder} && exec "$@"'
+        return self.start(["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"])
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)

@@ -4,12 +4,12 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/result.h"
+#include "base/words.h"
 #include "model/run.h"
 
 // What the readers of every report format produce and share.
@@ -96,10 +96,6 @@ inline constexpr std::string_view kNoReport =
 
 inline constexpr std::string_view kFailureInTotalsAlone =
     "the report's totals count failures that none of its tests show";
-
-inline bool IsAmong(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 // Surefire writes "1,234.56", and writers in some locales "0,25". What is no number is zero.
 Duration ParseReportedSeconds(std::string_view text);

@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "frameworks/native_program.h"
 #include "model/limits.h"
 
 namespace assay {
@@ -16,6 +17,8 @@ constexpr std::string_view kCargoHookSource =
 #include <set>
 #include "frameworks/cargo/assay_cargo_hook.sh.inc"
     ;
+
+constexpr std::string_view kLibtestOption = "exclude-should-panic";
 
 std::string MachineName() {
   utsname system{};
@@ -50,19 +53,6 @@ std::optional<Path> FindConfiguredRunner(Path folder) {
     }
   }
   return std::nullopt;
-}
-
-bool HoldsLibtest(const Path& program) {
-  constexpr std::string_view kOwnOption = "exclude-should-panic";
-  bool found = false;
-  std::string window;
-  static_cast<void>(ReadChunks(program, [&](std::string_view chunk) -> Result<> {
-    window =
-        window.substr(window.size() - std::min(window.size(), kOwnOption.size())).append(chunk);
-    found = window.contains(kOwnOption);
-    return found ? Invalid("no need to read on") : Result<>();
-  }));
-  return found;
 }
 
 // Returns what it passes to the harness. The runner that cargo gave it is the hook.
@@ -100,7 +90,7 @@ Result<CargoProgram> ReadCargoProgram(RecordedLaunch recorded, const Environment
   if (launch.argv.front() == hook_variables.at("ASSAY_RUSTDOC")) {
     program.harness = RustHarness::kRustdoc;
     for_harness = SplitRustdocArguments(program);
-  } else if (!HoldsLibtest(launch.folder / launch.argv.front())) {
+  } else if (!IsProgramHolding(launch.folder / launch.argv.front(), {kLibtestOption})) {
     program.harness = RustHarness::kCustom;
     program.own_arguments = for_harness;
   }

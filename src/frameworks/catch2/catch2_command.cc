@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <initializer_list>
 #include <set>
 #include <string_view>
 
 #include "base/text.h"
+#include "base/words.h"
 
 namespace assay {
 namespace {
@@ -51,15 +51,11 @@ Command WithoutWords(const Command& command, const std::vector<CommandWord>& wor
   return kept;
 }
 
-bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> names) {
-  return std::ranges::count(names, word) > 0;
-}
-
 // Any other option, the program's own included, is taken to have a value.
 bool IsCatch2Flag(std::string_view name) {
   static const RE2 kShortFlags("-[sbeia#]+");
   return RE2::FullMatch(std::string(name), kShortFlags) ||
-         IsOneOf(name, {"--success", "--break", "--nothrow", "--invisibles", "--abort",
+         IsAmong(name, {"--success", "--break", "--nothrow", "--invisibles", "--abort",
                         "--filenames-as-tags", "--skip-benchmarks", "--benchmark-no-analysis",
                         "--allow-running-no-tests"});
 }
@@ -100,13 +96,13 @@ Catch2Command ReadCatch2Command(const Command& command, std::optional<std::size_
     const std::array<std::size_t, 2> places = {at, at + count - 1};
     at += count;
     if (option == "--order") read.order = value;
-    if (IsOneOf(option, {"-a", "--abort", "-x", "--abortx"}))
+    if (IsAmong(option, {"-a", "--abort", "-x", "--abortx"}))
       read.abort_after = static_cast<int>(ParseInteger(value).value_or(1));
-    if (IsOneOf(option, {"-r", "--reporter", "-o", "--out", "-v", "--verbosity", "-d",
+    if (IsAmong(option, {"-r", "--reporter", "-o", "--out", "-v", "--verbosity", "-d",
                          "--durations", "-a", "--abort", "-x", "--abortx", "--order"}))
       ours.insert(places.begin(), places.end());
     // A variable may hold options.
-    if (IsOneOf(option, {"-f", "--input-file"}) || (option.empty() && !value.starts_with('$')))
+    if (IsAmong(option, {"-f", "--input-file"}) || (option.empty() && !value.starts_with('$')))
       choices.insert(places.begin(), places.end());
   }
   choices.insert(ours.begin(), ours.end());

@@ -52,10 +52,6 @@ CommandReport ReadCommandReports(Shard& shard, const Termination& end, const Pat
 
 }  // namespace
 
-CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file) {
-  return ReadCommandReports(shard, end, file, {});
-}
-
 CommandReport TakeReports(Shard& shard, const Termination& end, const Path& file,
                           const ReportWatch& watch) {
   const Result<ReportWatch::Fresh> written = watch.Written(shard, end);

@@ -18,9 +18,8 @@ struct CommandReport {
   bool environment_failed = false;
 };
 
-// Reads and removes the file, and passes on its suite errors.
-CommandReport TakeReport(Shard& shard, const Termination& end, const Path& file);
-// The same, together with the files that the process wrote under the suite's `reports`, which stay.
+// Reads `file`, which it removes, and the files that the process wrote under the suite's `reports`,
+// which stay. It passes on their suite errors.
 CommandReport TakeReports(Shard& shard, const Termination& end, const Path& file,
                           const ReportWatch& watch);
 

@@ -19,6 +19,12 @@ namespace {
 // One argument holds 128 KiB.
 constexpr std::size_t kMaxGoPatternBytes = 100U << 10U;
 
+LineHandler KeepingOutputIn(ProcessAccount& account) {
+  return [&account](std::string_view line) {
+    AppendClipped(account.last_output, Format("{}\n", line), kMaxMessageBytes);
+  };
+}
+
 // The user's command builds each package's test program once. A batch then starts those directly.
 class GoAdapter final : public Adapter {
  public:
@@ -70,9 +76,7 @@ class GoAdapter final : public Adapter {
     std::vector<std::string> lines;
     ProcessAccount account;
     Launch launch = Relaunch(shard_, package.launch, arguments);
-    launch.on_output = [&](std::string_view line) {
-      AppendClipped(account.last_output, Format("{}\n", line), kMaxMessageBytes);
-    };
+    launch.on_output = KeepingOutputIn(account);
     launch.on_data = [&](std::string_view line) {
       lines.emplace_back(line);
       launch.on_output(line);
@@ -95,9 +99,7 @@ class GoAdapter final : public Adapter {
     ProcessAccount account;
     Launch launch = Relaunch(shard_, package.launch,
                              {package.launch.argv.begin() + 1, package.launch.argv.end()});
-    launch.on_output = [&](std::string_view line) {
-      AppendClipped(account.last_output, Format("{}\n", line), kMaxMessageBytes);
-    };
+    launch.on_output = KeepingOutputIn(account);
     const Termination end = shard_.Run(launch);
     return series.Admit(package.name, end, account);
   }

@@ -3,10 +3,10 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <initializer_list>
 #include <span>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "frameworks/javascript/package_json.h"
 
 namespace assay {
@@ -17,10 +17,6 @@ constexpr int kMostScriptsFollowed = 64;
 
 // The words of one program's call in a shell line.
 using CallWords = std::vector<std::string>;
-
-bool IsAmongWords(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
-}
 
 // Cuts a shell line at its operators. One that ends with an operator ends with an empty call.
 std::vector<CallWords> CallsInLine(std::string_view line) {
@@ -47,7 +43,7 @@ std::size_t WordsNamingTool(std::span<const std::string> words, std::string_view
   const bool tests = words.size() > 1 && words[1] == "test";
   if (tool == "playwright")
     return tests && (program == tool || (program == "cli" && words[0].contains(tool))) ? 2 : 0;
-  if (tool == "jest" && tests && IsAmongWords(program, {"react-scripts", "craco"})) return 2;
+  if (tool == "jest" && tests && IsAmong(program, {"react-scripts", "craco"})) return 2;
   return program == tool ? 1 : 0;
 }
 
@@ -61,13 +57,13 @@ struct ScriptRequest {
 
 // Empty if the word names none. `runs` says that a script's own name may stand here.
 std::string ScriptNamedBy(const std::string& word, bool runs, bool is_npm) {
-  if (IsAmongWords(word, {"test", "t", "tst"})) return runs && is_npm ? word : "test";
+  if (IsAmong(word, {"test", "t", "tst"})) return runs && is_npm ? word : "test";
   return runs && !word.starts_with('-') ? word : "";
 }
 
 std::optional<ScriptRequest> RequestIn(std::span<const std::string> words, const Path& folder) {
   const std::string manager = Path(words[0]).filename();
-  if (!IsAmongWords(manager, {"npm", "yarn", "pnpm"})) return std::nullopt;
+  if (!IsAmong(manager, {"npm", "yarn", "pnpm"})) return std::nullopt;
   const bool is_npm = manager == "npm";
   ScriptRequest request{.folder = folder, .needs_separator = is_npm};
   bool runs = !is_npm;
@@ -79,11 +75,11 @@ std::optional<ScriptRequest> RequestIn(std::span<const std::string> words, const
       request.passed_on.assign(words.begin() + index + (is_npm ? 1 : 0), words.end());
       break;
     }
-    if (IsAmongWords(option, {"--prefix", "-C", "--dir", "--cwd", "--workspace"}) ||
+    if (IsAmong(option, {"--prefix", "-C", "--dir", "--cwd", "--workspace"}) ||
         (is_npm && option == "-w")) {
       if (option != word) request.folder /= word.substr(option.size() + 1);
       if (option == word && ++index < words.size()) request.folder /= words[index];
-    } else if (IsAmongWords(word, {"run", "run-script"})) {
+    } else if (IsAmong(word, {"run", "run-script"})) {
       runs = true;
     } else if (request.script.empty()) {
       request.script = ScriptNamedBy(word, runs, is_npm);
@@ -122,7 +118,7 @@ class ScriptFollower {
         call_.arguments.assign(words.begin() + naming, words.end());
         return words[0];
       }
-      if (IsAmongWords(words[0], {"install", "i", "add"})) break;
+      if (IsAmong(words[0], {"install", "i", "add"})) break;
       const auto request = RequestIn(words, folder);
       if (!request) continue;
       if (last && request->needs_separator) call_.separators.emplace_back("--");
