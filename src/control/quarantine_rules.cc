@@ -1,6 +1,7 @@
 #include "control/quarantine_rules.h"
 
 #include "base/text.h"
+#include "model/sign_in.h"
 
 namespace assay {
 namespace {
@@ -75,6 +76,14 @@ Result<Quarantine> Approve(Quarantine entry, const Author& author) {
   if (author.name == entry.requested_by)
     return Fail(ErrorCode::kForbidden, "{} asked for it, so a second person must approve it",
                 author.name);
+  // Whoever asked may hold a token, or start a job.
+  if (author.name.starts_with(kJobPrefix) ||
+      (entry.requested_by.starts_with(kPersonPrefix) && !author.name.starts_with(kPersonPrefix))) {
+    return Fail(
+        ErrorCode::kForbidden,
+        "{} is not known to be a second person; one who has signed in on the pages must approve it",
+        author.name);
+  }
   entry.expires = std::exchange(entry.requested, std::nullopt);
   entry.approved_by = author.name;
   entry.warned = false;

@@ -13,4 +13,7 @@ namespace assay {
 Result<std::shared_ptr<const SignIn>> ReadSignIn(const yaml::Entry& entry, const Config& config,
                                                  const Path& folder);
 
+// Whether keys and secrets may travel to it: by https, or within this machine.
+bool IsPrivateEnough(std::string_view url);
+
 }  // namespace assay

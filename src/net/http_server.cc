@@ -34,6 +34,13 @@ constexpr std::size_t kChunkBytes = 64U << 10U;
 constexpr Duration kPatience = 60s;
 constexpr Duration kLinger = 5s;
 
+// Unless a reply has its own. Whatever a body holds, a browser neither runs nor keeps it.
+constexpr auto kSafeHeaders = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"Cache-Control", "no-store"},
+     {"Content-Security-Policy", "sandbox; default-src 'none'; frame-ancestors 'none'"},
+     {"Cross-Origin-Resource-Policy", "same-origin"},
+     {"Referrer-Policy", "same-origin"}});
+
 // A socket, with TLS or without.
 class Transport {
  public:
@@ -96,6 +103,12 @@ std::string HeadText(const Reply& reply, std::optional<std::size_t> length, bool
       std::string_view(http::obsolete_reason(http::int_to_status(reply.status))),
       reply.content_type);
   for (const auto& [name, value] : reply.headers) text += Format("{}: {}\r\n", name, value);
+  for (const auto& [name, value] : kSafeHeaders) {
+    const auto is_it = [&](const auto& header) { return header.first == name; };
+    // Those of a 304 would replace the ones that the browser has kept.
+    if (reply.status != 304 && std::ranges::none_of(reply.headers, is_it))
+      text += Format("{}: {}\r\n", name, value);
+  }
   if (!keep_alive) text += "Connection: close\r\n";
   return text + (length ? Format("Content-Length: {}\r\n\r\n", *length)
                         : "Transfer-Encoding: chunked\r\n\r\n");

@@ -3,10 +3,14 @@
 #include "base/crypto.h"
 #include "base/enum_names.h"
 #include "base/text.h"
+#include "control/sign_in_rules.h"
 #include "platform/trust/audit.h"
+#include "store/session_store.h"
 
 namespace assay {
 namespace {
+
+constexpr std::string_view kJobIds = "job-";
 
 // The prefix lets a scanner find one that has leaked. So many random bits need no slow hash.
 std::string NewText() { return "assay_" + RandomHex(24); }
@@ -27,10 +31,12 @@ Result<> Keep(Store& store, const Token& token, const std::string& text, const A
 
 }  // namespace
 
-Result<Token> Authenticate(Store& store, const std::string& text, TimePoint now) {
-  std::optional<Token> token = ASSAY_TRY(store.tokens().FindByDigest(Sha256::Of(text)));
-  if (token && token->InForce(now)) return std::move(*token);
-  return Fail(ErrorCode::kUnknownCaller, "the token is unknown, expired or revoked");
+Result<std::optional<Token>> FindInForce(Store& store, const std::string& digest, TimePoint now) {
+  std::optional<Token> token = ASSAY_TRY(store.tokens().FindByDigest(digest));
+  if (!token || !token->InForce(now)) return std::nullopt;
+  // It was made before such names were refused.
+  if (!IsOfJob(*token) && IsReservedName(token->name)) token->name.insert(0, "token:");
+  return token;
 }
 
 Result<std::string> Issue(Store& store, Token& token, const Author& author) {
@@ -39,6 +45,25 @@ Result<std::string> Issue(Store& store, Token& token, const Author& author) {
   ASSAY_TRY(Keep(store, token, text, author));
   return text;
 }
+
+Result<std::string> IssueToJob(Store& store, Token& token, std::string_view identity,
+                               const Author& author) {
+  constexpr int kMostTrades = 10;
+  std::string text = NewText();
+  ASSAY_TRY(store.Transaction([&]() -> Result<> {
+    ASSAY_TRY(SessionStore(store.database()).RemoveExpiredTokens(kJobIds, author.now));
+    for (int trade = 1; trade <= kMostTrades; ++trade) {
+      token.id = Format("{}{}-{}", kJobIds, identity.substr(0, 16), trade);
+      const std::optional<Token> earlier = ASSAY_TRY(store.tokens().Find(token.id));
+      if (!earlier) return Keep(store, token, text, author);
+      if (earlier->revoked) return Fail(ErrorCode::kForbidden, "this job's token was revoked");
+    }
+    return Fail(ErrorCode::kForbidden, "one ID token may be traded {} times", kMostTrades);
+  }));
+  return text;
+}
+
+bool IsOfJob(const Token& token) { return token.id.starts_with(kJobIds); }
 
 Result<> Revoke(Store& store, const Token& token, const Author& author) {
   if (token.revoked) return {};

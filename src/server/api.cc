@@ -1,11 +1,10 @@
 #include "server/api.h"
 
-#include "base/enum_names.h"
 #include "base/text.h"
 #include "model/limits.h"
-#include "platform/tokens.h"
 #include "server/log.h"
 #include "server/pages.h"
+#include "server/sign_in/site.h"
 
 namespace assay {
 namespace {
@@ -22,16 +21,42 @@ Reply NoRoute(const std::vector<const Operation*>& at_path) {
   return reply;
 }
 
+// Another site could point a name of its own at loopback, and its pages would count as ours.
+bool IsAddressedTo(const Embedded& embedded, const Request& head) {
+  const std::string& own = embedded.authority;
+  std::string host = Lowercase(head.Header("host"));
+  if (own.ends_with(":80") && !host.ends_with(":80")) host += ":80";
+  return host == own || host == "localhost" + own.substr(own.rfind(':'));
+}
+
+bool NeedsServer(const Operation& operation) {
+  static const std::set<std::string_view> kIds = {
+      "submitRun",    "rerun",        "putBundle",   "putSchedule", "deleteSchedule",
+      "putSecret",    "deleteSecret", "uploadScan",  "putTaint",    "deleteTaint",
+      "putCondition", "retryMessage", "createToken", "revokeToken"};
+  return operation.for_runners || kIds.contains(operation.id);
+}
+
 }  // namespace
 
-Api::Api(const Services& services, Leader& leader)
-    : services_(services), leader_(leader), routes_(AllRoutes()), streams_(services) {}
+Api::Api(const Services& services, Leader* leader)
+    : services_(services),
+      leader_(leader),
+      routes_(AllRoutes()),
+      gate_(services),
+      streams_(services, gate_),
+      auth_(services, document_, gate_) {}
 
 RequestHandler Api::Handler() {
   return [this](const Request& head, Proceed proceed) { Receive(head, std::move(proceed)); };
 }
 
 void Api::Receive(const Request& head, Proceed proceed) {
+  const Embedded* embedded = services_.embedded;
+  if (embedded != nullptr && !IsAddressedTo(*embedded, head)) {
+    proceed({.answer = Problem(403, "`assay open` answers only at " + embedded->authority)});
+    return;
+  }
   const std::vector<const Operation*> at_path = document_.At(head);
   const auto found = std::ranges::find(at_path, head.method, &Operation::method);
   if (found == at_path.end()) {
@@ -40,13 +65,21 @@ void Api::Receive(const Request& head, Proceed proceed) {
     return;
   }
   const Operation& operation = **found;
-  if (operation.for_runners) {
-    proceed(leader_.routes().Receive(head));
+  if (embedded != nullptr && NeedsServer(operation)) {
+    proceed(
+        {.answer = Problem(403,
+                           "`assay open` only shows a data folder; start runs with `assay run`, "
+                           "and use `assay serve` for schedules, secrets, clusters and tokens")});
+  } else if (operation.for_runners) {
+    proceed(leader_->routes().Receive(head));
+  } else if (operation.segments.front() == "auth") {
+    proceed(auth_.Receive(operation));
   } else if (operation.id == "getOpenApi") {
     proceed({.answer = Reply{.body = document_.Text()}});
   } else if (operation.id == "getHealth") {
     CheckHealth(std::move(proceed));
-  } else if (operation.id == kMetrics && !services_.config.Get()->metrics_need_token) {
+  } else if (operation.id == kMetrics && embedded == nullptr &&
+             !services_.config.Get()->metrics_need_token) {
     proceed({.answer = MetricsReply()});
   } else {
     Screen(operation, head, std::move(proceed));
@@ -60,32 +93,14 @@ void Api::Screen(const Operation& operation, const Request& head, Proceed procee
     if (intake.answer) services_.metrics.CountResponse(intake.answer->status);
     proceed(std::move(intake));
   };
-  const std::string token = head.BearerToken();
-  if (token.empty()) {
+  if (head.BearerToken().empty() &&
+      Site(*services_.config.Get(), head).Read(Cookie::kSession).empty()) {
     done(Fail(ErrorCode::kUnknownCaller, "a token is needed, as `Authorization: Bearer TOKEN`"));
     return;
   }
   services_.storage.Ask<Token>(
       Lane::kQueries,
-      [this, &operation, token](Store& store) { return Admit(store, operation, token); }, done);
-}
-
-Result<Token> Api::Admit(Store& store, const Operation& operation, const std::string& token) {
-  const TimePoint now = services_.clock.Now();
-  Token caller = ASSAY_TRY(Authenticate(store, token, now));
-  const int rate = services_.config.Get()->limits.requests_per_second;
-  if (const std::lock_guard lock(mutex_); !rates_[caller.id].Allow(rate, now)) {
-    return Fail(ErrorCode::kTooMany, "a token may make {} a second", Plural(rate, "request"));
-  }
-  if (const Role needed = operation.role.value_or(Role::kViewer); caller.role < needed) {
-    return Fail(ErrorCode::kForbidden, "this needs the role {}, and the token has {}", Name(needed),
-                Name(caller.role));
-  }
-  if (operation.for_operators && caller.tenant != kEveryTenant) {
-    return Fail(ErrorCode::kForbidden,
-                "this concerns every tenant, so it needs a token for every tenant");
-  }
-  return caller;
+      [this, &operation, head](Store& store) { return gate_.Admit(store, operation, head); }, done);
 }
 
 Intake Api::IntakeFor(const Operation& operation, const Token& caller) {
@@ -93,14 +108,15 @@ Intake Api::IntakeFor(const Operation& operation, const Token& caller) {
   const auto handle = [this, &operation, caller](Request request, const Respond& respond) {
     const auto finish = [this, &operation, caller, path = request.path, respond](Reply reply) {
       services_.metrics.CountResponse(reply.status);
-      if (operation.method != "GET") {
+      if (operation.method != "GET" && leader_ != nullptr) {
         Log(Level::kInfo, "request",
             {{"method", operation.method},
              {"path", path},
              {"status", reply.status},
              {"token", caller.id},
+             {"caller", caller.name},
              {"tenant", caller.tenant}});
-        leader_.Nudge();
+        leader_->Nudge();
       }
       respond(std::move(reply));
     };
@@ -143,7 +159,8 @@ Reply Api::MetricsReply() const {
 void Api::CheckHealth(Proceed proceed) {
   const auto check = [this](Store& store) -> Result<Reply> {
     ASSAY_TRY(store.tokens().Find(""));
-    return JsonReply(boost::json::object{{"status", "ok"}, {"reconciling", leader_.leading()}});
+    return JsonReply(boost::json::object{
+        {"status", "ok"}, {"reconciling", leader_ != nullptr && leader_->leading()}});
   };
   services_.storage.Answer(Lane::kQueries, check, [proceed = std::move(proceed)](Reply reply) {
     proceed({.answer = std::move(reply)});

@@ -32,6 +32,10 @@ struct Call {
   [[nodiscard]] std::int64_t Integer(std::string_view parameter) const {
     return IntegerAt(parameters, parameter);
   }
+  // Whether it is about a command's data folder, as with `Desk` and `assay open`.
+  [[nodiscard]] bool embedded() const {
+    return services == nullptr || services->embedded != nullptr;
+  }
   // Zero for the first page.
   [[nodiscard]] std::int64_t Cursor() const;
 
@@ -50,6 +54,8 @@ struct Call {
 };
 
 Reply JsonReply(const boost::json::value& value, unsigned status = 200);
+// The only answer that has a token's text.
+Reply NewTokenReply(const Token& token, const std::string& text);
 // `next` is zero on the last page.
 Reply PageReply(std::string_view key, boost::json::array items, std::int64_t next);
 

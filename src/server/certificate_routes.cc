@@ -32,8 +32,8 @@ Result<Reply> CertifyRelease(const Call& call) {
       *ASSAY_TRY(call.Configured(ASSAY_TRY(call.ActingTenant(TextAt(call.body, "tenant")))));
   const Candidate candidate{.release = TextAt(call.body, "release"),
                             .subject = TextAt(call.body, "subject")};
-  const Certification outcome = ASSAY_TRY(
-      Certify(call.store, call.vault, tenant, candidate, call.services == nullptr, call.Signed()));
+  const Certification outcome =
+      ASSAY_TRY(Certify(call.store, call.vault, tenant, candidate, call.embedded(), call.Signed()));
   json::array unmet;
   for (const UnmetRule& rule : outcome.decision.unmet)
     unmet.push_back({{"rule", rule.rule}, {"message", rule.message}});

@@ -46,7 +46,7 @@ json::object ExpectedPlan(const Suite& suite, const Run& last, int most_shards) 
 
 Result<Reply> CheckSubmission(const Call& call) {
   Submission submission = ASSAY_TRY(call.SubmissionIn(call.body));
-  if (call.services == nullptr) submission.suite.placement = {};
+  if (call.embedded()) submission.suite.placement = {};
   const Suite& suite = submission.suite;
   const std::vector<RunRecord> past = ASSAY_TRY(LastWholeRuns(call.store, submission));
   const Result<RunInputs> resolved = Resolve(call.config, submission, call.now);

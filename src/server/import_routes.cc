@@ -27,7 +27,7 @@ Result<Reply> ImportRun(const Call& call) {
   const std::string name = call.Text("name").empty() ? "the file" : call.Text("name");
   Run run{.tenant = ASSAY_TRY(call.ActingTenant(call.Text("tenant"))),
           .suite = {.name = call.Text("suite"), .framework = call.Text("framework")},
-          .on_server = call.services != nullptr,
+          .on_server = !call.embedded(),
           .origin = {.repository = call.Text("repository"),
                      .commit = call.Text("commit"),
                      .branch = call.Text("branch"),

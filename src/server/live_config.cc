@@ -24,7 +24,7 @@ std::optional<std::string> LiveConfig::Text() const {
 
 Result<> LiveConfig::Load(const Apply& apply) {
   loaded_ = Text();
-  Config config = ASSAY_TRY(Read(file_));
+  Config config = ASSAY_TRY(read_());
   ASSAY_TRY(apply(config));
   const std::lock_guard lock(mutex_);
   config_ = std::make_shared<const Config>(std::move(config));

@@ -21,7 +21,9 @@ class LiveConfig {
   // Without a file, the defaults.
   static Result<Config> Read(const Path& file);
 
-  explicit LiveConfig(Path file) : file_(std::move(file)) {}
+  // `read` is called whenever `file` has changed.
+  LiveConfig(Path file, std::function<Result<Config>()> read)
+      : file_(std::move(file)), read_(std::move(read)) {}
 
   // The only call that is safe from any thread. Null until a Load has succeeded.
   [[nodiscard]] std::shared_ptr<const Config> Get() const;
@@ -33,6 +35,7 @@ class LiveConfig {
   [[nodiscard]] std::optional<std::string> Text() const;
 
   const Path file_;
+  const std::function<Result<Config>()> read_;
   std::optional<std::string> loaded_;
   std::optional<std::string> last_seen_;
   mutable std::mutex mutex_;  // Guards config_.

@@ -4,9 +4,12 @@
 
 #include <csignal>
 
+#include "base/crypto.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "execution/local/machine.h"
 #include "net/http_server.h"
+#include "platform/abandoned_runs.h"
 #include "platform/tokens.h"
 #include "platform/trust/audit.h"
 #include "server/api.h"
@@ -35,6 +38,8 @@ std::vector<std::string> OwnFiles(const Whereabouts& where, const Config& config
   for (const Cluster& cluster : config.clusters) {
     if (cluster.kubernetes) files.push_back(cluster.kubernetes->kubeconfig);
   }
+  if (config.sign_in && config.sign_in->provider)
+    files.push_back(config.sign_in->provider->client_secret_file);
   std::erase(files, "");
   return files;
 }
@@ -120,50 +125,118 @@ class Configurator {
   std::string database_;
 };
 
-}  // namespace
+// What `assay serve` and `assay open` both stand on.
+struct Frame {
+  Frame(Path file, std::function<Result<Config>()> read)
+      : config(std::move(file), std::move(read)) {}
 
-Result<> Serve(const ServerSettings& settings) {
-  AllowManyConnections();
-  const Path runner = ASSAY_TRY(FindRunner());
+  // Requests wait until Run.
+  Result<> Listen(const std::string& address) {
+    AllowManyConnections();
+    listener =
+        ASSAY_TRY(HttpServer::OnPort(loop, address, [this](const Request& head, auto proceed) {
+          handler(head, std::move(proceed));
+        }));
+    return {};
+  }
+
+  void StopOn(std::initializer_list<int> signals) {
+    for (const int signal : signals) loop.OnSignal(signal, [this] { loop.Stop(); });
+  }
+
+  Services With(Storage& storage, const Vault& vault, const Embedded* embedded = nullptr) {
+    return {loop, clock, config, storage, vault, metrics, embedded};
+  }
+
+  void Run(Api& api, Storage& storage, const std::function<void()>& reload) {
+    handler = api.Handler();
+    loop.Every(500ms, [this, reload] {
+      if (config.Changed()) reload();
+    });
+    loop.Run();
+    storage.Close();
+  }
+
   const SystemClock clock;
   EventLoop loop;
   Metrics metrics;
-  LiveConfig config(settings.where.config_file);
+  LiveConfig config;
   RequestHandler handler;
-  const auto listener = ASSAY_TRY(HttpServer::OnPort(
-      loop, settings.listen,
-      [&handler](const Request& head, auto proceed) { handler(head, std::move(proceed)); }));
+  std::unique_ptr<HttpServer> listener;
+};
 
-  Installation installation = ASSAY_TRY(
-      Installation::Open(settings.where, ASSAY_TRY(LiveConfig::Read(settings.where.config_file))));
-  Configurator configurator(settings, runner, config, *listener, metrics, installation.database);
+}  // namespace
+
+Result<> Serve(const ServerSettings& settings) {
+  const Path runner = ASSAY_TRY(FindRunner());
+  const auto read = [&settings] { return LiveConfig::Read(settings.where.config_file); };
+  Frame frame(settings.where.config_file, read);
+  ASSAY_TRY(frame.Listen(settings.listen));
+
+  Installation installation = ASSAY_TRY(Installation::Open(settings.where, ASSAY_TRY(read())));
+  Configurator configurator(settings, runner, frame.config, *frame.listener, frame.metrics,
+                            installation.database);
   ASSAY_TRY(configurator.Load());
-  const Vault vault(ASSAY_TRY(SecretsKey(settings.where, *config.Get())));
+  const Vault vault(ASSAY_TRY(SecretsKey(settings.where, *frame.config.Get())));
   const auto first_token =
-      ASSAY_TRY(EnsureFirstToken(*installation.store, settings.admin_token, clock.Now()));
+      ASSAY_TRY(EnsureFirstToken(*installation.store, settings.admin_token, frame.clock.Now()));
   installation.store.reset();
 
   Storage storage(installation.database, *installation.blobs, installation.spool);
-  const Services services{.loop = loop,
-                          .clock = clock,
-                          .config = config,
-                          .storage = storage,
-                          .vault = vault,
-                          .metrics = metrics};
+  const Services services = frame.With(storage, vault);
   Leader leader(services, runner, settings.where.data / "work");
-  Api api(services, leader);
+  Api api(services, &leader);
   const Housekeeping housekeeping(services, leader);
-  handler = api.Handler();
 
-  loop.OnSignal(SIGHUP, [&] { configurator.Reload(); });
-  loop.Every(500ms, [&] {
-    if (config.Changed()) configurator.Reload();
-  });
-  for (const int signal : {SIGTERM, SIGINT}) loop.OnSignal(signal, [&] { loop.Stop(); });
-  settings.announce(listener->url(), first_token);
-  loop.Run();
+  const auto reload = [&] { configurator.Reload(); };
+  frame.loop.OnSignal(SIGHUP, reload);
+  frame.StopOn({SIGTERM, SIGINT});
+  settings.announce(frame.listener->url(), first_token);
+  frame.Run(api, storage, reload);
   Log(Level::kInfo, "stopping");
-  storage.Close();
+  return {};
+}
+
+Result<> Show(const ShowSettings& settings) {
+  Frame frame(settings.suite_file, settings.configure);
+  const auto load = [&] { return frame.config.Load([](Config& /*next*/) { return Result<>(); }); };
+  ASSAY_TRY(load());
+  ASSAY_TRY(frame.Listen(settings.listen));
+  const std::string url = frame.listener->url();
+  const std::string token = RandomHex(24);
+  const Embedded embedded{.user = {.id = "local",
+                                   .name = settings.user,
+                                   .tenant = std::string(kEveryTenant),
+                                   .role = Role::kAdmin,
+                                   .created = frame.clock.Now()},
+                          .token_digest = Sha256::Of(token),
+                          .authority = url.substr(url.rfind('/') + 1),
+                          .sample = settings.sample};
+
+  const Whereabouts where{.data = settings.data};
+  const Installation installation = ASSAY_TRY(Installation::Open(where, *frame.config.Get()));
+  const Vault vault(ASSAY_TRY(SecretsKey(where, *frame.config.Get())));
+  Storage storage(installation.database, *installation.blobs, installation.spool);
+  const Services services = frame.With(storage, vault, &embedded);
+  Api api(services, nullptr);
+
+  // The verdict is stored, as the next command would store it, so that every query agrees on it.
+  DataFolder data = ASSAY_TRY(DataFolder::Open(settings.data));
+  Workers watch(1);
+  if (!settings.sample) {
+    ASSAY_TRY(EndAbandonedRuns(data));
+    frame.loop.Every(1s, [&] {
+      if (watch.backlog() == 0) watch.Post([&] { static_cast<void>(EndAbandonedRuns(data)); });
+    });
+  }
+
+  frame.StopOn({SIGTERM, SIGINT, SIGHUP});
+  settings.announce(url, token);
+  frame.Run(api, storage, [&] {
+    if (const Result<> loaded = load(); !loaded)
+      Log(Level::kError, "suite file refused, and the last one stays in force",
+          {{"error", loaded.error().message}});
+  });
   return {};
 }
 

@@ -9,6 +9,14 @@
 
 namespace assay {
 
+// What sets `assay open` apart from a server.
+struct Embedded {
+  Token user;
+  std::string token_digest;  // No other token is taken.
+  std::string authority;     // HOST:PORT
+  bool sample = false;
+};
+
 // What the parts of one server share.
 struct Services {
   EventLoop& loop;
@@ -17,6 +25,7 @@ struct Services {
   Storage& storage;
   const Vault& vault;
   Metrics& metrics;
+  const Embedded* embedded = nullptr;  // Null on a server.
 };
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "server/sign_in/gate.h"
 
 namespace assay {
 
@@ -24,7 +25,9 @@ class Streams::Stream final : public ReplyStream, public std::enable_shared_from
     --places_->by_tenant[caller_.tenant];
   }
 
-  [[nodiscard]] const std::string& token_id() const { return caller_.id; }
+  [[nodiscard]] std::pair<std::string, std::string> caller() const {
+    return {caller_.id, caller_.tenant};
+  }
 
   void Next(Deliver deliver) override {
     if (!std::exchange(seated_, true))
@@ -96,7 +99,7 @@ class Streams::Stream final : public ReplyStream, public std::enable_shared_from
   bool ended_ = false;
 };
 
-Streams::Streams(const Services& services) : services_(services) {
+Streams::Streams(const Services& services, const Gate& gate) : services_(services), gate_(gate) {
   services_.loop.Every(200ms, [this] { Poll(); });
   services_.loop.Every(5s, [this] { CheckTokens(); });
   services_.loop.Every(15s, [this] { ForEach(&Stream::KeepAlive); });
@@ -151,15 +154,14 @@ void Streams::Wake(const std::vector<RunPulse>& unfinished) {
 }
 
 void Streams::CheckTokens() {
-  using Ids = std::set<std::string>;
+  using Ids = std::set<std::pair<std::string, std::string>>;
   Ids ids;
-  ForEach([&](const Stream& stream) { ids.insert(stream.token_id()); });
+  ForEach([&](const Stream& stream) { ids.insert(stream.caller()); });
   if (ids.empty()) return;
-  const auto find_lapsed = [ids, now = services_.clock.Now()](Store& store) -> Result<Ids> {
+  const auto find_lapsed = [this, ids](Store& store) -> Result<Ids> {
     Ids lapsed;
-    for (const std::string& id : ids) {
-      const std::optional<Token> token = ASSAY_TRY(store.tokens().Find(id));
-      if (!token || !token->InForce(now)) lapsed.insert(id);
+    for (const auto& [id, tenant] : ids) {
+      if (!ASSAY_TRY(gate_.StillAdmits(store, id, tenant))) lapsed.emplace(id, tenant);
     }
     return lapsed;
   };
@@ -167,7 +169,7 @@ void Streams::CheckTokens() {
     if (!lapsed || lapsed->empty()) return;
     services_.loop.Post([this, lapsed = std::move(*lapsed)] {
       ForEach([&](Stream& stream) {
-        if (lapsed.contains(stream.token_id())) stream.End();
+        if (lapsed.contains(stream.caller())) stream.End();
       });
     });
   });

@@ -12,6 +12,8 @@
 
 namespace assay {
 
+class Gate;
+
 struct StreamPart {
   std::string text;   // Whole server-sent events.
   bool more = false;  // There is more to be read at once.
@@ -25,10 +27,10 @@ using StreamSource = std::function<Result<StreamPart>(Store&)>;
 // and one question to the store wakes them all: an idle one costs nothing.
 class Streams {
  public:
-  explicit Streams(const Services& services);
+  Streams(const Services& services, const Gate& gate);
 
-  // Fails with kTooMany past the limits. The stream ends early if the caller's token does.
-  // Safe to call from any thread.
+  // Fails with kTooMany past the limits. The stream ends early if the caller's token or session
+  // does. Safe to call from any thread.
   Result<Reply> Open(const Token& caller, const std::string& run_id, Lane lane,
                      StreamSource source);
 
@@ -50,6 +52,7 @@ class Streams {
   void ForEach(const std::function<void(Stream&)>& visit);
 
   const Services& services_;
+  const Gate& gate_;
   std::shared_ptr<Places> places_ = std::make_shared<Places>();
   std::map<std::string, Audience> audiences_;  // By run.
   bool polling_ = false;

@@ -1,6 +1,7 @@
 // Making, listing and revoking tokens.
 
 #include "base/enum_names.h"
+#include "control/sign_in_rules.h"
 #include "model/quantity.h"
 #include "platform/tokens.h"
 #include "server/call.h"
@@ -27,11 +28,17 @@ Result<Reply> GetCaller(const Call& call) { return JsonReply(TokenObject(call.ca
 Result<Reply> ListTokens(const Call& call) {
   const auto tokens = ASSAY_TRY(call.store.tokens().List(ASSAY_TRY(call.TenantsToList())));
   json::array items;
-  for (const Token& token : tokens) items.push_back(TokenObject(token));
+  for (const Token& token : tokens) {
+    if (!IsOfJob(token) || call.now < token.expires) items.push_back(TokenObject(token));
+  }
   return JsonReply(json::object{{"tokens", std::move(items)}});
 }
 
 Result<Reply> CreateToken(const Call& call) {
+  if (IsReservedName(TextAt(call.body, "name"))) {
+    return Invalid("name: one that starts with {} or {} is kept for people and CI jobs",
+                   kPersonPrefix, kJobPrefix);
+  }
   const std::string named = TextAt(call.body, "tenant");
   const bool for_all = named == kEveryTenant && call.caller.tenant == kEveryTenant;
   std::string tenant = for_all ? named : ASSAY_TRY(call.ActingTenant(named));
@@ -45,9 +52,7 @@ Result<Reply> CreateToken(const Call& call) {
               .created = call.now,
               .expires = call.now + *lifetime};
   const std::string text = ASSAY_TRY(Issue(call.store, token, call.Signed()));
-  json::object object = TokenObject(token);
-  object["token"] = text;
-  return JsonReply(std::move(object), 201);
+  return NewTokenReply(token, text);
 }
 
 Result<Reply> RevokeToken(const Call& call) {
@@ -60,6 +65,12 @@ Result<Reply> RevokeToken(const Call& call) {
 }
 
 }  // namespace
+
+Reply NewTokenReply(const Token& token, const std::string& text) {
+  json::object object = TokenObject(token);
+  object["token"] = text;
+  return JsonReply(std::move(object), 201);
+}
 
 Routes TokenRoutes() {
   return {{"getCaller", GetCaller},

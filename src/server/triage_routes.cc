@@ -10,9 +10,10 @@ namespace {
 // A server has the code only if it was uploaded. Without it a cluster has no owner.
 Result<CodeOwners> OwnersInBundle(const Call& call, const Run& run) {
   constexpr std::int64_t kMostBundleBytes = 256U << 20U;
+  if (call.embedded()) return CodeOwners(run.folder);
   const FileName name{.tenant = run.tenant, .kind = FileKind::kBundle, .name = run.source.bundle};
   const std::optional<StoredFile> stored = ASSAY_TRY(call.store.files().Find(name));
-  if (call.services == nullptr || !stored || stored->bytes > kMostBundleBytes) return CodeOwners();
+  if (!stored || stored->bytes > kMostBundleBytes) return CodeOwners();
   return CodeOwners::InBundle(
       ASSAY_TRY(OpenKeptFile(call.store, call.services->storage.blobs(), name)), run.source.folder);
 }

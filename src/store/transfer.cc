@@ -17,7 +17,8 @@ constexpr auto kTables = std::to_array<std::string_view>(
      "journal",     "units",      "shard_attempts", "results",    "result_texts",
      "setbacks",    "log_chunks", "timings",        "tokens",     "secrets",
      "schedules",   "files",      "loose_blobs",    "clusters",   "cluster_events",
-     "image_scans", "records",    "envelopes",      "audit",      "failure_records"});
+     "image_scans", "records",    "envelopes",      "audit",      "failure_records",
+     "sessions"});
 
 constexpr std::string_view kDatabaseEntry = "assay.db";
 constexpr std::string_view kBlobEntries = "blobs/";

@@ -20,7 +20,7 @@ ErrorCode CodeOf(int status) {
   return status >= 500 || status == 408 ? ErrorCode::kUnavailable : ErrorCode::kInvalid;
 }
 
-Error RefusalOf(const WebResponse& response, const std::string& url) {
+Error RefusalOf(const WebResponse& response, const std::string& url, bool with_token) {
   std::string detail = TextAt(ParseJson(response.body).value_or(nullptr), "detail");
   if (detail.empty()) {
     // A proxy's page, or another program's.
@@ -28,7 +28,7 @@ Error RefusalOf(const WebResponse& response, const std::string& url) {
         .code = response.status == 404 ? ErrorCode::kInvalid : CodeOf(response.status),
         .message = Format("{} answered {}, and not as an Assay server does", url, response.status)};
   }
-  if (response.status == 401) detail += "; check ASSAY_TOKEN";
+  if (response.status == 401 && with_token) detail += "; check ASSAY_TOKEN";
   return {.code = CodeOf(response.status), .message = std::move(detail)};
 }
 
@@ -44,7 +44,7 @@ std::string ApiPath(const std::vector<std::string>& parts, const Query& query) {
   return path;
 }
 
-Result<ServerLink> ServerLink::Open(const Workspace& workspace) {
+Result<std::string> ServerUrl(const Workspace& workspace) {
   std::string url(Trim(workspace.server));
   if (url.empty())
     return Invalid(
@@ -55,6 +55,11 @@ Result<ServerLink> ServerLink::Open(const Workspace& workspace) {
         url);
   }
   url.erase(url.find_last_not_of('/') + 1);
+  return url;
+}
+
+Result<ServerLink> ServerLink::Open(const Workspace& workspace) {
+  std::string url = ASSAY_TRY(ServerUrl(workspace));
   std::string token(Trim(EnvironmentVariable("ASSAY_TOKEN")));
   if (token.empty()) return Invalid("{} needs a token; set ASSAY_TOKEN", url);
   return ServerLink(std::move(url), std::move(token));
@@ -74,10 +79,11 @@ void ServerLink::BePatient(std::function<void(std::string_view)> tell,
 
 Result<std::string> ServerLink::SendOnce(WebRequest request) {
   request.url.insert(0, url_);
-  request.headers.push_back("Authorization: Bearer " + token_);
+  if (!token_.empty()) request.headers.push_back("Authorization: Bearer " + token_);
   WebResponse response = ASSAY_TRY(client_->Send(request));
   has_answered_ = true;
-  if (response.status / 100 != 2) return std::unexpected(RefusalOf(response, url_));
+  if (response.status / 100 != 2)
+    return std::unexpected(RefusalOf(response, url_, !token_.empty()));
   return std::move(response.body);
 }
 

@@ -12,6 +12,9 @@ namespace assay {
 using Query = std::vector<std::pair<std::string, std::string>>;
 std::string ApiPath(const std::vector<std::string>& parts, const Query& query = {});
 
+// Without a last slash. Fails if the workspace names no server.
+Result<std::string> ServerUrl(const Workspace& workspace);
+
 // Calls to a server's API, with the token in ASSAY_TOKEN. A refusal becomes an Error with the
 // server's words. While the server is away or busy a call is repeated, so it must be safe to
 // repeat.
@@ -19,6 +22,8 @@ class ServerLink {
  public:
   // Fails if the workspace names no server.
   static Result<ServerLink> Open(const Workspace& workspace);
+  // `token` is empty for a route that needs none.
+  ServerLink(std::string url, std::string token);
 
   // For a command that waits for runs, and so outlasts a restart. `tell` is given news of an
   // outage, and the repeating ends once `interrupted` is true.
@@ -33,8 +38,6 @@ class ServerLink {
                                   std::vector<std::string> headers = {});
 
  private:
-  ServerLink(std::string url, std::string token);
-
   std::string url_;
   std::string token_;
   std::unique_ptr<WebClient> client_;

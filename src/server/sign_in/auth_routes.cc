@@ -1,0 +1,76 @@
+#include "server/sign_in/auth_routes.h"
+
+#include "base/text.h"
+#include "server/log.h"
+#include "server/sign_in/code_flow.h"
+#include "server/sign_in/job_tokens.h"
+
+namespace assay {
+namespace {
+
+constexpr std::int64_t kMaxBodyBytes = 20U << 10U;
+constexpr std::size_t kMostWaiting = 500;
+
+void Perform(Workers& workers, std::function<Reply()> work, const Respond& respond) {
+  if (workers.backlog() >= kMostWaiting) {
+    respond(Problem(503, "too many sign-ins are waiting for their issuer; try again"));
+    return;
+  }
+  workers.Post([work = std::move(work), respond] {
+    try {
+      respond(work());
+    } catch (const std::exception& error) {
+      respond(ProblemFor({ErrorCode::kUnavailable, error.what()}));
+    }
+  });
+}
+
+}  // namespace
+
+Intake AuthRoutes::Receive(const Operation& operation) {
+  // These two only look a cookie up. A limit on them would let a stranger shut every page.
+  const bool limited = operation.id != "getSession" && operation.id != "signOut";
+  if (limited && !gate_.WithinRate(operation.id)) {
+    return {.answer = Problem(429, Format("this route takes {} a second",
+                                          Plural(services_.config.Get()->limits.requests_per_second,
+                                                 "request")))};
+  }
+  const auto handle = [this, &operation](Request request, Respond respond) {
+    Handle(operation, std::move(request), [this, respond = std::move(respond)](Reply reply) {
+      services_.metrics.CountResponse(reply.status);
+      respond(std::move(reply));
+    });
+  };
+  return {.body_limit = kMaxBodyBytes, .handle = handle};
+}
+
+void AuthRoutes::Handle(const Operation& operation, Request request, const Respond& respond) {
+  const std::string& id = operation.id;
+  Result<boost::json::value> body = nullptr;
+  // Providers add parameters of their own to their answer.
+  if (id != "finishSignIn") body = document_.Parameters(operation, request);
+  if (body) body = document_.Body(operation, request);
+  if (!body) {
+    respond(Problem(400, body.error().message));
+    return;
+  }
+  const AuthCall call{.services = services_,
+                      .gate = gate_,
+                      .config = services_.config.Get(),
+                      .request = std::move(request),
+                      .body = std::move(*body)};
+  if (id == "startSignIn") {
+    Perform(for_people_, [this, call] { return StartSignIn(call, issuers_); }, respond);
+  } else if (id == "finishSignIn") {
+    Perform(for_people_, [this, call] { return FinishSignIn(call, issuers_); }, respond);
+  } else if (id == "exchangeToken") {
+    Perform(for_jobs_, [this, call] { return ExchangeToken(call, issuers_); }, respond);
+  } else {
+    static const std::map<std::string, Result<Reply> (*)(const AuthCall&, Store&)> kRoutes = {
+        {"getSession", GetSession}, {"signIn", SignInWithToken}, {"signOut", SignOut}};
+    services_.storage.Answer(
+        Lane::kQueries, [&id, call](Store& store) { return kRoutes.at(id)(call, store); }, respond);
+  }
+}
+
+}  // namespace assay
