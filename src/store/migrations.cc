@@ -18,6 +18,8 @@ constexpr std::array kMigrations = {
 #include "store/migrations/0004_selection.sql.inc"
     ,
 #include "store/migrations/0005_pages.sql.inc"
+    ,
+#include "store/migrations/0006_sessions.sql.inc"
 };
 
 struct Placeholder {
