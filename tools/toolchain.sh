@@ -15,7 +15,7 @@ BUILD_PACKAGES=(
 )
 TEST_PACKAGES=(
   time python3-pytest python3-pytest-xdist python3-venv ca-certificates
-  bubblewrap git openssl postgresql prometheus python3-jsonschema python3-yaml fish zsh
+  bubblewrap cmark-gfm python3-jwt python3-cryptography git openssl postgresql prometheus python3-jsonschema python3-yaml fish zsh
 )
 LINT_PACKAGES=(checkstyle clang-format-19 clang-tidy-19 shellcheck python3-venv ca-certificates)
 

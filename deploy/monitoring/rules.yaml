@@ -57,6 +57,16 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A schedule of {{ $labels.tenant }} started no run. `assay schedules list` says why.
+      - alert: AssayMessagesAreLate
+        expr: assay_outbox_oldest_seconds > 1800
+        labels: {severity: warning}
+        annotations:
+          summary: Messages to {{ $labels.destination }} wait. `assay outbox list` says why.
+      - alert: AssayGaveUpMessages
+        expr: delta(assay_outbox_messages{state="abandoned"}[1h]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A message to {{ $labels.destination }} was given up. `assay outbox list` says why.
       - alert: AssayRefusedItsConfiguration
         expr: assay_config_reload_failed == 1
         for: 5m

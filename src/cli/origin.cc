@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
+#include "formats/json.h"
 
 namespace assay {
 namespace {
@@ -46,6 +47,22 @@ Origin OriginInGit(const Environment& environment, const Path& folder) {
                                                                 : "")};
 }
 
+// For a pull request, both forges may test a merge of their own making, which nobody pushed and no
+// status is shown for.
+void PreferWhatWasPushed(const std::function<std::string(const char*)>& value, Origin& origin) {
+  constexpr std::size_t kMostEventBytes = 32U << 20U;
+  if (origin.pull_request == 0) return;
+  std::string head = value("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA");
+  if (const auto event = ReadFile(value("GITHUB_EVENT_PATH"), kMostEventBytes)) {
+    head = TextAt(ValueAt(ValueAt(ParseJson(*event).value_or(nullptr), "pull_request"), "head"),
+                  "sha");
+  }
+  if (IsCommitId(head)) origin.commit = head;
+  // A fork's pipeline has the number of a merge request in the project that it was forked from.
+  if (const std::string target = value("CI_MERGE_REQUEST_PROJECT_PATH"); !target.empty())
+    origin.repository = target;
+}
+
 void FillFrom(const Origin& other, Origin& origin) {
   for (const auto text : {&Origin::repository, &Origin::commit, &Origin::branch}) {
     if ((origin.*text).empty()) origin.*text = other.*text;
@@ -76,6 +93,7 @@ Origin OriginInCi(const Environment& environment) {
     if (origin.commit == "HEAD") origin.commit.clear();
     static const RE2 kPullRequest(R"((?:refs/pull/)?(\d{1,9})(?:/merge|/head)?)");
     RE2::FullMatch(value(system.pull_request), kPullRequest, &origin.pull_request);
+    PreferWhatWasPushed(value, origin);
     return origin;
   }
   return {};

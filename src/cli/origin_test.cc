@@ -31,6 +31,17 @@ TEST(Origin, EachCiSystemNamesItsPullRequest) {
             "team/shop abc fix 7");
 }
 
+TEST(Origin, AMergedResultIsNamedByWhatWasPushed) {
+  const std::string pushed(40, 'a');
+  EXPECT_EQ(Seen({{"CI_COMMIT_SHA", "abc"},
+                  {"CI_PROJECT_PATH", "fork/shop"},
+                  {"CI_MERGE_REQUEST_PROJECT_PATH", "team/shop"},
+                  {"CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", pushed},
+                  {"CI_COMMIT_REF_NAME", "fix"},
+                  {"CI_MERGE_REQUEST_IID", "7"}}),
+            Format("team/shop {} fix 7", pushed));
+}
+
 TEST(Origin, APushIsNoPullRequest) {
   EXPECT_EQ(Seen({{"GITHUB_SHA", "abc"},
                   {"GITHUB_HEAD_REF", ""},

@@ -1,5 +1,6 @@
 #include "cli/run_reporter.h"
 
+#include "cli/views/actions_export.h"
 #include "cli/views/summary.h"
 #include "formats/run_json.h"
 
@@ -9,6 +10,7 @@ Result<RunReporter::Files> RunReporter::CreateFiles(const Options& options) {
   Files files;
   files.events = ASSAY_TRY(CreateIfNamed(options.events_file));
   files.exports = ASSAY_TRY(CreateExports(options));
+  if (auto actions = MakeActionsExport(options)) files.exports.push_back(std::move(actions));
   return files;
 }
 

@@ -8,14 +8,14 @@
 #include <array>
 #include <cerrno>
 
+#include "base/text.h"
+
 namespace assay {
 namespace {
 
 using Steady = std::chrono::steady_clock;
 using Handle = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
 using Headers = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
-
-constexpr std::size_t kMaxBodyBytes = 1U << 30U;
 
 // What libcurl's callbacks share during one request.
 struct Exchange {
@@ -38,7 +38,8 @@ struct Exchange {
   Result<> Take(std::string_view bytes) {
     if (request.consume && Status() / 100 == 2) return request.consume(bytes);
     if (request.save_to.empty() || Status() / 100 != 2) {
-      if (body.size() + bytes.size() > kMaxBodyBytes) return Invalid("the answer is over 1 GiB");
+      if (body.size() + bytes.size() > request.most_bytes)
+        return Invalid("the answer is over {} MiB", request.most_bytes >> 20U);
       body += bytes;
       return {};
     }
@@ -170,6 +171,16 @@ Result<Headers> HeadersOf(const WebRequest& request) {
   return headers;
 }
 
+std::map<std::string, std::string> HeadersReceived(CURL* handle) {
+  std::map<std::string, std::string> headers;
+  for (curl_header* header = nullptr;
+       (header = curl_easy_nextheader(handle, CURLH_HEADER, -1, header)) != nullptr;) {
+    std::string& value = headers[Lowercase(header->name)];
+    value.append(value.empty() ? "" : ", ").append(header->value);
+  }
+  return headers;
+}
+
 bool IsLasting(CURLcode code) {
   return code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT ||
          code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
@@ -228,7 +239,8 @@ Result<WebResponse> WebClient::Send(const WebRequest& request) {
   curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
   return WebResponse{.status = exchange.Status(),
                      .body = std::move(exchange.body),
-                     .retry_after = FromSeconds(static_cast<double>(retry_after))};
+                     .retry_after = FromSeconds(static_cast<double>(retry_after)),
+                     .headers = HeadersReceived(handle)};
 }
 
 std::string PercentEncode(std::string_view text) {

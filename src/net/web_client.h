@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,12 +44,19 @@ struct WebRequest {
   std::function<Result<>(std::string_view)> consume;  // Takes a 2xx body as it comes.
   std::function<bool()> interrupted;                  // Asked at least once a second.
   bool follow_redirects = false;
+  std::size_t most_bytes = 1U << 30U;  // Of a body that is kept in memory.
 };
 
 struct WebResponse {
   int status = 0;
   std::string body;
   Duration retry_after{};
+  std::map<std::string, std::string> headers;  // By lower-case name. Repeats are joined by commas.
+
+  // Empty if there is none.
+  [[nodiscard]] std::string Header(const std::string& name) const {
+    return headers.contains(name) ? headers.at(name) : "";
+  }
 };
 
 // Outgoing HTTP and HTTPS, over kept-alive connections. For one thread at

@@ -1,6 +1,7 @@
 #include "platform/schedules.h"
 
 #include "control/scheduling.h"
+#include "platform/feedback/news.h"
 
 namespace assay {
 namespace {
@@ -45,8 +46,10 @@ Result<std::vector<MissedSchedule>> FireSchedules(Store& store, const Config& co
       const auto before = ASSAY_TRY(store.schedules().Find(seen.submission.tenant, seen.name));
       if (!before) return {};
       const Schedule after = ASSAY_TRY(Fire(store, config, vault, *before, now));
-      if (after.missed > before->missed)
-        missed.push_back({.schedule = after, .times = after.missed - before->missed});
+      if (const std::int64_t times = after.missed - before->missed; times > 0) {
+        missed.push_back({.schedule = after, .times = times});
+        ASSAY_TRY(TellOfMiss(store, config, after, times, now));
+      }
       return store.schedules().Put(after);
     });
     if (fired) continue;

@@ -8,6 +8,7 @@
 #include "control/submission_rules.h"
 #include "formats/trace.h"
 #include "model/wire.h"
+#include "platform/feedback/news.h"
 
 namespace assay {
 namespace {
@@ -136,6 +137,7 @@ Result<Submitted> SubmitToServer(Store& store, const Config& config, const Vault
     submitted = ASSAY_TRY(Enqueue(store, std::move(inputs), receipt));
     if (submitted.repeated) return {};
     ASSAY_TRY(SpareFromRetention(store, config, submitted.run));
+    ASSAY_TRY(TellOfSubmission(store, config, submitted.run.id, submission, submitter));
     return CancelSuperseded(store, submitted.run);
   }));
   return submitted;

@@ -18,6 +18,7 @@ struct Submitter {
   std::string name;
   std::string idempotency_key;
   std::string traceparent;
+  bool untrusted = false;  // Its token is marked so.
 };
 
 // Fails with kConflict if the key was used for another request. Cancels the runs that it

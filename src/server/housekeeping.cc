@@ -2,6 +2,7 @@
 
 #include "formats/trace.h"
 #include "net/web_client.h"
+#include "platform/feedback/news.h"
 #include "platform/schedules.h"
 #include "platform/trust/quarantines.h"
 #include "server/log.h"
@@ -37,6 +38,8 @@ Housekeeping::Housekeeping(const Services& services, Leader& leader)
   Every(1s, "schedules", &Housekeeping::StartSchedules);
   Every(1s, "wrap-up", &Housekeeping::WrapUpRuns);
   Every(5s, "quarantines", &Housekeeping::WarnOfQuarantines);
+  Every(400ms, "outbox", &Housekeeping::SendMessages);
+  Every(5s, "outbox-bounds", &Housekeeping::TidyOutbox);
   Every(60s, "retention", &Housekeeping::ApplyRetention);
 }
 
@@ -77,7 +80,10 @@ Result<> Housekeeping::StartSchedules(Store& store, const Config& config) {
 Result<> Housekeeping::WarnOfQuarantines(Store& store, const Config& config) {
   const TimePoint now = services_.clock.Now();
   for (const Tenant& tenant : config.tenants) {
-    const std::vector<Quarantine> due = ASSAY_TRY(WarnOfExpiries(store, tenant, now));
+    const std::vector<Quarantine> due =
+        ASSAY_TRY(WarnOfExpiries(store, tenant, now, [&](const Quarantine& entry) {
+          return TellOfExpiry(store, config, entry, now);
+        }));
     for (const Quarantine& entry : due)
       Log(Level::kWarning, "quarantine expiring", QuarantineObject(entry, now));
   }
@@ -100,6 +106,17 @@ Result<> Housekeeping::WrapUpRuns(Store& store, const Config& config) {
     ASSAY_TRY(store.MarkWrappedUp(run_id));
   }
   return {};
+}
+
+Result<> Housekeeping::SendMessages(Store& store, const Config& config) {
+  const Result<> told = TellOfRuns(store, config, services_.clock.Now());
+  ASSAY_TRY(courier_.Start(store));
+  ASSAY_TRY(told);
+  return {};
+}
+
+Result<> Housekeeping::TidyOutbox(Store& store, const Config& /*config*/) {
+  return courier_.Tidy(store);
 }
 
 Result<> Housekeeping::ApplyRetention(Store& store, const Config& config) {

@@ -3,13 +3,14 @@
 #include <atomic>
 #include <list>
 
+#include "server/courier.h"
 #include "server/leader.h"
 #include "server/services.h"
 
 namespace assay {
 
-// What the leading server does by the clock: schedules, filing and tracing ended runs, and
-// retention. Each has a thread, so a dead bucket or collector delays no schedule.
+// What the leading server does by the clock: schedules, filing and tracing ended runs, the outbox
+// and retention. Each has a thread, so a dead bucket or collector delays no schedule or message.
 class Housekeeping {
  public:
   Housekeeping(const Services& services, Leader& leader);
@@ -27,12 +28,15 @@ class Housekeeping {
   Result<> StartSchedules(Store& store, const Config& config);
   Result<> WarnOfQuarantines(Store& store, const Config& config);
   Result<> WrapUpRuns(Store& store, const Config& config);
+  Result<> SendMessages(Store& store, const Config& config);
+  Result<> TidyOutbox(Store& store, const Config& config);
   Result<> ApplyRetention(Store& store, const Config& config);
 
   const Services& services_;
   Leader& leader_;
   std::list<Routine> routines_;
-  Workers workers_{3};
+  Courier courier_{services_, leader_};
+  Workers workers_{6};
 };
 
 }  // namespace assay

@@ -71,6 +71,13 @@ struct Metrics::State {
     }
   }
 
+  void SetBacklog(const OutboxBacklog& backlog, TimePoint now) {
+    const Labels place = {{"destination", backlog.destination}};
+    outbox.Add(With(place, "state", "waiting")).Set(static_cast<double>(backlog.waiting));
+    outbox.Add(With(place, "state", "abandoned")).Set(static_cast<double>(backlog.abandoned));
+    outbox_age.Add(place).Set(Seconds(now - backlog.oldest.value_or(now)));
+  }
+
   prometheus::Registry registry;
   Histograms& admission =
       Histogram("time_to_admission_seconds", "From a run's submission until it first has quota.");
@@ -98,11 +105,14 @@ struct Metrics::State {
   Gauges& chores = Gauge("chore_failing", "1 if the last try of a background task failed.");
   Gauges& reload_failed =
       Gauge("config_reload_failed", "1 while platform.yaml is not the configuration in force.");
+  Gauges& outbox = Gauge("outbox_messages", "Messages that wait to be sent, or were given up.");
+  Gauges& outbox_age = Gauge("outbox_oldest_seconds", "The age of the oldest message that waits.");
   Gauges& streams = Gauge("open_streams", "Event and log streams that are open.");
 
   std::mutex mutex;  // Guards all below.
   std::set<Labels> suites;
   std::set<Labels> queues;
+  std::set<std::string> destinations;
   std::map<std::pair<std::string, int>, Cause> troubled;  // By run and live shard attempt.
 };
 
@@ -169,7 +179,10 @@ void Metrics::Survey(bool reconciling, const std::vector<const Run*>& live, Time
     state_->longest_wait.Add(queue).Set(Seconds(load.longest_wait));
   }
   state_->reconciling.Add({}).Set(reconciling ? 1 : 0);
-  if (!reconciling) state_->troubled.clear();
+  if (reconciling) return;
+  state_->troubled.clear();
+  for (const std::string& name : state_->destinations)
+    state_->SetBacklog({.destination = name}, now);
 }
 
 void Metrics::CountResponse(unsigned status) {
@@ -182,6 +195,14 @@ void Metrics::CountMissedSchedule(const std::string& tenant, std::int64_t times)
 
 void Metrics::SetChoreFailing(const std::string& chore, bool failing) {
   state_->chores.Add({{"chore", chore}}).Set(failing ? 1 : 0);
+}
+
+void Metrics::SetBacklogs(const std::vector<OutboxBacklog>& backlogs, TimePoint now) {
+  const std::lock_guard lock(state_->mutex);
+  for (const OutboxBacklog& backlog : backlogs) {
+    state_->destinations.insert(backlog.destination);
+    state_->SetBacklog(backlog, now);
+  }
 }
 
 void Metrics::SetReloadFailed(bool failed) { state_->reload_failed.Add({}).Set(failed ? 1 : 0); }

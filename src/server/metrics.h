@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/config.h"
+#include "model/feedback.h"
 #include "model/run.h"
 
 namespace assay {
@@ -26,6 +27,7 @@ class Metrics {
   void CountResponse(unsigned status);
   void CountMissedSchedule(const std::string& tenant, std::int64_t times);
   void SetChoreFailing(const std::string& chore, bool failing);
+  void SetBacklogs(const std::vector<OutboxBacklog>& backlogs, TimePoint now);
   void SetReloadFailed(bool failed);
   void SetOpenStreams(std::int64_t streams);
 

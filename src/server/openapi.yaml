@@ -1668,6 +1668,7 @@ components:
         flaky: {type: boolean}
         quarantine: {type: string}
         reason: {type: string, description: Why it is missing.}
+        known: {type: string, enum: [knownOnMain, knownFlake], description: "In a triage: it has failed in this way before."}
         attempts: *count
         durationMs: {type: integer, description: Of its last attempt.}
         failureCause: {type: string, enum: [test, environment, platform], description: Of its last failure.}

@@ -25,7 +25,8 @@ Result<Reply> Submit(const Call& call, const Submission& submission) {
   }
   const Submitter submitter{.name = call.caller.name,
                             .idempotency_key = in_header.empty() ? in_body : in_header,
-                            .traceparent = call.Text("traceparent")};
+                            .traceparent = call.Text("traceparent"),
+                            .untrusted = call.caller.untrusted};
   const Submitted submitted = ASSAY_TRY(
       SubmitToServer(call.store, call.config, call.vault, submission, submitter, call.now));
   Reply reply = JsonReply(RunObject(submitted.run), submitted.repeated ? 200 : 201);

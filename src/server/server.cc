@@ -6,6 +6,7 @@
 
 #include "base/process.h"
 #include "execution/local/machine.h"
+#include "model/feedback.h"
 #include "net/http_server.h"
 #include "platform/tokens.h"
 #include "platform/trust/audit.h"
@@ -35,6 +36,7 @@ std::vector<std::string> OwnFiles(const Whereabouts& where, const Config& config
   for (const Cluster& cluster : config.clusters) {
     if (cluster.kubernetes) files.push_back(cluster.kubernetes->kubeconfig);
   }
+  if (config.feedback) std::ranges::move(config.feedback->SecretFiles(), std::back_inserter(files));
   std::erase(files, "");
   return files;
 }

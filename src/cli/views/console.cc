@@ -7,6 +7,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "cli/views/workflow_commands.h"
 
 namespace assay {
 
@@ -16,7 +17,12 @@ Console::Console(std::FILE* stream)
       colours_(interactive_ && EnvironmentVariable("NO_COLOR").empty()) {}
 
 void Console::Write(std::string_view text) const {
-  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stream_));
+  static const bool kWatched = InGitHubActions();
+  WriteCommands(kWatched ? WithoutWorkflowCommands(text) : text);
+}
+
+void Console::WriteCommands(std::string_view commands) const {
+  static_cast<void>(std::fwrite(commands.data(), 1, commands.size(), stream_));
 }
 
 void Console::Line(std::string_view text) const { Write(Format("{}\n", text)); }

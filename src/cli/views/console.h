@@ -15,7 +15,9 @@ class Console {
   static Console Out() { return Console(stdout); }
   static Console Err() { return Console(stderr); }
 
+  // In GitHub Actions, nothing in it can pass for a workflow command.
   void Write(std::string_view text) const;
+  void WriteCommands(std::string_view commands) const;
   void Line(std::string_view text = {}) const;
   // Users' text, made printable, with each line indented.
   void Block(std::string_view text, std::size_t indent) const;

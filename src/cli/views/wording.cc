@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "base/text.h"
-#include "formats/run_json.h"
 
 namespace assay {
 
@@ -34,19 +33,6 @@ std::string DescribePlan(const Run& run) {
   const std::string plan =
       Format("{} on {}", Plural(run.planned_units, noun), Plural(run.shards, "shard"));
   return Format("{}; {} guessed", plan, Plural(run.guessed_units, "duration"));
-}
-
-std::string DescribeCounts(const Run& run) {
-  const Counts counts = CountsSoFar(run);
-  std::vector<std::string> parts;
-  if (!run.errors.empty()) parts.push_back(Plural(std::ssize(run.errors), "suite error"));
-  if (counts.failed > 0) parts.push_back(Grouped(counts.failed) + " failed");
-  if (counts.missing > 0) parts.push_back(Grouped(counts.missing) + " missing");
-  parts.push_back(Grouped(counts.passed) + " passed");
-  if (counts.flaky > 0) parts.back() += Format(" ({} flaky)", Grouped(counts.flaky));
-  if (counts.quarantined > 0) parts.push_back(Grouped(counts.quarantined) + " quarantined");
-  if (counts.skipped > 0) parts.push_back(Grouped(counts.skipped) + " skipped");
-  return Join(parts, ", ");
 }
 
 std::string DescribeWait(const Run& run) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "formats/count_wording.h"
 #include "model/run.h"
 #include "results/explanation.h"
 
@@ -15,8 +16,6 @@ std::string TestLabel(std::string_view test, int occurrence);
 std::string FirstLines(std::string_view text);
 // "2,165 pytest tests on 2 shards; 12 durations guessed"
 std::string DescribePlan(const Run& run);
-// "11 passed (1 flaky), 1 skipped"
-std::string DescribeCounts(const Run& run);
 // "a shard is waiting for quota ...; it is number 3 in the queue"
 std::string DescribeWait(const Run& run);
 std::string_view StateOf(const Run& run);

@@ -48,7 +48,11 @@ json::object FindingObject(const Run& run, const TriageFinding& finding) {
   example["message"] = failure.message;
   example["sequence"] = failure.sequence;
   json::array tests;
-  for (const FailedTest* failed : finding.tests) tests.push_back(TestObject(run, failed->test));
+  for (auto novelty = finding.novelties.begin(); const FailedTest* failed : finding.tests) {
+    json::object& test = tests.emplace_back(TestObject(run, failed->test)).get_object();
+    if (*novelty != Novelty::kNew) test["known"] = Name(*novelty);
+    ++novelty;
+  }
   json::object object = {{"summary", finding.summary},
                          {"state", Name(finding.novelty)},
                          {"knownOnMain", finding.on_main},

@@ -85,14 +85,18 @@ Result<Quarantine> ChangeQuarantine(Store& store, const std::string& tenant, con
   return changed;
 }
 
-Result<std::vector<Quarantine>> WarnOfExpiries(Store& store, const Tenant& tenant, TimePoint now) {
+Result<std::vector<Quarantine>> WarnOfExpiries(
+    Store& store, const Tenant& tenant, TimePoint now,
+    const std::function<Result<>(const Quarantine&)>& also) {
   std::vector<Quarantine> due = ASSAY_TRY(store.quarantines().List(tenant.name));
   std::erase_if(due, [&](const Quarantine& entry) {
     return entry.warned || !ExpiresSoon(entry, tenant.quarantine, now);
   });
   const auto warn = [&](Quarantine entry,
                         std::span<const Quarantine> /*others*/) -> Result<Quarantine> {
-    entry.warned = ExpiresSoon(entry, tenant.quarantine, now);
+    const bool warned_before =
+        std::exchange(entry.warned, ExpiresSoon(entry, tenant.quarantine, now));
+    if (also && entry.warned && !warned_before) ASSAY_TRY(also(entry));
     return entry;
   };
   for (const Quarantine& entry : due) {

@@ -22,7 +22,10 @@ Result<Quarantine> ChangeQuarantine(Store& store, const std::string& tenant, con
                                     const Author& author);
 
 // Writes an event for each entry that has come near its expiry, once, and returns those.
-Result<std::vector<Quarantine>> WarnOfExpiries(Store& store, const Tenant& tenant, TimePoint now);
+// `also` is called in the transaction of each.
+Result<std::vector<Quarantine>> WarnOfExpiries(
+    Store& store, const Tenant& tenant, TimePoint now,
+    const std::function<Result<>(const Quarantine&)>& also = {});
 
 boost::json::object SignatureObject(const Signature& signature);
 boost::json::object QuarantineObject(const Quarantine& entry, TimePoint now);

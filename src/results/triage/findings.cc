@@ -10,16 +10,6 @@
 namespace assay {
 namespace {
 
-const TestResult* TellingFailure(const TestRecord& test) {
-  const TestResult* found = nullptr;
-  for (const TestResult* attempt : test.attempts) {
-    if (attempt->outcome == Outcome::kFailed &&
-        (found == nullptr || found->cause != Cause::kTest || attempt->cause == Cause::kTest))
-      found = attempt;
-  }
-  return found;
-}
-
 const Precedent& PrecedentOf(const FailedTest& failed, const Precedents& precedents) {
   static const Precedent kNone;
   const auto found =
@@ -69,6 +59,8 @@ void Appraise(TriageFinding& finding, const NodeShares& shares, const Precedents
         std::ranges::count(precedent.flakes, "") > 0 || HasFailedSo(*failed, precedent.flakes);
     finding.on_main += on_main ? 1 : 0;
     finding.flakes += flake ? 1 : 0;
+    const Novelty unless_on_main = flake ? Novelty::kKnownFlake : Novelty::kNew;
+    finding.novelties.push_back(on_main ? Novelty::kKnownOnMain : unless_on_main);
     all_known = all_known && (on_main || flake);
   }
   if (FollowsItsNode(finding, shares, precedents)) {
@@ -81,6 +73,16 @@ void Appraise(TriageFinding& finding, const NodeShares& shares, const Precedents
 }
 
 }  // namespace
+
+const TestResult* TellingFailure(const TestRecord& test) {
+  const TestResult* found = nullptr;
+  for (const TestResult* attempt : test.attempts) {
+    if (attempt->outcome == Outcome::kFailed &&
+        (found == nullptr || found->cause != Cause::kTest || attempt->cause == Cause::kTest))
+      found = attempt;
+  }
+  return found;
+}
 
 std::vector<FailedTest> FailedTestsOf(const RunRecord& record) {
   std::vector<FailedTest> failed;

@@ -16,9 +16,12 @@ namespace assay {
 // A test with a failed attempt, whatever its final status.
 struct FailedTest {
   TestRecord test;
-  const TestResult* failure = nullptr;  // Its last, with its own fault before any other.
+  const TestResult* failure = nullptr;
   std::string file;
 };
+// Its last failure, with its own fault before any other. Null if it has none.
+const TestResult* TellingFailure(const TestRecord& test);
+
 std::vector<FailedTest> FailedTestsOf(const RunRecord& record);
 
 // How one test has failed in other runs.
@@ -40,6 +43,7 @@ struct TriageFinding {
   const FailedTest* example = nullptr;
   // It is known only if each of its tests is known to fail in this way.
   Novelty novelty = Novelty::kNew;
+  std::vector<Novelty> novelties;  // Of each test by itself.
   std::int64_t on_main = 0;
   std::int64_t flakes = 0;
   std::string node;

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+
+#include "platform/feedback/outbound.h"
+#include "results/commit_standing.h"
+
+namespace assay {
+
+struct CommitStatus {
+  CommitState state = CommitState::kPending;
+  std::string description;
+  std::string url;
+};
+
+// The calls that Assay makes to GitHub and GitLab. docs/feedback.md lists them. `repository` must
+// have come from FindRepository.
+class ForgeClient {
+ public:
+  ForgeClient(const ForgeSettings& settings, Outbound& outbound)
+      : settings_(settings), outbound_(outbound) {}
+
+  // Each of these is safe to repeat.
+  Result<> SetStatus(const std::string& repository, const std::string& commit,
+                     const CommitStatus& status);
+  Result<std::string> HeadOf(const std::string& repository, std::int64_t pull_request);
+  // Leaves one comment of ours, with this text. If there is none, it needs `may_create`.
+  Result<> SetComment(const std::string& repository, std::int64_t pull_request,
+                      const std::string& text, bool may_create);
+
+ private:
+  struct Login {
+    std::string token;
+    std::string account;  // Empty until it is needed.
+    TimePoint expires;
+  };
+
+  struct Comment {
+    std::int64_t id = 0;
+    std::string body;
+  };
+
+  [[nodiscard]] bool github() const { return settings_.kind == ForgeKind::kGitHub; }
+  [[nodiscard]] std::string PathOf(const std::string& repository) const;
+  Result<Login*> LogIn(const std::string& repository);
+  Result<Login> LogInAsApp(const std::string& repository, const std::string& key);
+  Result<std::vector<Comment>> OwnComments(Login& login, const std::string& path,
+                                           const std::string& marker);
+  Result<WebResponse> Send(const std::string& token, std::string method, const std::string& path,
+                           const boost::json::value& body = {});
+  // The body of a 2xx answer, which may be null.
+  Result<boost::json::value> Accept(const std::string& token, const WebResponse& response);
+  Result<boost::json::value> Call(const std::string& token, std::string method,
+                                  const std::string& path, const boost::json::value& body = {});
+
+  const ForgeSettings& settings_;
+  Outbound& outbound_;
+  std::map<std::string, Login> logins_;  // An app has one for each owner of repositories.
+};
+
+}  // namespace assay

@@ -1,0 +1,134 @@
+#include "platform/feedback/news.h"
+
+#include "base/crypto.h"
+#include "base/text.h"
+#include "control/feedback_rules.h"
+#include "platform/feedback/hook_messages.h"
+#include "results/commit_standing.h"
+#include "store/followed_runs.h"
+#include "store/outbox_store.h"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kMessageIdBytes = 12;
+
+Result<> TellHooks(Store& store, const Config& config, const HookNews& news, const Run* run,
+                   TimePoint now) {
+  if (!config.feedback) return {};
+  for (const HookSettings& hook : config.feedback->hooks) {
+    if (!HookWants(hook, news.occasion, news.tenant, run)) continue;
+    ASSAY_TRY(OutboxStore(store.database())
+                  .Add({.id = "msg_" + RandomHex(kMessageIdBytes),
+                        .tenant = news.tenant,
+                        .kind = hook.kind,
+                        .destination = hook.name,
+                        .about = Format("{} {}", Name(news.occasion), news.subject),
+                        .body = hook.kind == MessageKind::kSlack ? news.slack : news.webhook,
+                        .created = now}));
+  }
+  return {};
+}
+
+Result<> TellForge(Store& store, const Config& config, const FollowedRun& run, TimePoint now) {
+  if (!config.feedback || run.commit.empty()) return {};
+  const std::optional<ForgeRepository> repository =
+      FindRepository(*config.feedback, run.repository);
+  if (!repository) return {};
+  const std::string& forge = repository->forge->name;
+  const auto remind = [&](MessageKind kind, const std::string& about) {
+    return OutboxStore(store.database())
+        .Add({.id = "msg_" + Sha256::Of(forge + " " + about).substr(0, 2 * kMessageIdBytes),
+              .tenant = run.tenant,
+              .kind = kind,
+              .destination = forge,
+              .about = about,
+              .created = now});
+  };
+  ASSAY_TRY(remind(MessageKind::kStatus, Format("{}@{}", run.repository, run.commit)));
+  // A comment agrees with the status, so it also tells of the commit's runs on its branch.
+  const auto runs = ASSAY_TRY(FollowedRuns(store.database()).OfCommit(run.repository, run.commit));
+  std::set<std::int64_t> pull_requests;
+  for (const FollowedRun& other : runs) pull_requests.insert(other.pull_request);
+  pull_requests.erase(0);
+  for (const std::int64_t number : pull_requests)
+    ASSAY_TRY(remind(MessageKind::kComment, Format("{}#{}", run.repository, number)));
+  return {};
+}
+
+// The repository for whose commit the run speaks, or else nothing.
+Result<std::string> SpeaksFor(Store& store, const Feedback& feedback, const Run& run,
+                              const Submission& submission, const Submitter& submitter) {
+  const std::optional<ForgeRepository> repository = FindRepository(feedback, run.origin.repository);
+  if (!repository || !repository->BelongsTo(run.tenant) || submission.selection ||
+      submitter.untrusted)
+    return "";
+  if (!run.origin.commit.empty() && FollowedRunOf(run).commit.empty()) return "";
+  if (run.rerun_of.empty())
+    return !submission.untrusted && repository->Trusts(submitter.name) ? repository->name : "";
+  // The code and the command are those of the first submitter, whoever asks for them again.
+  const auto first = ASSAY_TRY(FollowedRuns(store.database()).Find(run.rerun_of));
+  return first ? first->repository : "";
+}
+
+Result<> TellOfChange(Store& store, const Config& config, std::int64_t number, TimePoint now) {
+  FollowedRuns followed(store.database());
+  // A server that has just lost the lead may have been here meanwhile.
+  const std::optional<FollowedRun> before = ASSAY_TRY(followed.At(number));
+  if (!before || before->verdict) return {};
+  const Run run = ASSAY_TRY(RunOf(store, *before));
+  FollowedRun after = FollowedRunOf(run);
+  after.repository = before->repository;
+  ASSAY_TRY(after.verdict && after.repository.empty() ? followed.Delete(number)
+                                                      : followed.Put(after));
+  ASSAY_TRY(TellForge(store, config, after, now));
+  if (!run.verdict) return {};
+  return TellHooks(store, config, NewsOfRun(run, {config.public_url}, now), &run, now);
+}
+
+}  // namespace
+
+Result<> TellOfSubmission(Store& store, const Config& config, const std::string& run_id,
+                          const Submission& submission, const Submitter& submitter) {
+  if (!config.feedback || submission.repeats > 0) return {};
+  const Run run = ASSAY_TRY(store.GetRun(run_id));
+  FollowedRun followed = FollowedRunOf(run);
+  followed.repository = ASSAY_TRY(SpeaksFor(store, *config.feedback, run, submission, submitter));
+  ASSAY_TRY(FollowedRuns(store.database()).Put(followed));
+  return TellForge(store, config, followed, run.submitted);
+}
+
+Result<> TellOfExpiry(Store& store, const Config& config, const Quarantine& entry, TimePoint now) {
+  return TellHooks(store, config, NewsOfExpiry(entry, {config.public_url}, now), nullptr, now);
+}
+
+Result<> TellOfMiss(Store& store, const Config& config, const Schedule& schedule,
+                    std::int64_t times, TimePoint now) {
+  return TellHooks(store, config, NewsOfMiss(schedule, times, now), nullptr, now);
+}
+
+Result<> TellOfRuns(Store& store, const Config& config, TimePoint now) {
+  constexpr int kRunsAtATime = 200;
+  const auto changed = ASSAY_TRY(FollowedRuns(store.database()).Changed(kRunsAtATime));
+  for (const std::int64_t number : changed)
+    ASSAY_TRY(store.Transaction([&] { return TellOfChange(store, config, number, now); }));
+  return {};
+}
+
+Result<Run> RunOf(Store& store, const FollowedRun& followed) {
+  Result<Run> run = store.GetRun(followed.id);
+  // An id is free again once its run has expired.
+  if (run ? run->number == followed.number : run.error().code != ErrorCode::kNotFound) return run;
+  return Run{.number = followed.number,
+             .id = followed.id,
+             .tenant = followed.tenant,
+             .suite = {.name = followed.suite},
+             .origin = {.repository = followed.repository,
+                        .commit = followed.commit,
+                        .pull_request = followed.pull_request},
+             .partial = followed.subset,
+             .submitted = followed.submitted,
+             .verdict = followed.verdict.value_or(Verdict::kIncomplete)};
+}
+
+}  // namespace assay

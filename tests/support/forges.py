@@ -1,0 +1,352 @@
+"""Stand-ins for GitHub, GitLab and the receivers of hooks.
+
+They refuse what the providers' API descriptions refuse. `faults` lists each request that no client
+should have made, and a test fails if there is one.
+"""
+
+import http.server
+import json
+import math
+import re
+import subprocess
+import threading
+import time
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from shutil import which
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from support.program import lacking
+
+REPOSITORY = "payments/shop"
+TOKEN = "the-token-of-the-forge"
+
+
+class RefusedError(Exception):
+    def __init__(self, status, message, headers=None):
+        self.answer = status, {"message": message}, headers or {}
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    query: dict
+    headers: dict
+    body: bytes
+    time: float
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class StandIn(http.server.ThreadingHTTPServer):
+    """Answers 200. `meddle` may answer a request instead, with a status, a body and headers."""
+
+    def __init__(self):
+        self.requests = []
+        self.faults = []
+        self.meddle = lambda _: None
+        stand_in = self
+
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def take(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                url = urlsplit(self.path)
+                headers = {name.lower(): value for name, value in self.headers.items()}
+                query = dict(parse_qsl(url.query))
+                request = Request(self.command, url.path, query, headers, body, time.time())
+                stand_in.requests.append(request)
+                status, content, headers = stand_in.meddle(request) or stand_in.answer(request)
+                if status is None:
+                    return
+                self.send_response(status)
+                content = content if isinstance(content, bytes) else json.dumps(content).encode()
+                for name, value in (headers | {"Content-Length": len(content)}).items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(content)
+
+            do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = take  # noqa: N815
+
+            def log_message(self, *_):
+                pass
+
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.host = f"127.0.0.1:{self.server_address[1]}"
+        self.url = f"http://{self.host}"
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+        assert not self.faults
+
+    def answer(self, _):
+        return 200, b"ok", {}
+
+
+class Forge(StandIn):
+    """One repository, whose pull requests are the keys of `heads`."""
+
+    account = "assay-bot"
+
+    def __init__(self):
+        self.token = TOKEN
+        self.heads = {}
+        self.statuses = {}
+        self.comments = []
+        self.versions = []
+        self.last_id = 0
+        self.limited_until = 0
+        super().__init__()
+        self.api = self.link_base = self.url + self.prefix
+
+    def state(self, commit):
+        return self.statuses[commit][-1]["state"] if commit in self.statuses else None
+
+    def states(self, commit):
+        return [status["state"] for status in self.statuses.get(commit, [])]
+
+    def own_comments(self):
+        return [one["body"] for one in self.comments if self.author_of(one) == self.account]
+
+    def author_of(self, comment):
+        return comment[self.author_key][self.name_key]
+
+    def add_comment(self, author, body, number=7):
+        self.last_id += 1
+        comment = {"id": self.last_id, "body": body, self.author_key: {self.name_key: author}}
+        self.comments.append(comment | {"on": number})
+        return comment
+
+    def limit(self, seconds):
+        """Refuses the next request as over the rate limit, and expects none for a time."""
+
+        def refuse(_):
+            self.meddle = lambda _: None
+            self.limited_until = math.ceil(time.time()) + seconds
+            return self.over_the_limit()
+
+        self.meddle = refuse
+
+    def require(self, holds, status, message):
+        if not holds:
+            self.faults.append(message)
+            raise RefusedError(status, message)
+
+    def fields(self, request, required, optional=()):
+        self.require(request.headers.get("content-type") == "application/json", 415, "no JSON")
+        body = request.json
+        self.require({*required} <= {*body} <= {*required, *optional}, 422, f"fields {[*body]}")
+        self.require(all(isinstance(one, str) for one in body.values()), 422, "not a string")
+        return body
+
+    def answer(self, request):
+        try:
+            self.require(request.time >= self.limited_until, 429, "called while limited")
+            self.require("user-agent" in request.headers, 403, "no User-Agent")
+            for pattern, handle in self.routes().items():
+                method, path = pattern.split()
+                found = re.fullmatch(self.prefix + path, request.path)
+                if method == request.method and found:
+                    self.authenticate(request)
+                    return handle(request, *found.groups())
+            self.require(False, 404, f"no route for {request.method} {request.path}")
+        except RefusedError as refusal:
+            return refusal.answer
+
+    def authenticate(self, request):
+        if request.headers.get("authorization") != f"Bearer {self.token}":
+            raise RefusedError(401, "Bad credentials")
+
+    def get_user(self, _):
+        return 200, {"id": 1, self.name_key: self.account}, {}
+
+    def head_of(self, number):
+        if int(number) not in self.heads:
+            raise RefusedError(404, "Not Found")
+        return self.heads[int(number)]
+
+    def page(self, request, items, path):
+        size = min(int(request.query.get("per_page", self.page_size)), 100)
+        page = int(request.query.get("page", 1))
+        last = max(math.ceil(len(items) / size), 1)
+        pages = {"prev": page - 1, "next": page + 1, "last": last}
+        links = [
+            f'<{self.link_base}{path}?{urlencode(request.query | {"page": other})}>; rel="{name}"'
+            for name, other in pages.items()
+            if 1 <= other <= last and last > 1
+        ]
+        headers = {"Link": ", ".join(links)} if links else {}
+        return 200, items[(page - 1) * size : page * size], headers
+
+    def comments_on(self, number):
+        return [comment for comment in self.comments if comment["on"] == int(number)]
+
+    def text_of(self, request):
+        text = self.fields(request, ["body"])["body"]
+        self.require(0 < len(text) <= self.longest_comment, 422, "Body is too long")
+        self.versions.append(text)
+        return text
+
+    def create_comment(self, request, number):
+        self.head_of(number)
+        return 201, self.add_comment(self.account, self.text_of(request), int(number)), {}
+
+    def own_comment(self, comment_id):
+        for comment in self.comments:
+            if comment["id"] == int(comment_id):
+                self.require(self.author_of(comment) == self.account, 403, "somebody else's")
+                return comment
+        raise RefusedError(404, "Not Found")
+
+    def edit_comment(self, request, comment_id):
+        comment = self.own_comment(comment_id)
+        comment["body"] = self.text_of(request)
+        return 200, comment, {}
+
+    def delete_comment(self, _, comment_id):
+        self.comments.remove(self.own_comment(comment_id))
+        return 204, b"", {}
+
+    def keep_status(self, commit, status):
+        self.statuses.setdefault(commit, []).append(status)
+        return 201, {"id": len(self.statuses[commit]), **status}, {}
+
+
+class GitHub(Forge):
+    kind, prefix, red = "github", "/api/v3", "failure"
+    author_key, name_key = "user", "login"
+    page_size, longest_comment = 30, 65_536
+    app_key = None
+
+    def routes(self):
+        repository = f"/repos/{REPOSITORY}"
+        as_app = {
+            f"GET {repository}/installation": self.get_installation,
+            "POST /app/installations/31/access_tokens": self.make_token,
+        }
+        return (as_app if self.app_key else {"GET /user": self.get_user}) | {
+            f"POST {repository}/statuses/([0-9a-f]{{40}})": self.set_status,
+            rf"GET {repository}/pulls/(\d+)": self.get_pull,
+            rf"GET {repository}/issues/(\d+)/comments": self.list_comments,
+            rf"POST {repository}/issues/(\d+)/comments": self.create_comment,
+            rf"PATCH {repository}/issues/comments/(\d+)": self.edit_comment,
+            rf"DELETE {repository}/issues/comments/(\d+)": self.delete_comment,
+        }
+
+    def over_the_limit(self):
+        headers = {"x-ratelimit-remaining": 0, "x-ratelimit-reset": self.limited_until}
+        return 403, {"message": "API rate limit exceeded"}, headers
+
+    def authenticate(self, request):
+        self.require(request.headers.get("x-github-api-version") == "2022-11-28", 400, "version")
+        self.require(request.headers.get("accept") == "application/vnd.github+json", 415, "Accept")
+        if "installation" not in request.path:
+            super().authenticate(request)
+            return
+        import jwt
+
+        signed = request.headers["authorization"].removeprefix("Bearer ")
+        claims = jwt.decode(signed, self.app_key, ["RS256"], issuer="1234")
+        self.require(claims["iat"] <= time.time() < claims["exp"] <= time.time() + 600, 401, "exp")
+
+    def get_installation(self, _):
+        return 200, {"id": 31, "app_slug": self.account.removesuffix("[bot]")}, {}
+
+    def make_token(self, _):
+        return 201, {"token": self.token}, {}
+
+    def set_status(self, request, commit):
+        status = self.fields(request, ["state"], ["target_url", "description", "context"])
+        words = status.get("description", "")
+        self.require(status["state"] in ("error", "failure", "pending", "success"), 422, "state")
+        self.require(len(words) <= 140 and max(words, default="") <= "\uffff", 422, "description")
+        self.require(len(self.states(commit)) < 1000, 422, "too many statuses")
+        return self.keep_status(commit, status)
+
+    def get_pull(self, _, number):
+        return 200, {"number": int(number), "head": {"sha": self.head_of(number)}}, {}
+
+    def list_comments(self, request, number):
+        self.require({*request.query} <= {"since", "per_page", "page"}, 422, "query")
+        path = f"/repositories/5/issues/{number}/comments"
+        return self.page(request, self.comments_on(number), path)
+
+
+class GitLab(Forge):
+    kind, prefix, red = "gitlab", "/api/v4", "failed"
+    author_key, name_key = "author", "username"
+    page_size, longest_comment = 20, 1_000_000
+
+    def routes(self):
+        project = "/projects/" + REPOSITORY.replace("/", "%2F")
+        requests = f"{project}/merge_requests"
+        return {
+            "GET /user": self.get_user,
+            f"POST {project}/statuses/([0-9a-f]{{40}})": self.set_status,
+            rf"GET {requests}/(\d+)": lambda _, number: (200, {"sha": self.head_of(number)}, {}),
+            rf"GET {requests}/(\d+)/notes": self.list_notes,
+            rf"POST {requests}/(\d+)/notes": self.create_comment,
+            rf"PUT {requests}/\d+/notes/(\d+)": self.edit_comment,
+            rf"DELETE {requests}/\d+/notes/(\d+)": self.delete_comment,
+        }
+
+    def over_the_limit(self):
+        headers = {"RateLimit-Remaining": 0, "RateLimit-Reset": self.limited_until}
+        return 429, b"Retry later\n", headers
+
+    def text_of(self, request):
+        text = super().text_of(request)
+        self.require(not re.search(r"(?m)^/", text.replace("\r", "")), 400, "a quick action")
+        return text
+
+    def set_status(self, request, commit):
+        optional = ["ref", "name", "context", "target_url", "description"]
+        status = self.fields(request, ["state"], optional)
+        states = ("pending", "running", "success", "failed", "canceled")
+        self.require(status["state"] in states, 400, "state does not have a valid value")
+        self.require(all(len(text) <= 255 for text in status.values()), 400, "too long")
+        if status["state"] == "pending" and self.state(commit) in ("pending", "running"):
+            before = self.state(commit)
+            raise RefusedError(400, f"Cannot transition status via :enqueue from :{before}")
+        return self.keep_status(commit, status)
+
+    def list_notes(self, request, number):
+        self.require({*request.query} <= {"sort", "order_by", "per_page", "page"}, 400, "query")
+        notes = self.comments_on(number)
+        if request.query.get("sort") != "asc":
+            notes.reverse()
+        return self.page(request, notes, request.path.removeprefix(self.prefix))
+
+
+class Rendered(HTMLParser):
+    """Markdown as GitHub's own parser reads it, with raw HTML let through."""
+
+    def __init__(self, markdown):
+        super().__init__()
+        if not which("cmark-gfm"):
+            lacking("cmark-gfm")
+        command = ["cmark-gfm", "--unsafe"]
+        for extension in ("table", "autolink", "strikethrough", "tasklist"):
+            command += ["--extension", extension]
+        done = subprocess.run(command, input=markdown, capture_output=True, text=True, check=True)
+        self.tags, self.links, self.code, self.prose = set(), [], [], ""
+        self.in_code = False
+        self.feed(done.stdout)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [unquote(value) for name, value in attributes if name == "href"]
+        self.in_code = tag == "code"
+
+    def handle_endtag(self, _):
+        self.in_code = False
+
+    def handle_data(self, data):
+        if self.in_code:
+            self.code.append(data)
+        else:
+            self.prose += data
