@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "execution/local/machine.h"
+#include "model/feedback.h"
 #include "net/http_server.h"
 #include "platform/abandoned_runs.h"
 #include "platform/tokens.h"
@@ -40,6 +41,7 @@ std::vector<std::string> OwnFiles(const Whereabouts& where, const Config& config
   }
   if (config.sign_in && config.sign_in->provider)
     files.push_back(config.sign_in->provider->client_secret_file);
+  if (config.feedback) std::ranges::move(config.feedback->SecretFiles(), std::back_inserter(files));
   std::erase(files, "");
   return files;
 }

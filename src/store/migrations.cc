@@ -20,6 +20,8 @@ constexpr std::array kMigrations = {
 #include "store/migrations/0005_pages.sql.inc"
     ,
 #include "store/migrations/0006_sessions.sql.inc"
+    ,
+#include "store/migrations/0007_outbox.sql.inc"
 };
 
 struct Placeholder {

@@ -18,7 +18,7 @@ constexpr auto kTables = std::to_array<std::string_view>(
      "setbacks",    "log_chunks", "timings",        "tokens",     "secrets",
      "schedules",   "files",      "loose_blobs",    "clusters",   "cluster_events",
      "image_scans", "records",    "envelopes",      "audit",      "failure_records",
-     "run_facts",   "daily_usage", "sessions"});
+     "run_facts",   "daily_usage", "sessions", "followed_runs", "outbox", "outbox_destinations"});
 
 constexpr std::string_view kDatabaseEntry = "assay.db";
 constexpr std::string_view kBlobEntries = "blobs/";
