@@ -7,45 +7,35 @@
 #include <vector>
 
 #include "base/glob.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "cli/git.h"
 #include "control/selection/choice.h"
 
 namespace assay {
 namespace {
 
-// The error is what git said, or else `if_silent`.
-Result<std::string> AskGit(std::vector<std::string> words, const Path& folder,
-                           std::string_view if_silent = "git failed") {
-  words.insert(words.begin(), "git");
-  Transcript done = ASSAY_TRY(
-      RunToEnd({.argv = std::move(words), .environment = CurrentEnvironment(), .folder = folder}));
-  if (done.status.Is(0)) return std::move(done.output);
-  return Invalid("{}", Trim(done.errors).empty() ? if_silent : FirstLine(done.errors));
-}
-
 // From the top of the repository. A renamed file is there under both names.
-Result<std::string> ChangedNames(const std::string& since, const Path& top) {
-  const std::string_view advice =
-      "check the name, or fetch it with its history (`fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on "
-      "GitLab)";
-  const auto base = AskGit({"merge-base", "--end-of-options", since, "HEAD"}, top,
-                           "it shares no commit with HEAD");
-  if (!base) return Invalid("{}; {}", base.error().message, advice);
+Result<std::string> ChangedNames(const std::string& since, const Git& git) {
+  const auto base =
+      git.Ask({"merge-base", "--end-of-options", since, "HEAD"}, "it shares no commit with HEAD");
+  if (!base) {
+    return Invalid("{}; check the name, or fetch it with its history ({})", base.error().message,
+                   kHowToFetchHistory);
+  }
   const std::string tracked = ASSAY_TRY(
-      AskGit({"diff", "--name-only", "--no-renames", "-z", std::string(Trim(*base)), "--"}, top));
-  return tracked + ASSAY_TRY(AskGit({"ls-files", "--others", "--exclude-standard", "-z"}, top));
+      git.Ask({"diff", "--name-only", "--no-renames", "-z", std::string(Trim(*base)), "--"}));
+  return tracked + ASSAY_TRY(git.Ask({"ls-files", "--others", "--exclude-standard", "-z"}));
 }
 
 Result<std::vector<std::string>> ChangedPaths(const Options& options, const Workspace& workspace) {
-  std::string top = ASSAY_TRY(AskGit({"rev-parse", "--show-toplevel"}, workspace.folder));
+  std::string top = ASSAY_TRY(Git(workspace.folder).Ask({"rev-parse", "--show-toplevel"}));
   if (top.ends_with('\n')) top.pop_back();
-  const std::string names = ASSAY_TRY(ChangedNames(options.changed_since, top));
+  const std::string names = ASSAY_TRY(ChangedNames(options.changed_since, Git(top)));
 
   // What runs write is no part of the change, even where nobody has told git to ignore it.
   std::vector<Path> written;
   for (const std::string& path : {workspace.data.string(), options.events_file, options.junit_file,
-                                  options.ctrf_file, options.csv_file}) {
+                                  options.ctrf_file, options.csv_file, options.html_file}) {
     if (!path.empty()) written.push_back(std::filesystem::weakly_canonical(absolute(Path(path))));
   }
   std::erase_if(written, [&](const Path& path) { return IsInside(workspace.folder, path); });

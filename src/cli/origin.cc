@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
+#include "cli/git.h"
 
 namespace assay {
 namespace {
@@ -25,22 +26,13 @@ constexpr std::array<CiSystem, 4> kCiSystems = {{
     {"GIT_COMMIT", "GIT_URL", {"CHANGE_BRANCH", "BRANCH_NAME"}, "CHANGE_ID"},
 }};
 
-// Empty when it fails, as it does outside a repository.
-std::string Git(std::vector<std::string> words, const Environment& environment,
-                const Path& folder) {
-  words.insert(words.begin(), "git");
-  const auto done =
-      RunToEnd({.argv = std::move(words), .environment = environment, .folder = folder});
-  return done && done->status.Is(0) ? std::string(Trim(done->output)) : "";
-}
-
-Origin OriginInGit(const Environment& environment, const Path& folder) {
+Origin OriginInGit(const Git& git) {
   const std::string head =
-      Git({"rev-parse", "HEAD", "--symbolic-full-name", "HEAD"}, environment, folder);
+      git.AnswerOrNothing({"rev-parse", "HEAD", "--symbolic-full-name", "HEAD"});
   const std::vector<std::string_view> lines = Split(head, '\n');
   if (lines.size() != 2) return {};
   constexpr std::string_view kBranches = "refs/heads/";
-  return {.repository = RepositoryName(Git({"config", "remote.origin.url"}, environment, folder)),
+  return {.repository = RepositoryName(git.AnswerOrNothing({"config", "remote.origin.url"})),
           .commit = std::string(lines[0]),
           .branch = std::string(lines[1].starts_with(kBranches) ? lines[1].substr(kBranches.size())
                                                                 : "")};
@@ -84,7 +76,7 @@ Origin OriginInCi(const Environment& environment) {
 Origin CompleteOrigin(Origin given, const Environment& environment, const Path& folder) {
   FillFrom(OriginInCi(environment), given);
   if (given.repository.empty() || given.commit.empty() || given.branch.empty())
-    FillFrom(OriginInGit(environment, folder), given);
+    FillFrom(OriginInGit(Git(folder, environment)), given);
   return given;
 }
 

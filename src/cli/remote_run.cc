@@ -100,11 +100,12 @@ class RemoteRuns {
 };
 
 Result<std::unique_ptr<RemoteRuns>> Begin(const Workspace& workspace, const Options& options) {
-  if (options.detach && !(options.events_file.empty() && options.junit_file.empty() &&
-                          options.ctrf_file.empty() && options.csv_file.empty())) {
+  if (options.detach &&
+      !(options.events_file.empty() && options.junit_file.empty() && options.ctrf_file.empty() &&
+        options.csv_file.empty() && options.html_file.empty())) {
     return Invalid(
-        "--detach does not wait for results, so it cannot write --events or --junit, nor --ctrf or "
-        "--csv");
+        "--detach does not wait for results, so it cannot write --events or --junit, nor --ctrf, "
+        "--csv or --html");
   }
   ServerLink link = ASSAY_TRY(ServerLink::Open(workspace));
   return std::make_unique<RemoteRuns>(std::move(link), ASSAY_TRY(RunReporter::CreateFiles(options)),

@@ -58,8 +58,8 @@ Result<SourceChoice> SourceChoiceFor(const Path& folder, const Suite& suite, con
   for (const std::string& pattern : suite.include)
     choice.include.push_back((folder.lexically_relative(choice.root) / pattern).lexically_normal());
   // These change while the run goes, and the same code must give the same bundle.
-  for (const std::string& file :
-       {options.events_file, options.junit_file, options.ctrf_file, options.csv_file}) {
+  for (const std::string& file : {options.events_file, options.junit_file, options.ctrf_file,
+                                  options.csv_file, options.html_file}) {
     if (!file.empty())
       choice.leave_out.push_back(std::filesystem::weakly_canonical(absolute(Path(file))));
   }

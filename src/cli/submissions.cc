@@ -113,6 +113,7 @@ Arguments ReportArguments() {
       {"--junit FILE", &Options::junit_file, "Write one merged JUnit report"},
       {"--ctrf FILE", &Options::ctrf_file, "Write one merged CTRF report"},
       {"--csv FILE", &Options::csv_file, "Write a row for each test"},
+      {"--html FILE", &Options::html_file, "Write a report that opens in a browser"},
       {"--detach", &Options::detach, "Print the run's id once a server has it, and do not wait"},
       {"--idempotency-key KEY", &Options::idempotency_key,
        "With the same key, a server gives the same run"}};

@@ -1221,7 +1221,7 @@ paths:
     post:
       operationId: recordDeployment
       summary: Record that a service was deployed
-      description: One with an id that the service already has takes its place.
+      description: One with an id that the service already has is amended. With no id it is known by its time, release and commit, or else as a repeat of the latest.
       x-role: submitter
       requestBody:
         required: true
@@ -1255,9 +1255,11 @@ paths:
       x-role: viewer
       parameters: &deliveryFilters
         - *tenant
-        - {name: service, in: query, schema: {$ref: "#/components/schemas/Line"}}
-        - {name: environment, in: query, schema: {type: string, minLength: 1, maxLength: 500, default: production}}
-        - {name: window, in: query, schema: {type: string, maxLength: 50, default: 90d}}
+        - &deployedService {name: service, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - &deployedTo {name: environment, in: query, schema: {type: string, minLength: 1, maxLength: 500, default: production}}
+        - &deliveryWindow {name: window, in: query, schema: {type: string, maxLength: 50, default: 90d}}
+        - &deliveryUntil {name: until, in: query, description: Where the window ends. Now by default., schema: {$ref: "#/components/schemas/Time"}}
+        - {name: id, in: query, schema: {$ref: "#/components/schemas/Line"}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 20000, default: 100}}
       responses:
         "200":
@@ -1317,7 +1319,7 @@ paths:
       operationId: getDelivery
       summary: The four DORA metrics
       x-role: viewer
-      parameters: *deliveryFilters
+      parameters: [*tenant, *deployedService, *deployedTo, *deliveryWindow, *deliveryUntil]
       responses:
         "200":
           description: Over the window, and for each week of it, oldest first.
@@ -2155,6 +2157,7 @@ components:
         incidents: {type: integer, description: Those that started in the period.}
         openIncidents: {type: integer, description: They add nothing to the recovery time.}
         recoveryTimeMs: {$ref: "#/components/schemas/Figure", description: The median from an incident's start to its resolution.}
+        failedDeploymentRecoveryTimeMs: {$ref: "#/components/schemas/Figure", description: "The same, over the incidents that name a deployment."}
     OutboxMessage:
       type: object
       required: [id, tenant, kind, destination, about, state, attempts, createdAt]

@@ -16,6 +16,8 @@ constexpr std::array kMigrations = {
 #include "store/migrations/0003_trust.sql.inc"
     ,
 #include "store/migrations/0004_selection.sql.inc"
+    ,
+#include "store/migrations/0008_delivery.sql.inc"
 };
 
 struct Placeholder {

@@ -115,7 +115,8 @@ Result<> Export(Backend& backend, const Run& run, const Options& options) {
   if (!run.verdict) return Invalid("run {} has not ended; wait for it or cancel it", run.id);
   const RunRecord record = ASSAY_TRY(backend.WholeRecord(run.id));
   const auto exports = ASSAY_TRY(CreateExports(options));
-  if (exports.empty()) return Invalid("name a file to write, with --junit, --ctrf or --csv");
+  if (exports.empty())
+    return Invalid("name a file to write, with --junit, --ctrf, --csv or --html");
   for (const auto& one : exports) {
     ASSAY_TRY(one->Add(record, backend));
     ASSAY_TRY(one->Finish());
@@ -201,13 +202,14 @@ Commands RunsCommands() {
        OnRun<PrintArtifacts>,
        {named, {{"--save FOLDER", &Options::save_to, "Save each as FOLDER/ATTEMPT/NAME"}}}},
       {"runs export",
-       "Write a run's results as JUnit XML, CTRF or CSV",
+       "Write a run's results as JUnit XML, CTRF, CSV or HTML",
        {"pytest-7f3a --csv results.csv"},
        OnRun<Export>,
        {named,
         {{"--junit FILE", &Options::junit_file, "Write a JUnit report"},
          {"--ctrf FILE", &Options::ctrf_file, "Write a CTRF report"},
-         {"--csv FILE", &Options::csv_file, "Write a row for each test"}}}},
+         {"--csv FILE", &Options::csv_file, "Write a row for each test"},
+         {"--html FILE", &Options::html_file, "Write a report that opens in a browser"}}}},
       {"runs explain", "Say where a run's time went", {"pytest-7f3a"}, OnRun<ExplainRun>, {named}},
       {"runs cancel", "Cancel a run", {"pytest-7f3a"}, OnRun<Cancel>, {named}},
       {"runs rerun",

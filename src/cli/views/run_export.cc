@@ -14,10 +14,12 @@ Result<std::optional<OutputFile>> CreateIfNamed(const Path& path) {
 }
 
 Result<std::vector<std::unique_ptr<RunExport>>> CreateExports(const Options& options) {
+  if (!options.html_file.empty()) ASSAY_TRY(CheckHtmlCanBeWritten());
   std::vector<std::unique_ptr<RunExport>> exports;
   for (const auto& [path, make] : {std::pair(options.junit_file, &MakeJunitExport),
                                    {options.ctrf_file, &MakeCtrfExport},
-                                   {options.csv_file, &MakeCsvExport}}) {
+                                   {options.csv_file, &MakeCsvExport},
+                                   {options.html_file, &MakeHtmlExport}}) {
     if (auto file = ASSAY_TRY(CreateIfNamed(path))) exports.push_back(make(std::move(*file)));
   }
   return exports;

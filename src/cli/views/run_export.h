@@ -22,10 +22,13 @@ class RunExport {
 std::unique_ptr<RunExport> MakeJunitExport(OutputFile file);
 std::unique_ptr<RunExport> MakeCtrfExport(OutputFile file);
 std::unique_ptr<RunExport> MakeCsvExport(OutputFile file);
+// The first must succeed before the second is called.
+Result<> CheckHtmlCanBeWritten();
+std::unique_ptr<RunExport> MakeHtmlExport(OutputFile file);
 
 // Makes the folders on the way too.
 Result<std::optional<OutputFile>> CreateIfNamed(const Path& path);
-// Those that --junit, --ctrf and --csv ask for.
+// Those that --junit, --ctrf, --csv and --html ask for.
 Result<std::vector<std::unique_ptr<RunExport>>> CreateExports(const Options& options);
 
 inline constexpr std::string_view kSuiteErrorEntry = "(suite error)";
