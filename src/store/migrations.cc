@@ -22,6 +22,8 @@ constexpr std::array kMigrations = {
 #include "store/migrations/0006_sessions.sql.inc"
     ,
 #include "store/migrations/0007_outbox.sql.inc"
+    ,
+#include "store/migrations/0008_delivery.sql.inc"
 };
 
 struct Placeholder {
