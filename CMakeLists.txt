@@ -45,6 +45,7 @@ find_library(ZSTD_LIBRARY libzstd.a REQUIRED)
 find_library(RE2_LIBRARY libre2.a REQUIRED)
 
 include(cmake/Modules.cmake)
+include(cmake/Pages.cmake)
 enable_testing()
 add_subdirectory(src)
 assay_embed(../schemas/suite.schema.json)

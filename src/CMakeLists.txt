@@ -19,7 +19,7 @@ foreach(text ${texts})
 endforeach()
 
 assay_module(platform USES assay_execution assay_store assay_results assay_formats)
-assay_module(server USES assay_platform assay_frameworks prometheus-cpp::core)
+assay_module(server USES assay_platform assay_frameworks assay_pages prometheus-cpp::core)
 assay_embed(server/openapi.yaml)
 
 assay_module(cli USES assay_server)

@@ -3,8 +3,8 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
-#include "formats/json.h"
 #include "cli/git.h"
+#include "formats/json.h"
 
 namespace assay {
 namespace {

@@ -21,7 +21,7 @@ FollowedRun Subset(std::string suite, std::optional<Verdict> verdict) {
 
 // The runs are in the order of their submission.
 std::string_view StateAfter(std::vector<FollowedRun> runs, const RepositoryRule& rule = {}) {
-  for (int number = 0; FollowedRun& run : runs) run.number = ++number;
+  for (int number = 0; FollowedRun & run : runs) run.number = ++number;
   return Name(StandingOfCommit(std::move(runs), rule).state);
 }
 
@@ -57,7 +57,7 @@ TEST(CommitStanding, ASubsetHidesNoFailure) {
 
 std::vector<FollowedRun> RandomRuns(Dice& dice) {
   std::vector<FollowedRun> runs(1 + dice.Below(7));
-  for (int number = 0; FollowedRun& run : runs) {
+  for (int number = 0; FollowedRun & run : runs) {
     run = {.number = ++number,
            .tenant = dice.Letters("xxxxy", 1),
            .suite = dice.Letters("aab", 1),

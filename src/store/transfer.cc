@@ -12,13 +12,41 @@
 namespace assay {
 namespace {
 
-constexpr auto kTables = std::to_array<std::string_view>(
-    {"counters",    "names",      "runs",           "run_labels", "expired_runs",
-     "journal",     "units",      "shard_attempts", "results",    "result_texts",
-     "setbacks",    "log_chunks", "timings",        "tokens",     "secrets",
-     "schedules",   "files",      "loose_blobs",    "clusters",   "cluster_events",
-     "image_scans", "records",    "envelopes",      "audit",      "failure_records",
-     "run_facts",   "daily_usage", "sessions", "followed_runs", "outbox", "outbox_destinations", "deploy_targets", "deployments", "deployed_commits", "incidents"});
+constexpr auto kTables = std::to_array<std::string_view>({"counters",
+                                                          "names",
+                                                          "runs",
+                                                          "run_labels",
+                                                          "expired_runs",
+                                                          "journal",
+                                                          "units",
+                                                          "shard_attempts",
+                                                          "results",
+                                                          "result_texts",
+                                                          "setbacks",
+                                                          "log_chunks",
+                                                          "timings",
+                                                          "tokens",
+                                                          "secrets",
+                                                          "schedules",
+                                                          "files",
+                                                          "loose_blobs",
+                                                          "clusters",
+                                                          "cluster_events",
+                                                          "image_scans",
+                                                          "records",
+                                                          "envelopes",
+                                                          "audit",
+                                                          "failure_records",
+                                                          "run_facts",
+                                                          "daily_usage",
+                                                          "sessions",
+                                                          "followed_runs",
+                                                          "outbox",
+                                                          "outbox_destinations",
+                                                          "deploy_targets",
+                                                          "deployments",
+                                                          "deployed_commits",
+                                                          "incidents"});
 
 constexpr std::string_view kDatabaseEntry = "assay.db";
 constexpr std::string_view kBlobEntries = "blobs/";

@@ -94,13 +94,16 @@ TEST(ReportText, KeepsWithinItsLimits) {
     }
     const std::size_t limit = dice.Below(dice.Percent(30) ? 500 : 60'000);
     ASSERT_LE(ReportMarkdown(report, "", {}, limit).size(), limit) << "seed " << seed;
-    ASSERT_THAT(StatusDescription(report), testing::MatchesRegex("[ -~]{1,140}")) << "seed " << seed;
+    ASSERT_THAT(StatusDescription(report), testing::MatchesRegex("[ -~]{1,140}"))
+        << "seed " << seed;
   }
 }
 
 class OutboxTest : public testing::TestWithParam<std::string> {
  protected:
-  OutboxMessage Next(TimePoint now) { return Must(outbox.Next("forge", now)).value_or(OutboxMessage()); }
+  OutboxMessage Next(TimePoint now) {
+    return Must(outbox.Next("forge", now)).value_or(OutboxMessage());
+  }
 
   TestDatabase database{GetParam()};
   std::unique_ptr<Store> store = database.Open();

@@ -1,0 +1,11 @@
+# Writes page_files.cc, which holds every file in dist/ of the current folder.
+file(GLOB_RECURSE names RELATIVE ${CMAKE_CURRENT_BINARY_DIR}/dist dist/*)
+set(source "#include \"server/page_files.h\"\n\n")
+string(APPEND source "std::optional<std::string_view> assay::PageFile(std::string_view name) {\n")
+foreach(name ${names})
+  file(READ dist/${name} hex HEX)
+  file(SIZE dist/${name} size)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  string(APPEND source "  if (name == \"${name}\") return std::string_view(\"${escaped}\", ${size});\n")
+endforeach()
+file(WRITE page_files.cc "${source}  return std::nullopt;\n}\n")
