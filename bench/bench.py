@@ -14,6 +14,7 @@ from pathlib import Path
 from certify import bench_certify
 from ingest import bench_ingest
 from kubernetes import bench_kubernetes
+from pages import bench_pages
 from reports import write_junit
 from triage import bench_triage
 from workloads import NETWORKX, instant_suite, sharding_ratios
@@ -155,6 +156,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "certify": bench_certify,
     "triage": bench_triage,
     "reports": bench_reports,
+    "pages": bench_pages,
 }
 
 

@@ -31,7 +31,7 @@ class Measured:
     peak_megabytes: float
 
 
-def start_server(folder: Path, database: str | None) -> Server:
+def start_server(folder: Path, database: str | None, **config: object) -> Server:
     (folder / "tokens").mkdir(parents=True)
     shutil.copy(BIN / "assay", folder)
     runner = folder / "assay-runner"
@@ -44,6 +44,7 @@ def start_server(folder: Path, database: str | None) -> Server:
         clusters=[{"name": "local", "local": {"cpu": RUNNERS, "memory": "64Gi"}}],
         sandbox={"enabled": False},
         limits={"requestsPerSecond": 100_000},
+        **config,
     ).start()
 
 

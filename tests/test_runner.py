@@ -158,13 +158,13 @@ def test_results_are_stored_as_their_tests_end(project):
 
 
 def test_output_is_capped_and_keeps_both_ends(project):
-    project.suite(command="echo first; seq 3000000; echo last; false", report="none", retries=0)
+    project.suite(command="echo first; seq 18000000; echo last; false", report="none", retries=0)
     project.run()
-    for arguments, cap in (([], 10 << 20), (["--test", "unit"], 64 << 10)):
+    for arguments, cap in (([], 128 << 20), (["--test", "unit"], 64 << 10)):
         (log,) = project.ask("runs", "logs", *arguments)
         assert len(log["output"]) < cap + 200
         assert "first\n1\n" in log["output"][:200]
-        assert log["output"].endswith("3000000\nlast\n")
+        assert log["output"].endswith("18000000\nlast\n")
         assert "cut" in log["output"]
 
 

@@ -51,7 +51,7 @@ for reader in "${readers[@]}"; do
   [[ -v SEEDS[$reader] ]] || refuse "the readers are ${!SEEDS[*]}"
 done
 [[ -d $samples ]] || refuse "the sample reports in $samples are absent"
-need_debian "${BUILD_PACKAGES[@]}" clang-19 libclang-rt-19-dev
+need_compilers clang-19 libclang-rt-19-dev
 mkdir -p "$folder"
 build
 for reader in "${readers[@]}"; do fuzz "$reader"; done

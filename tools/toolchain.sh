@@ -37,6 +37,13 @@ need_debian() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# need_compilers [PACKAGE...] installs what the build needs. Any npm will do, from Node.js 18 on.
+need_compilers() {
+  local node=()
+  type -p npm >/dev/null || node=(nodejs npm)
+  need_debian "${BUILD_PACKAGES[@]}" "${node[@]}" "$@"
+}
+
 # need_python NAME makes a virtual environment from tools/python/NAME.txt.
 need_python() {
   local wanted=tools/python/$1.txt folder=$ASSAY_CACHE/python/$1

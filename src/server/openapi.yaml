@@ -1887,7 +1887,7 @@ components:
       properties:
         runs: *count
         passedRuns: *count
-        tests: *count
+        tests: {type: integer, description: "Those that passed or failed, and so no skipped, missing or quarantined one."}
         flakyTests: {type: integer, description: Those that passed only on a retry.}
         flakeRate: {$ref: "#/components/schemas/Figure", description: "`flakyTests` over `tests`."}
         shardAttempts: *count

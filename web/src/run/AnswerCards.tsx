@@ -67,7 +67,11 @@ export function AnswerCards({ assessment }: { assessment?: Assessment }) {
       >
         <span className="causes">
           {(causes as [Cause, string][]).map(([cause, words]) => (
-            <CauseBadge key={cause} cause={cause} count={cause === "test" ? words : `${causeLook[cause].label}: ${words}`} />
+            <CauseBadge
+              key={cause}
+              cause={cause}
+              count={cause === "test" ? words : `${causeLook[cause].label}: ${words}`}
+            />
           ))}
         </span>
       </Card>

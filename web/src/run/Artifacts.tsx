@@ -24,8 +24,9 @@ export function ArtifactLink({ artifact }: { artifact: Artifact }) {
 const mostShown = 300;
 
 export function Artifacts() {
-const search = useAddress().get("search")?.toLowerCase() ?? "";
-const matching = (files: Artifact[]) => files.filter(({ name }) => name.toLowerCase().includes(search));
+  const search = useAddress().get("search")?.toLowerCase() ?? "";
+  const matching = (files: Artifact[]) =>
+    files.filter(({ name }) => name.toLowerCase().includes(search));
   const { run } = useRun();
   const links = useRunLinks();
   const attempts = useAttempts().data;
@@ -43,10 +44,16 @@ const matching = (files: Artifact[]) => files.filter(({ name }) => name.toLowerC
         ) : (
           <>
             <div className="filters">
-<AddressField name="search" label="Search the files" />
-<small role="status">{plural(matching(files).length, "file")}{matching(files).length > mostShown && `, of which the first ${mostShown} are shown`}</small>
-</div>
-<Table label="Artifacts" rows={matching(files).slice(0, mostShown)}
+              <AddressField name="search" label="Search the files" />
+              <small role="status">
+                {plural(matching(files).length, "file")}
+                {matching(files).length > mostShown &&
+                  `, of which the first ${mostShown} are shown`}
+              </small>
+            </div>
+            <Table
+              label="Artifacts"
+              rows={matching(files).slice(0, mostShown)}
               keyOf={(file) => `${file.shardAttempt} ${file.name}`}
               columns={[
                 { name: "File", kind: "main", cell: (file) => <ArtifactLink artifact={file} /> },
