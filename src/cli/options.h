@@ -119,6 +119,12 @@ struct Options {
   std::string resolved;
   bool unplanned = false;
 
+  // capacity, recovery and simulate
+  std::vector<std::string> node_groups;
+  std::vector<std::string> requirements;
+  std::string max_gap;
+  std::optional<std::int64_t> seeds;
+
   // schedules
   std::string cron;
   std::string time_zone;

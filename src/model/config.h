@@ -134,6 +134,7 @@ struct TriageModel {
 
 struct SignIn;
 struct Feedback;
+struct CapacitySettings;
 
 struct Config {
   std::vector<Cluster> clusters;
@@ -156,6 +157,7 @@ struct Config {
   // Each is null if the file has no such section.
   std::shared_ptr<const SignIn> sign_in;
   std::shared_ptr<const Feedback> feedback;
+  std::shared_ptr<const CapacitySettings> capacity;
   bool metrics_need_token = false;
   std::string runner_authority;  // PEM, which pods trust beside the system's.
   std::vector<TaintPolicy> taint_policies;
