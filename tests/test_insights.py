@@ -5,6 +5,7 @@ from datetime import datetime
 from urllib.parse import urlencode
 
 import pytest
+from support.program import wait_until
 from support.server import ROOMY, one_test
 from support.shop import PAYS, SHIPS, SUBJECT
 from support.witness import listed_suite
@@ -48,8 +49,12 @@ def test_a_suite_and_its_tests_over_three_runs(served_shop):
 
 def test_a_failing_machine_is_counted_apart_and_the_figures_outlive_the_runs(new_server, witness):
     server = new_server().start()
-    server.wait(server.submit(one_test(setup=witness.first_time_fails("setup"))))
-    server.reconfigure(retention={"maxAge": "1s"})
+    run_id = server.submit(one_test(setup=witness.first_time_fails("setup")))
+    server.wait(run_id)
+    server.reconfigure(retention={"maxAge": "1ms"})
+    server.stop()
+    server.start()
+    wait_until(lambda: server.call("GET", f"/v1/runs/{run_id}").status == 404)
     overall = ask(server, "indicators")["overall"]
     assert (overall["shardAttempts"], overall["environmentFailures"]) == (2, 1)
     assert (overall["infrastructureFailureRate"], overall["flakeRate"]) == (0.5, 0)
