@@ -51,7 +51,7 @@ def test_it_holds_what_the_routes_give(served_shop):
     (data,) = Page(shop.folder / "out/report.html").runs
     path = f"/v1/runs/{run['runId']}"
     assert data["run"] == server.get(path)
-    for key, route in (("triage", "triage"), ("explanation", "explain")):
+    for key, route in (("triage", "triage"), ("explanation", "explanation")):
         assert data[key] == server.get(f"{path}/{route}")
     for key in ("attempts", "tests", "results", "artifacts"):
         assert data[key] == server.get(f"{path}/{key}")[key]

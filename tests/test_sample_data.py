@@ -1,29 +1,16 @@
 """What `assay open --sample` shows."""
 
-import json
-import urllib.request
 from collections import Counter
 from contextlib import closing
 
 import pytest
-from support.program import Project
+from support.sample import Sample
 
 
 @pytest.fixture(scope="module")
 def get(tmp_path_factory):
-    with closing(Project(tmp_path_factory.mktemp("sample"))) as project:
-        project.env |= {"ASSAY_USER": "visitor", "TMPDIR": str(project.folder)}
-        process = project.start("open", "--sample", "--no-browser", "--json")
-        shown = json.loads(process.stdout.readline() or pytest.fail(process.stderr.read()))
-        site = shown["url"].partition("/#")[0]
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        direct.addheaders = [("Authorization", f"Bearer {shown['token']}")]
-
-        def get(path):
-            with direct.open(f"{site}/v1/{path}", timeout=120) as answer:
-                return json.load(answer)
-
-        yield get
+    with closing(Sample(tmp_path_factory.mktemp("sample"))) as sample:
+        yield sample.get
 
 
 def test_every_run_is_labelled_and_every_kind_is_there(get):
