@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import tarfile
 import time
 from dataclasses import dataclass
@@ -10,13 +11,17 @@ from pathlib import Path
 
 import pytest
 from support.program import wait_until
+from support.receiver import Receiver
 from support.server import Server, one_test
+from support.sign_in import Browser
 from support.witness import Witness
 
 ROLES = ["viewer", "submitter", "maintainer", "admin"]
 SUBMISSION = {"suite": one_test(), "tenant": "owner"}
 KEY = "0" * 64
 WHY = {"reason": "a mistake"}
+SERVICE = {"tenant": "owner", "service": "owners-cart"}
+YESTERDAY = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 86400))
 
 
 def quarantine_of(suite):
@@ -41,6 +46,12 @@ ROWS = {
     "getHealth": ("anyone", "GET /healthz"),
     "getMetrics": ("anyone", "GET /metrics"),
     "getOpenApi": ("anyone", "GET /openapi.json"),
+    "getSession": ("anyone", "GET /auth/session"),
+    "signIn": ("anyone", "POST /auth/session"),
+    "signOut": ("anyone", "DELETE /auth/session"),
+    "startSignIn": ("anyone", "GET /auth/start"),
+    "finishSignIn": ("anyone", "GET /auth/callback"),
+    "exchangeToken": ("anyone", "POST /auth/token"),
     "submitRun": ("submitter", "POST /v1/runs", SUBMISSION),
     "listRuns": ("viewer", "GET /v1/runs"),
     "getRun": ("viewer", "GET /v1/runs/{run}"),
@@ -98,6 +109,21 @@ ROWS = {
     "getRevocations": ("viewer", "GET /v1/revocations"),
     "listKeys": ("viewer", "GET /v1/keys"),
     "listAudit": ("maintainer", "GET /v1/audit"),
+    "listSuites": ("viewer", "GET /v1/suites"),
+    "listSlowest": ("viewer", "GET /v1/suites/unit/slowest?tenant=owner"),
+    "getTestHistory": ("viewer", "GET /v1/suites/unit/history?tenant=owner&test=unit"),
+    "getIndicators": ("viewer", "GET /v1/indicators"),
+    "listCosts": ("viewer", "GET /v1/costs"),
+    "listReleases": ("viewer", "GET /v1/releases"),
+    "assessRelease": ("viewer", "GET /v1/releases/assessment?tenant=owner&release=1"),
+    "describeCertificate": ("viewer", "GET /v1/certificates/{certificate}/assessment"),
+    "recordDeployment": ("submitter", "POST /v1/deployments", SERVICE),
+    "listDeployments": ("viewer", "GET /v1/deployments"),
+    "recordIncident": ("submitter", "POST /v1/incidents", SERVICE),
+    "listIncidents": ("viewer", "GET /v1/incidents"),
+    "getDelivery": ("viewer", "GET /v1/delivery"),
+    "listOutbox": ("maintainer", "GET /v1/outbox"),
+    "retryMessage": ("maintainer", "POST /v1/outbox/{message}/retry"),
     "rotateKey": ("operator admin", "POST /v1/keys", {}),
     "revokeKey": ("operator admin", "POST /v1/keys/{key}/revoke", WHY),
     "getCheckpoint": ("operator maintainer", "GET /v1/audit/checkpoint"),
@@ -132,9 +158,12 @@ class World:
     tokens: dict
     live_run: str
 
-    def call(self, operation, token, names=None):
+    def call(self, operation, token, names=None, by_cookie=False):
         _, line, *body = ROWS[operation]
-        return self.server.call(*line.format(**names or self.real).split(), *body, token=token)
+        request = (*line.format(**names or self.real).split(), *body)
+        if by_cookie:
+            return Browser(self.server).use_token(token).act(*request)
+        return self.server.call(*request, token=token)
 
 
 def lease_token(server):
@@ -163,8 +192,16 @@ def make_trust(server):
 def world(tmp_path_factory):
     witness = Witness()
     rules = {"certification": {"suites": ["unit"]}, "quarantine": {"needsApproval": True}}
+    folder = tmp_path_factory.mktemp("server")
+    # It refuses every message, so they stay in the outbox.
+    chat = Receiver(lambda _: (503, b""))
+    (folder / "chat").write_text(chat.url + "/in")
     server = Server(
-        tmp_path_factory.mktemp("server"),
+        folder,
+        feedback={
+            "allowedHosts": chat.url.removeprefix("http://"),
+            "slack": [{"name": "chat", "urlFile": "chat", "tenants": "owner"}],
+        },
         tenants=[{"name": "owner", **rules}, {"name": "stranger"}],
         environments=[{"name": "owners-staging", "tenants": ["owner"]}],
     ).start()
@@ -177,6 +214,8 @@ def world(tmp_path_factory):
     server.ask("PUT", f"/v1/bundles/{DIGEST}?tenant=owner", BUNDLE)
     server.ask("PUT", "/v1/secrets/owned?tenant=owner", {"value": "hunter2"})
     server.ask("PUT", "/v1/schedules/owned", {"cron": "0 0 1 1 *", "run": SUBMISSION})
+    server.ask("POST", "/v1/deployments", SERVICE | {"deployedAt": YESTERDAY})
+    server.ask("POST", "/v1/incidents", SERVICE | {"startedAt": YESTERDAY})
     suite = one_test("touch kept; false", artifacts="kept")
     run = server.wait(server.submit(suite, tenant="owner", source={"bundle": DIGEST}))
     trust = make_trust(server)
@@ -187,7 +226,9 @@ def world(tmp_path_factory):
     tokens["runner"] = lease_token(server)
     time.sleep(0.01)
     real = {"run": run["runId"], "digest": DIGEST, "name": "owned", "token": spare["id"]}
-    yield World(server, real | trust, tokens, live_run)
+    real["message"] = wait_until(lambda: server.get("/v1/outbox")["messages"])[0]["id"]
+    with chat:
+        yield World(server, real | trust, tokens, live_run)
     witness.close()
     server.close()
 
@@ -223,13 +264,18 @@ def test_a_route_is_for_its_role_and_tenant_alone(world, operation):
         assert seen_by(world.tokens[lower]).status == 403
 
     stranger = seen_by(world.tokens["stranger"])
-    lists_its_own = ROWS[operation][1].startswith("GET") and "{" not in ROWS[operation][1]
+    lists_its_own = re.fullmatch("GET [^{?]*", ROWS[operation][1])
     assert stranger.status in ((200,) if lists_its_own else (403, 404))
     assert b"owner" not in stranger.body
+    with_cookie = world.call(operation, world.tokens["stranger"], by_cookie=True)
+    assert with_cookie.status == stranger.status
+    assert not lists_its_own or b"owner" not in with_cookie.body
+    for lower in ROLES[: ROLES.index(role)]:
+        assert world.call(operation, world.tokens[lower], by_cookie=True).status == 403
 
     rightful = world.call(operation, world.tokens[role])
     assert rightful.status < 300, rightful.body
-    names_no_tenant = operation in ("listKeys", "getRevocations")
+    names_no_tenant = operation in ("listKeys", "getRevocations", "getIndicators")
     assert not lists_its_own or names_no_tenant or b"owner" in rightful.body
 
 
@@ -241,6 +287,7 @@ def test_an_operators_route_is_for_no_single_tenant(world, operation):
     too_low = [world.server.token(lower, "*") for lower in ROLES[: ROLES.index(role)]]
     for token in (world.tokens["admin"], *too_low):
         assert world.call(operation, token).status == 403
+        assert world.call(operation, token, by_cookie=True).status == 403
     assert world.call(operation, world.server.token(role, "*")).status in (200, 201)
 
 
@@ -248,6 +295,19 @@ def test_an_operators_route_is_for_no_single_tenant(world, operation):
 def test_a_runners_route_takes_no_users_token(world, operation):
     for who in (None, "expired", "stranger", *ROLES):
         assert world.call(operation, world.tokens.get(who)).status == 401
+    assert world.call(operation, world.tokens["admin"], by_cookie=True).status == 401
+
+
+def test_figures_hold_nothing_of_another_tenant(world):
+    def figures(who):
+        paths = ("suites/unit/slowest", "suites/unit/history?test=unit", "indicators")
+        slowest, history, indicators = (
+            world.server.get(f"/v1/{path}", token=world.tokens[who]) for path in paths
+        )
+        return [slowest["tests"], world.real["run"] in str(history), indicators["overall"]["runs"]]
+
+    assert all(figures("viewer"))
+    assert not any(figures("stranger"))
 
 
 def test_a_runners_token_reaches_its_own_attempt_alone(world):
