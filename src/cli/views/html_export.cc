@@ -32,9 +32,6 @@ std::string ScriptSafe(const json::value& value) {
   return safe;
 }
 
-json::object ResultObject(const std::string& id, const TestResult& r) {
-  return ResultEventObject(id, r);
-}  // SHIM
 bool HasSomethingToShow(const TestRecord& test) {
   return test.attempts.size() > 1 || std::ranges::any_of(test.attempts, [](const TestResult* one) {
            return one->outcome == Outcome::kFailed || !one->message.empty();
