@@ -20,7 +20,7 @@ ROLES = ["viewer", "submitter", "maintainer", "admin"]
 SUBMISSION = {"suite": one_test(), "tenant": "owner"}
 KEY = "0" * 64
 WHY = {"reason": "a mistake"}
-SERVICE = {"tenant": "owner", "service": "owners-cart"}
+SERVICE = {"tenant": "owner", "service": "owners-cart", "id": "1"}
 YESTERDAY = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 86400))
 
 

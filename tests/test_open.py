@@ -266,7 +266,7 @@ def test_a_role_in_every_tenant_makes_up_none(site, issuer):
     browser = Browser(site).use_provider(issuer, "operators")
     for answer in (
         browser.act("PUT", "/v1/secrets/KEY?tenant=paymets", {"value": "hunter2"}),
-        browser.act("POST", "/v1/deployments", {"service": "cart"}, "paymets"),
+        browser.act("POST", "/v1/deployments", {"service": "cart", "id": "1"}, "paymets"),
     ):
         assert (answer.status, "no tenant 'paymets'" in answer.detail) == (422, True)
 

@@ -28,7 +28,7 @@ from support.sign_in import (
 
 AUDIENCE = "assay-jobs"
 JOB = {"aud": AUDIENCE, "sub": "repo:shop/cart", "repository": "shop/cart", "ref": "main"}
-DEPLOYMENT = ("POST", "/v1/deployments", {"service": "cart"})
+DEPLOYMENT = ("POST", "/v1/deployments", {"service": "cart", "id": "1"})
 
 
 def job_rules(issuer, **changes):

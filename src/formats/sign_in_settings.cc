@@ -34,7 +34,8 @@ Result<Duration> ReadLifetime(const Entry& entry, Duration most) {
 }
 
 Result<std::vector<std::string>> ReadScopes(const Entry& entry) {
-  const std::string all = Join(ASSAY_TRY(yaml::Scalars(entry)), " ");
+  std::string all = Join(ASSAY_TRY(yaml::Scalars(entry)), " ");
+  std::ranges::replace(all, ',', ' ');
   std::vector<std::string> scopes;
   for (const std::string_view scope : Split(all, ' ')) {
     if (!scope.empty() && scope != "openid") scopes.emplace_back(scope);
@@ -49,6 +50,8 @@ Result<IdentityProvider> ReadProvider(const Entry& entry, const Config& config,
                                      "nameClaim", "groupsClaim"}));
   if (config.public_url.empty())
     return entry.Refuse("this needs publicUrl, since people come back to PUBLICURL/auth/callback");
+  if (std::ranges::count(config.public_url, '/') > 2)
+    return entry.Refuse("this needs a publicUrl with no path, since the pages are at the root");
   IdentityProvider provider{.name = "single sign-on"};
   provider.issuer = ASSAY_TRY(ReadIssuer(ASSAY_TRY(record.Require("issuer"))));
   provider.client_id = ASSAY_TRY(Line(ASSAY_TRY(record.Require("clientId"))));
@@ -58,8 +61,7 @@ Result<IdentityProvider> ReadProvider(const Entry& entry, const Config& config,
   ASSAY_TRY(record.Set("groupsClaim", provider.groups_claim, Line));
   if (const Entry* file = record.Find("clientSecretFile")) {
     provider.client_secret_file = absolute(folder / ASSAY_TRY(Line(*file))).lexically_normal();
-    if (!Exists(provider.client_secret_file))
-      return file->Refuse(Format("there is no file {}", provider.client_secret_file));
+    ASSAY_TRY(file->Locate(ReadClientSecret(provider.client_secret_file)));
   }
   return provider;
 }
@@ -116,7 +118,7 @@ template <typename T>
 Result<> ReadEach(const Entry* list, const Config& config,
                   Result<T> (*read)(const Entry&, const Config&), std::vector<T>& into) {
   if (list == nullptr) return {};
-  const auto items = list->value.IsMap() ? std::vector{*list} : ASSAY_TRY(yaml::Items(*list));
+  const std::vector<Entry> items = ASSAY_TRY(yaml::Items(*list));
   for (const Entry& item : items) into.push_back(ASSAY_TRY(read(item, config)));
   return {};
 }
@@ -140,6 +142,16 @@ Result<std::shared_ptr<const SignIn>> ReadSignIn(const Entry& entry, const Confi
         "role: viewer}]`");
   }
   return std::make_shared<const SignIn>(std::move(settings));
+}
+
+Result<std::string> ReadClientSecret(const Path& file) {
+  constexpr std::size_t kMaxBytes = 4096;
+  const std::string text = ASSAY_TRY(ReadFile(file, kMaxBytes));
+  std::string secret(Trim(WithoutByteOrderMark(text)));
+  if (secret.empty()) return Invalid("{} is empty; a public client names no file", file.string());
+  if (PrintableLine(secret) != secret)
+    return Invalid("{} must hold the secret alone, as one line of UTF-8", file.string());
+  return secret;
 }
 
 bool IsPrivateEnough(std::string_view url) {

@@ -16,4 +16,6 @@ Result<std::shared_ptr<const SignIn>> ReadSignIn(const yaml::Entry& entry, const
 // Whether keys and secrets may travel to it: by https, or within this machine.
 bool IsPrivateEnough(std::string_view url);
 
+Result<std::string> ReadClientSecret(const Path& file);
+
 }  // namespace assay

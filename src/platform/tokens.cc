@@ -52,13 +52,18 @@ Result<std::string> IssueToJob(Store& store, Token& token, std::string_view iden
   std::string text = NewText();
   ASSAY_TRY(store.Transaction([&]() -> Result<> {
     ASSAY_TRY(SessionStore(store.database()).RemoveExpiredTokens(kJobIds, author.now));
-    for (int trade = 1; trade <= kMostTrades; ++trade) {
-      token.id = Format("{}{}-{}", kJobIds, identity.substr(0, 16), trade);
-      const std::optional<Token> earlier = ASSAY_TRY(store.tokens().Find(token.id));
-      if (!earlier) return Keep(store, token, text, author);
-      if (earlier->revoked) return Fail(ErrorCode::kForbidden, "this job's token was revoked");
+    token.id.clear();
+    // All are looked at, since one that has expired leaves a gap before a revoked one.
+    for (int trade = kMostTrades; trade > 0; --trade) {
+      const std::string id = Format("{}{}-{}", kJobIds, identity.substr(0, 16), trade);
+      const std::optional<Token> earlier = ASSAY_TRY(store.tokens().Find(id));
+      if (!earlier) token.id = id;
+      if (earlier && earlier->revoked)
+        return Fail(ErrorCode::kForbidden, "this job's token was revoked");
     }
-    return Fail(ErrorCode::kForbidden, "one ID token may be traded {} times", kMostTrades);
+    if (token.id.empty())
+      return Fail(ErrorCode::kForbidden, "one ID token may have {} tokens at a time", kMostTrades);
+    return Keep(store, token, text, author);
   }));
   return text;
 }

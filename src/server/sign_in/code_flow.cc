@@ -31,12 +31,15 @@ Reply Redirect(const std::string& to) {
   return {.status = 303, .content_type = "text/plain", .headers = {{"Location", to}}};
 }
 
-Reply Refusal(const Error& error) {
+// The page shows it, and is still the one that was wanted when the next try succeeds.
+Reply Refusal(const Error& error, std::string page) {
   Log(Level::kWarning, "sign-in failed", {{"error", error.message}});
   const std::string text = error.code == ErrorCode::kUnavailable
                                ? "the sign-in could not be completed, and the server's log says why"
                                : error.message;
-  return Redirect("/?signInError=" + PercentEncode(text));
+  const std::size_t end = std::min(page.find('#'), page.size());
+  return Redirect(page.insert(
+      end, Format("{}signInError={}", page.find('?') < end ? '&' : '?', PercentEncode(text))));
 }
 
 class Flow {
@@ -98,8 +101,8 @@ class Flow {
         !from.empty() && from != provider_.issuer && from != provider_.issuer + "/")
       return Invalid("the answer came from another issuer than {}", provider_.issuer);
     if (!request.Query("error").empty() || request.Query("code").empty()) {
-      return Invalid("{} refused: {} {}", provider_.name, Clip(request.Query("error"), 100),
-                     Clip(request.Query("error_description"), 300));
+      const std::string why = request.Query("error") + " " + request.Query("error_description");
+      return Invalid("{} refused: {}", provider_.name, Clip(Trim(why), 400));
     }
     return {};
   }
@@ -130,9 +133,9 @@ class Flow {
   // Read each time, so that it can be changed with no reload.
   [[nodiscard]] Result<std::string> ClientSecret() const {
     if (provider_.client_secret_file.empty()) return "";
-    const Result<std::string> text = ReadFile(provider_.client_secret_file, 4096);
+    Result<std::string> text = ReadClientSecret(provider_.client_secret_file);
     if (!text) return Fail(ErrorCode::kUnavailable, "{}", text.error().message);
-    return std::string(Trim(*text));
+    return text;
   }
 
   [[nodiscard]] Result<json::value> Identify() const {
@@ -195,14 +198,14 @@ class Flow {
 
 Reply StartSignIn(const AuthCall& call, Issuers& issuers) {
   const std::string secret = RandomHex(kSecretBytes);
+  const std::string page = PageToReturnTo(call.request.Query("next"));
   const Result<Flow> flow = Flow::Of(call, issuers, secret);
-  if (!flow) return Refusal(flow.error());
+  if (!flow) return Refusal(flow.error(), page);
   const Result<std::string> address = flow->AddressAtProvider();
-  if (!address) return Refusal(address.error());
+  if (!address) return Refusal(address.error(), page);
   Reply reply = Redirect(*address);
   Site(*call.config, call.request)
-      .Set(reply, Cookie::kFlow, secret + ToBase64Url(PageToReturnTo(call.request.Query("next"))),
-           kTimeToSignIn);
+      .Set(reply, Cookie::kFlow, secret + ToBase64Url(page), kTimeToSignIn);
   return reply;
 }
 
@@ -210,10 +213,12 @@ Reply FinishSignIn(const AuthCall& call, Issuers& issuers) {
   const Site site(*call.config, call.request);
   const std::string cookie = site.Read(Cookie::kFlow);
   const std::string secret = cookie.substr(0, 2 * kSecretBytes);
+  const std::string page = PageToReturnTo(FromBase64Url(cookie.substr(secret.size())).value_or(""));
   const Result<Flow> flow = Flow::Of(call, issuers, secret);
-  if (!flow) return Refusal(flow.error());
-  Reply reply = Redirect(PageToReturnTo(FromBase64Url(cookie.substr(secret.size())).value_or("")));
-  if (const Result<> finished = flow->Finish(reply); !finished) return Refusal(finished.error());
+  if (!flow) return Refusal(flow.error(), page);
+  Reply reply = Redirect(page);
+  if (const Result<> finished = flow->Finish(reply); !finished)
+    return Refusal(finished.error(), page);
   site.Clear(reply, Cookie::kFlow);
   return reply;
 }

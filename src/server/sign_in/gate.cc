@@ -22,8 +22,8 @@ std::unexpected<Error> UnknownToken() {
   return Fail(ErrorCode::kUnknownCaller, "the token is unknown, expired or revoked");
 }
 
-Result<Grant> GrantFor(Store& store, const Operation& operation, const Request& head,
-                       std::span<const Grant> grants) {
+Result<Grant> GrantFor(Store& store, const Config& config, const Operation& operation,
+                       const Request& head, std::span<const Grant> grants) {
   // A run that is not the visitor's is left for the route to miss, like one that does not exist.
   if (const auto at = std::ranges::find(operation.segments, "{runId}");
       at != operation.segments.end()) {
@@ -37,8 +37,14 @@ Result<Grant> GrantFor(Store& store, const Operation& operation, const Request& 
   const std::string named =
       head.Query("tenant").empty() ? head.Header("assay-tenant") : head.Query("tenant");
   if (named.empty() || operation.for_operators) return grants.front();
-  if (const std::optional<Role> role = RoleIn(named, grants)) return Grant{named, *role};
-  return Fail(ErrorCode::kForbidden, "you have no role in the tenant {}", Clip(named, 100));
+  const std::optional<Role> role = RoleIn(named, grants);
+  if (!role)
+    return Fail(ErrorCode::kForbidden, "you have no role in the tenant {}", Clip(named, 100));
+  // `*` covers any name, and routes trust a caller's own tenant. What a former one left may be
+  // read.
+  if (head.method != "GET" && named != kEveryTenant && config.FindTenant(named) == nullptr)
+    return Invalid("there is no tenant '{}'", Clip(named, 100));
+  return Grant{named, *role};
 }
 
 }  // namespace
@@ -67,12 +73,13 @@ Result<Token> Gate::ByToken(Store& store, const std::string& text) {
 }
 
 Result<Token> Gate::ByCookie(Store& store, const Operation& operation, const Request& head) {
-  const Site site(*services_.config.Get(), head);
+  const std::shared_ptr<const Config> config = services_.config.Get();
+  const Site site(*config, head);
   std::optional<Visitor> visitor = ASSAY_TRY(Resume(store, site.Read(Cookie::kSession)));
   if (!visitor) return Fail(ErrorCode::kUnknownCaller, "the session has ended; sign in again");
   ASSAY_TRY(site.CheckUseOfSession());
   ASSAY_TRY(Count(visitor->account));
-  Grant grant = ASSAY_TRY(GrantFor(store, operation, head, visitor->grants));
+  Grant grant = ASSAY_TRY(GrantFor(store, *config, operation, head, visitor->grants));
   visitor->token.tenant = std::move(grant.tenant);
   visitor->token.role = grant.role;
   return std::move(visitor->token);

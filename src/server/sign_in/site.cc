@@ -41,11 +41,14 @@ std::string Site::Read(Cookie cookie) const {
 
 // A link from another site needs no session, since the page that it opens asks for the data.
 void Site::Set(Reply& reply, Cookie cookie, std::string_view value, Duration lifetime) const {
+  // The browser's word shows a proxy that ends TLS without the configuration saying so.
+  const bool secure =
+      origin_.starts_with("https:") || request_.Header("origin").starts_with("https:");
   reply.headers.emplace_back(
-      "Set-Cookie", Format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite={}{}", NameOf(cookie),
-                           value, std::chrono::ceil<std::chrono::seconds>(lifetime).count(),
-                           cookie == Cookie::kSession ? "Strict" : "Lax",
-                           origin_.starts_with("https:") ? "; Secure" : ""));
+      "Set-Cookie",
+      Format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite={}{}", NameOf(cookie), value,
+             std::chrono::ceil<std::chrono::seconds>(lifetime).count(),
+             cookie == Cookie::kSession ? "Strict" : "Lax", secure ? "; Secure" : ""));
 }
 
 Result<> Site::CheckOrigin() const {
