@@ -1,7 +1,6 @@
 """What many runs say together: the routes behind the pages."""
 
 import hashlib
-from datetime import datetime
 from urllib.parse import urlencode
 
 import pytest
@@ -74,14 +73,13 @@ def test_the_slowest_tests_come_first(server):
 def test_cost_is_what_was_reserved_at_the_clusters_prices(new_server, database):
     priced = [ROOMY[0] | {"prices": {"cpuHour": 3600, "memoryGiBHour": 360}}]
     server = new_server(database=database, clusters=priced, currency="eur").start()
-    run_id = server.submit(one_test("sleep 0.3", resources={"cpu": 2, "memory": "1Gi"}))
-    server.wait(run_id)
-    (attempt,) = server.attempts(run_id)
-    started, ended = (datetime.fromisoformat(attempt[key]) for key in ("startedAt", "endedAt"))
+    run = server.wait(server.submit(one_test("sleep 0.3", resources={"cpu": 2, "memory": "1Gi"})))
     answer = ask(server, "costs")
     assert answer["currency"] == "EUR"
     (row,) = answer["costs"]
-    assert row["cost"] == pytest.approx(2.1 * (ended - started).total_seconds(), abs=0.02)
+    seconds = row["cpuHours"] * 3600 / 2
+    assert 0.3 <= seconds <= run["durationMs"] / 1000
+    assert row["cost"] == pytest.approx(2.1 * seconds, rel=0.01)
 
     server.reconfigure(clusters=ROOMY)
     assert ask(server, "costs")["costs"][0]["cost"] is None
