@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { changed, pageOf, positive } from "./address";
-import { bytes, duration, percent, relative, shellWord } from "./format";
+import { bytes, capital, duration, failureText, percent, relative, shellWord } from "./format";
 import { grantFor, mayAct } from "./grants";
 
 describe("figures", () => {
@@ -41,6 +41,17 @@ describe("users' text", () => {
       ["test", test],
     ]);
     expect(pageOf.run("../x?y")).toBe("/runs/..%2Fx%3Fy");
+  });
+
+  test("keeps its spelling at the start of a sentence", () => {
+    expect(
+      ["quota: none", "unit-7f3a failed", "a.py is gone", "maxAge is 7d"].map(capital),
+    ).toEqual(["Quota: none", "unit-7f3a failed", "a.py is gone", "maxAge is 7d"]);
+  });
+
+  test("names the kind of a failure once", () => {
+    for (const message of ["KeyError: 1", "1"])
+      expect(failureText({ kind: "KeyError", message })).toBe("KeyError: 1");
   });
 
   test("stays one word in a command", () => {

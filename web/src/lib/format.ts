@@ -56,7 +56,13 @@ export const shortCommit = (commit: string) =>
 
 export const shortDigest = (digest: string) => digest.slice(0, "sha256:".length + 12);
 
-export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+/** A first word that is an id or a path keeps its spelling. */
+export const capital = (text: string) =>
+  text.replace(/^[a-z](?=[a-z]*[:,.]?(\s|$))/, (letter) => letter.toUpperCase());
+
+/** Most frameworks start the message with its kind already. */
+export const failureText = ({ kind = "", message = "" }: { kind?: string; message?: string }) =>
+  message.startsWith(kind) ? message : [kind, message].filter(Boolean).join(": ");
 
 export const firstLine = (text: string) => text.trim().split("\n", 1)[0] ?? "";
 

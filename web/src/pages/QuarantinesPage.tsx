@@ -4,7 +4,7 @@ import { useGet, useTenants } from "../api/hooks";
 import { useScope } from "../api/scope";
 import type { Quarantine } from "../api/types";
 import { pageOf } from "../lib/address";
-import { plural, utc } from "../lib/format";
+import { failureText, plural, utc } from "../lib/format";
 import { look } from "../lib/looks";
 import { Badge } from "../ui/Badge";
 import { Field, FormButton, FormDialog, type Fields } from "../ui/Dialog";
@@ -121,7 +121,7 @@ function Actions({ entry }: { entry: Quarantine }) {
             {asker} asks to excuse {test}
             {entry.requestedUntil && ` until ${utc(entry.requestedUntil)}`}, when it fails with:
           </p>
-          <code>{[entry.failure.kind, entry.failure.message].filter(Boolean).join(": ")}</code>
+          <code>{failureText(entry.failure)}</code>
           {reason}
         </FormButton>
       )}
@@ -212,9 +212,7 @@ function Entries({ entries }: { entries: Quarantine[] }) {
                 <PageLink data-row className="mono" to={pageOf.test(entry, entry)}>
                   {entry.test}
                 </PageLink>
-                <small className="clamped">
-                  {[entry.failure.kind, entry.failure.message].filter(Boolean).join(": ")}
-                </small>
+                <small className="clamped">{failureText(entry.failure)}</small>
                 {entry.reason && <small>Reason: {entry.reason}</small>}
                 <div className="meta small">
                   <Link to={address.link({ id: entry.id })}>{entry.id}</Link>

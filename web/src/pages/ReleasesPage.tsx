@@ -3,8 +3,9 @@ import { useGet } from "../api/hooks";
 import { useScope } from "../api/scope";
 import type { Assessment } from "../api/types";
 import { pageOf } from "../lib/address";
-import { grouped, plural, shortDigest, utc } from "../lib/format";
+import { grouped, shortDigest, utc } from "../lib/format";
 import { look, type Look } from "../lib/looks";
+import { describeShortfall } from "../run/wording";
 import { Badge } from "../ui/Badge";
 import { Field, FormButton, type Fields } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
@@ -30,18 +31,18 @@ function standing({ met, certificate, rules }: Assessment): [Look, string] {
       look("No policy", "plain", "unknown"),
       "Its tenant has no certification policy. Add one under certification: in the configuration.",
     ];
-  const short = `It does not meet ${grouped(rules.filter(({ state }) => state !== "met").length)} of ${plural(rules.length, "rule")}`;
+  const short = `${describeShortfall({ rules })}.`;
   if (issued) {
     return met
       ? [certificateLook(certificate), `${issued}, and it still meets the policy.`]
-      : [look("Certified earlier", "warn", "warning"), `${issued}. ${short} now.`];
+      : [look("Certified earlier", "warn", "warning"), `${issued}. Now it ${short}`];
   }
   return met
     ? [
         look("Ready to certify", "live", "certificate"),
         "It meets the whole policy. Only a certificate puts that on the record.",
       ]
-    : [look("Not ready", "bad", "failed"), `${short}.`];
+    : [look("Not ready", "bad", "failed"), `It ${short}`];
 }
 
 function Actions({ assessment }: { assessment: Assessment }) {
@@ -97,7 +98,7 @@ function Standing({ assessment }: { assessment: Assessment }) {
           <h2 aria-live="polite">{label}</h2>
           <p>{why}</p>
         </div>
-        <small>Judged at {utc(assessment.judgedAt)}</small>
+        <small className="judged">Judged at {utc(assessment.judgedAt)}</small>
       </div>
     </div>
   );

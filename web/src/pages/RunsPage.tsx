@@ -60,7 +60,7 @@ function RunFilters() {
           },
         ]}
       />
-      <AddressField name="idPrefix" label="Suite or run id starts with" clears={firstPage} />
+      <AddressField name="idPrefix" label="Suite or run id" clears={firstPage} />
       <AddressField name="branch" label="Branch" clears={firstPage} />
       <AddressSelect
         name="verdict"
@@ -108,7 +108,8 @@ function RunFilters() {
 }
 
 function Outcome({ run }: { run: Run }) {
-  if (run.state === "waiting" && run.waitingFor) return <small>{describeWait(run)}</small>;
+  if (run.state === "waiting" && run.waitingFor)
+    return <small className="outcome">{describeWait(run)}</small>;
   const causes = new Set(run.suiteErrors.map((error) => error.cause));
   return (
     <div className="outcome">
@@ -160,6 +161,7 @@ export function RunsPage() {
           <>
             <Table
               label="Runs"
+              className="run-list"
               rows={page.runs}
               keyOf={(run) => run.runId}
               empty={<NoRuns filtered={given.length > 0} />}
@@ -173,10 +175,12 @@ export function RunsPage() {
                       <PageLink data-row className="strong" to={pageOf.run(run.runId)}>
                         {run.runId}
                       </PageLink>
+                      <span className="muted small">
+                        {!tenant && ` in ${run.tenant}`}
+                        {run.partial && " (partial)"}
+                      </span>
                       <div className="meta small">
                         <Origin run={run} />
-                        {!tenant && <span>{run.tenant}</span>}
-                        {run.partial && <span>partial</span>}
                       </div>
                     </>
                   ),

@@ -17,7 +17,7 @@ import { Output } from "../run/Output";
 import { Badge, CauseBadge } from "../ui/Badge";
 import { Chart } from "../ui/Chart";
 import { Icon } from "../ui/Icon";
-import { PageHead, Section, Stat } from "../ui/layout";
+import { PageHead, Section, ShowMore, Stat } from "../ui/layout";
 import { AddressField, PageLink, useAddress, useWindow } from "../ui/navigation";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/Table";
@@ -124,109 +124,106 @@ function FailureGroups({ health, named }: { health?: TestHealth; named: Named })
   );
 }
 
-function History({ runs, named }: { runs: Entry[]; named: Named }) {
-  const [shown, setShown] = useState(20);
+function Trends({ runs, named }: { runs: Entry[]; named: Named }) {
   const oldestFirst = [...runs].reverse();
   return (
-    <>
-      <div className="columns">
-        <div className="card stat">
-          <h2>Its last {plural(Math.min(runs.length, 100), "run")}, oldest first</h2>
-          <div className="strip">
-            {oldestFirst.slice(-100).map((entry) => {
-              const look = testLook(entry);
-              const label = `${look.label} at ${codeOf(entry)}`;
-              return (
-                <PageLink
-                  key={entry.runId}
-                  className={`tone-${look.tone}`}
-                  to={pageOf.run(entry.runId, named)}
-                  title={label}
-                  aria-label={label}
-                  tabIndex={-1}
-                >
-                  <Icon name={look.icon} />
-                </PageLink>
-              );
-            })}
-          </div>
-        </div>
-        <div className="card stat">
-          <h2>Duration</h2>
-          <Chart
-            name="Duration by run"
-            format={duration}
-            labels={oldestFirst.map((entry) => `${shortDay(entry.submittedAt)}, ${codeOf(entry)}`)}
-            series={[
-              {
-                name: "Its last attempt",
-                values: oldestFirst.map((entry) => (ran(entry) ? entry.durationMs : null)),
-              },
-            ]}
-          />
+    <div className="columns">
+      <div className="card stat">
+        <h2>Its last {plural(Math.min(runs.length, 100), "run")}, oldest first</h2>
+        <div className="strip">
+          {oldestFirst.slice(-100).map((entry) => {
+            const look = testLook(entry);
+            const label = `${look.label} at ${codeOf(entry)}`;
+            return (
+              <PageLink
+                key={entry.runId}
+                className={`tone-${look.tone}`}
+                to={pageOf.run(entry.runId, named)}
+                title={label}
+                aria-label={label}
+                tabIndex={-1}
+              >
+                <Icon name={look.icon} />
+              </PageLink>
+            );
+          })}
         </div>
       </div>
-      <Section title="History by commit">
-        <Table
-          label="History by commit"
-          rows={runs.slice(0, shown)}
-          keyOf={(entry) => entry.runId}
-          columns={[
+      <div className="card stat">
+        <h2>Duration</h2>
+        <Chart
+          name="Duration by run"
+          format={duration}
+          labels={oldestFirst.map((entry) => `${shortDay(entry.submittedAt)}, ${codeOf(entry)}`)}
+          series={[
             {
-              name: "Status",
-              cell: (entry) => (
-                <span className="meta">
-                  <Badge plain look={testLook(entry)} />
-                  <CauseBadge cause={entry.failureCause} />
-                </span>
-              ),
-            },
-            {
-              name: "Commit",
-              cell: (entry) =>
-                entry.commit ? (
-                  <code>{shortCommit(entry.commit)}</code>
-                ) : (
-                  <span className="no-data">not named</span>
-                ),
-            },
-            {
-              name: "Branch",
-              cell: (entry) =>
-                [entry.branch, entry.pullRequest && `#${entry.pullRequest}`]
-                  .filter(Boolean)
-                  .join(" "),
-            },
-            {
-              name: "Run",
-              cell: (entry) => (
-                <PageLink data-row to={pageOf.run(entry.runId, named)}>
-                  {entry.runId}
-                </PageLink>
-              ),
-            },
-            { name: "Attempts", kind: "number", cell: (entry) => entry.attempts },
-            {
-              name: "Duration",
-              kind: "number",
-              cell: (entry) => ran(entry) && duration(entry.durationMs),
-            },
-            {
-              name: "Submitted",
-              kind: "number",
-              cell: (entry) => <When time={entry.submittedAt} />,
+              name: "Its last attempt",
+              values: oldestFirst.map((entry) => (ran(entry) ? entry.durationMs : null)),
             },
           ]}
         />
-        {runs.length > shown && (
-          <div>
-            <button onClick={() => setShown(shown + 200)}>
-              Show more of the other {grouped(runs.length - shown)}
-            </button>
-          </div>
-        )}
-      </Section>
-    </>
+      </div>
+    </div>
+  );
+}
+
+function History({ runs, named }: { runs: Entry[]; named: Named }) {
+  const [shown, setShown] = useState(20);
+  return (
+    <Section title="History by commit">
+      <Table
+        label="History by commit"
+        rows={runs.slice(0, shown)}
+        keyOf={(entry) => entry.runId}
+        columns={[
+          {
+            name: "Status",
+            cell: (entry) => (
+              <span className="meta">
+                <Badge plain look={testLook(entry)} />
+                <CauseBadge cause={entry.failureCause} />
+              </span>
+            ),
+          },
+          {
+            name: "Commit",
+            cell: (entry) =>
+              entry.commit ? (
+                <code>{shortCommit(entry.commit)}</code>
+              ) : (
+                <span className="no-data">not named</span>
+              ),
+          },
+          {
+            name: "Branch",
+            cell: (entry) =>
+              [entry.branch, entry.pullRequest && `#${entry.pullRequest}`]
+                .filter(Boolean)
+                .join(" "),
+          },
+          {
+            name: "Run",
+            cell: (entry) => (
+              <PageLink data-row to={pageOf.run(entry.runId, named)}>
+                {entry.runId}
+              </PageLink>
+            ),
+          },
+          { name: "Attempts", kind: "number", cell: (entry) => entry.attempts },
+          {
+            name: "Duration",
+            kind: "number",
+            cell: (entry) => ran(entry) && duration(entry.durationMs),
+          },
+          {
+            name: "Submitted",
+            kind: "number",
+            cell: (entry) => <When time={entry.submittedAt} />,
+          },
+        ]}
+      />
+      <ShowMore left={runs.length - shown} step={200} onMore={(step) => setShown(shown + step)} />
+    </Section>
   );
 }
 
@@ -288,8 +285,9 @@ export function TestPage() {
           ) : (
             <>
               <Health history={history} />
-              <History runs={history.runs} named={named} />
+              <Trends runs={history.runs} named={named} />
               <FailureGroups health={history.health} named={named} />
+              <History runs={history.runs} named={named} />
             </>
           )
         }

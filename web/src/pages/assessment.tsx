@@ -4,7 +4,7 @@ import { useScope } from "../api/scope";
 import type { Assessment, Certificate } from "../api/types";
 import { pageOf } from "../lib/address";
 import { download } from "../lib/download";
-import { capital, grouped, shortCommit, utc } from "../lib/format";
+import { grouped, shortCommit, utc } from "../lib/format";
 import { look, runLook } from "../lib/looks";
 import { Badge } from "../ui/Badge";
 import { Icon } from "../ui/Icon";
@@ -72,8 +72,8 @@ export function Evidence({
                 <div>
                   {rule.requirement} <code className="muted">{rule.rule}</code>
                   {rule.reasons.map((reason) => (
-                    <p key={reason} className="strong">
-                      {capital(reason)}
+                    <p key={reason} className="why-unmet">
+                      {reason}
                     </p>
                   ))}
                 </div>
@@ -153,7 +153,7 @@ export function Evidence({
               cell: (run) => (
                 <>
                   <Badge plain look={runLook(run)} />
-                  <small>{run.restedOn ? "Rested on" : "Not rested on"}</small>
+                  <small>{run.restedOn ? "Relied on" : "Not relied on"}</small>
                 </>
               ),
             },

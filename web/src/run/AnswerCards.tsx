@@ -80,7 +80,7 @@ export function AnswerCards({ assessment }: { assessment?: Assessment }) {
         reply={explanation && whereTimeWent(run, explanation)}
         failed={asked.explanation.error}
       >
-        <Link to={links.tab("timeline")}>See the timeline</Link>
+        <Link to={links.tab("timeline")}>Timeline</Link>
       </Card>
       <Card question="Can we ship?" reply={canItShip(run, assessment)}>
         {run.release && <PageLink to={pageOf.release(run)}>Each rule of {run.release}</PageLink>}

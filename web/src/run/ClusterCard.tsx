@@ -1,47 +1,14 @@
 import { useEffect, useRef, useState } from "react";
 import { Link } from "react-router";
 import type { Cause, FailureCluster, Test, Triage } from "../api/types";
-import { pageOf } from "../lib/address";
-import { duration, firstLine, grouped, plural, testLabel } from "../lib/format";
-import { testLook } from "../lib/looks";
+import { grouped, plural, testLabel } from "../lib/format";
 import { Badge, CauseBadge } from "../ui/Badge";
 import { Icon } from "../ui/Icon";
-import { PageLink, useAddress } from "../ui/navigation";
-import { useRunLinks } from "./links";
+import { ShowMore } from "../ui/layout";
+import { useAddress } from "../ui/navigation";
 import { ResultOutput } from "./Output";
-import { useRun } from "./source";
+import { TestRow } from "./TestRow";
 import { noveltyLook } from "./wording";
-
-export function TestRow({ test }: { test: Test }) {
-  const { run } = useRun();
-  const links = useRunLinks();
-  return (
-    <div className="test-row">
-      <Badge plain look={testLook(test)} />
-      <Link data-row className="name mono" to={links.test(test)} title={test.test}>
-        {testLabel(test)}
-      </Link>
-      {test.reason && (
-        <small className="reason" title={test.reason}>
-          {firstLine(test.reason)}
-        </small>
-      )}
-      {test.quarantine && (
-        <PageLink className="small aside" to={pageOf.quarantine(run.tenant, test.quarantine)}>
-          {test.quarantine}
-        </PageLink>
-      )}
-      {test.failureCause && (
-        <span className="aside">
-          <CauseBadge cause={test.failureCause} />
-        </span>
-      )}
-      <small className="took">
-        {test.durationMs !== undefined && test.attempts !== 0 && duration(test.durationMs)}
-      </small>
-    </div>
-  );
-}
 
 interface Props {
   cluster: FailureCluster;
@@ -56,7 +23,7 @@ export function ClusterCard({ cluster, triage, linked, openAtFirst }: Props) {
   const card = useRef<HTMLElement>(null);
   const [chosen, setOpen] = useState<boolean>();
   const open = chosen ?? (openAtFirst || linked);
-  const [shown, setShown] = useState(3);
+  const [shown, setShown] = useState(tests.length > 5 ? 3 : 5);
   useEffect(() => {
     if (linked) card.current?.scrollIntoView({ block: "nearest" });
   }, [linked]);
@@ -88,7 +55,7 @@ export function ClusterCard({ cluster, triage, linked, openAtFirst }: Props) {
         ))}
         {count("passed") > 0 && <span>{grouped(count("passed"))} passed on a retry</span>}
         {count("quarantined") > 0 && <span>{grouped(count("quarantined"))} quarantined</span>}
-        {owners.length > 0 && <span>suggested owner {owners.join(" ")}</span>}
+        {owners.length > 0 && <span>Suggested owner: {owners.join(" ")}</span>}
       </div>
       {open && (
         <>
@@ -101,14 +68,16 @@ export function ClusterCard({ cluster, triage, linked, openAtFirst }: Props) {
           <ul className="rows">
             {tests.slice(0, shown).map((test, index) => (
               <li key={index}>
-                <TestRow test={test} />
+                <TestRow test={test} brief={causes.size === 1} />
               </li>
             ))}
             {tests.length > shown && (
               <li>
-                <button className="link" onClick={() => setShown(shown + 100)}>
-                  Show more of the other {grouped(tests.length - shown)}
-                </button>
+                <ShowMore
+                  left={tests.length - shown}
+                  step={100}
+                  onMore={(step) => setShown(shown + step)}
+                />
               </li>
             )}
           </ul>

@@ -6,6 +6,8 @@ import { sentence } from "../ui/states";
 import { failingLine } from "./failingLine";
 import { useEvidence } from "./source";
 
+const excerptLines = 8;
+
 interface Props {
   message: string;
   caption?: string;
@@ -25,8 +27,9 @@ export function Output({ text, message, caption, excerpt = false }: Props & { te
     if (whole && box.current && mark)
       box.current.scrollTop = mark.offsetTop - box.current.clientHeight / 3;
   }, [whole, lines]);
-  const from = whole ? 0 : Math.max(failing - 3, 0);
-  const shown = lines.slice(from, whole ? undefined : from + 8);
+  const cut = !whole && lines.length > excerptLines + 2;
+  const from = cut ? Math.max(Math.min(failing - 4, lines.length - excerptLines), 0) : 0;
+  const shown = cut ? lines.slice(from, from + excerptLines) : lines;
   return (
     <figure className="output">
       {(caption ?? shown.length < lines.length) && (

@@ -141,7 +141,7 @@ export function RunView({ actions, assessment }: { actions?: ReactNode; assessme
       >
         {actions}
       </PageHead>
-      <div className="card glance">
+      <div className={`card glance glance-${tab}`}>
         <Verdict run={run} />
         <AnswerCards assessment={assessment} />
       </div>

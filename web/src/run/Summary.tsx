@@ -1,16 +1,17 @@
 import { useState } from "react";
 import { Link } from "react-router";
-import type { Run, Test, Triage } from "../api/types";
+import type { FailureCluster, Run, Test, Triage } from "../api/types";
 import { positive } from "../lib/address";
-import { capital, firstLine, grouped, plural, sum } from "../lib/format";
+import { capital, firstLine, grouped, plural } from "../lib/format";
 import { CauseBadge } from "../ui/Badge";
-import { Section } from "../ui/layout";
+import { Section, ShowMore } from "../ui/layout";
 import { useAddress } from "../ui/navigation";
 import { Empty, Loaded, Notice } from "../ui/states";
-import { ClusterCard, TestRow } from "./ClusterCard";
+import { ClusterCard } from "./ClusterCard";
 import { useRunLinks } from "./links";
 import { Output } from "./Output";
 import { useAttempts, useEvidence, useRun, useTriage } from "./source";
+import { TestRow } from "./TestRow";
 import { shardName } from "./wording";
 
 const shownAtFirst = 10;
@@ -40,26 +41,14 @@ function SuiteErrors() {
   );
 }
 
-function Clusters({ triage }: { triage: Triage }) {
+const tolerated = ({ status }: Test) => status === "passed" || status === "quarantined";
+const failsTheRun = ({ tests }: FailureCluster) => !tests.every(tolerated);
+
+function Clusters({ clusters, triage }: { clusters: FailureCluster[]; triage: Triage }) {
   const [shown, setShown] = useState(shownAtFirst);
   const linked = positive(useAddress().get("cluster"));
-  const failing = (tests: Test[]) =>
-    tests.some(({ status }) => status !== "passed" && status !== "quarantined");
-  // What fails the run comes first, and of that what is new.
-  const rank = ({ tests, state }: Triage["clusters"][number]) =>
-    failing(tests) ? Number(state !== "new") : 2;
-  const clusters = [...triage.clusters].sort((a, b) => rank(a) - rank(b));
-  if (clusters.length === 0) return null;
-  const failures = sum(clusters.map(({ tests }) => tests.length));
   return (
-    <Section
-      title={`${plural(failures, "failure")} with ${plural(clusters.length, "likely cause")}`}
-    >
-      {triage.leftOut ? (
-        <Notice tone="warn">
-          {grouped(triage.leftOut)} more were not looked at. They are under Tests.
-        </Notice>
-      ) : null}
+    <>
       {clusters.map(
         (cluster, index) =>
           (index < shown || cluster.example.sequence === linked) && (
@@ -68,17 +57,44 @@ function Clusters({ triage }: { triage: Triage }) {
               cluster={cluster}
               triage={triage}
               linked={cluster.example.sequence === linked}
-              openAtFirst={index < openAtFirst && failing(cluster.tests)}
+              openAtFirst={index < openAtFirst && failsTheRun(cluster)}
             />
           ),
       )}
-      {clusters.length > shown && (
-        <div>
-          <button onClick={() => setShown(shown + 50)}>
-            Show more of the other {grouped(clusters.length - shown)}
-          </button>
-        </div>
-      )}
+      <ShowMore
+        left={clusters.length - shown}
+        step={50}
+        onMore={(step) => setShown(shown + step)}
+      />
+    </>
+  );
+}
+
+function Failures({ triage }: { triage: Triage }) {
+  const known = ({ state }: FailureCluster) => Number(state !== "new");
+  const clusters = triage.clusters.filter(failsTheRun).sort((a, b) => known(a) - known(b));
+  if (clusters.length === 0) return null;
+  const failures = clusters.flatMap(({ tests }) => tests).filter((test) => !tolerated(test));
+  return (
+    <Section
+      title={`${plural(failures.length, "failure")} with ${plural(clusters.length, "likely cause")}`}
+    >
+      {triage.leftOut ? (
+        <Notice tone="warn">
+          {grouped(triage.leftOut)} more were not looked at. They are under Tests.
+        </Notice>
+      ) : null}
+      <Clusters clusters={clusters} triage={triage} />
+    </Section>
+  );
+}
+
+function ToleratedFailures({ triage }: { triage: Triage }) {
+  const clusters = triage.clusters.filter((cluster) => !failsTheRun(cluster));
+  if (clusters.length === 0) return null;
+  return (
+    <Section title="Failures that a retry or a quarantine made up for">
+      <Clusters clusters={clusters} triage={triage} />
     </Section>
   );
 }
@@ -111,7 +127,7 @@ function LostShards() {
 
 const groups = {
   failed: "",
-  missing: "They were planned and gave no result, so the run cannot pass.",
+  missing: "They were planned and gave no result of their own, so the run cannot pass.",
   flaky: "They failed, and then passed on the same code.",
   quarantined: "They failed in a way that a quarantine excuses, which fails no run.",
 };
@@ -175,17 +191,18 @@ export function Summary() {
       <SuiteErrors />
       <Loaded query={triage} what="the causes of failure">
         {(found) =>
-          quiet && found.clusters.length === 0 ? <Nothing /> : <Clusters triage={found} />
+          quiet && found.clusters.length === 0 ? <Nothing /> : <Failures triage={found} />
         }
       </Loaded>
       {/* Triage only advises, so the failures show without it too. */}
-      {failed > 0 && (triage.error || triage.data?.clusters.length === 0) && (
+      {failed > 0 && (triage.error || triage.data?.clusters.some(failsTheRun) === false) && (
         <Group status="failed" />
       )}
       <LostShards />
       {(["missing", "flaky", "quarantined"] as const).map(
         (status) => run.counts[status] > 0 && <Group key={status} status={status} />,
       )}
+      {triage.data && <ToleratedFailures triage={triage.data} />}
     </>
   );
 }

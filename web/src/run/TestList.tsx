@@ -6,8 +6,8 @@ import { statusLook } from "../lib/looks";
 import { AddressField, Choices, useAddress } from "../ui/navigation";
 import { Empty, Loaded } from "../ui/states";
 import { VirtualRows } from "../ui/VirtualRows";
-import { TestRow } from "./ClusterCard";
 import { freshness, useRun } from "./source";
+import { TestRow } from "./TestRow";
 
 const statuses = [
   "failed",

@@ -103,13 +103,22 @@ function Findings({ explanation }: { explanation: Explanation }) {
   const links = useRunLinks();
   const { longest, slowestTest, preemptions, pausedMs = 0, guessedDurations } = explanation;
   if (!longest) return null;
+  const firstTries = explanation.shards.filter((shard) => shard.try === 1);
+  const laterTries = explanation.shards.length - firstTries.length;
   return (
     <ul className="findings">
       <li>
         {describeLongest(longest)}
         {!longest.setsRunLength &&
-          " Nothing took more than a shard's share, so the amount of work set the run's length."}
+          " Nothing took longer, and that is within one shard's share of the work."}
       </li>
+      {laterTries > 0 && (
+        <li>
+          The shards' first tries ended after{" "}
+          {duration(Math.max(...firstTries.map(({ endedMs }) => endedMs)))}. What failed or was left
+          took {plural(laterTries, "more try", "more tries")}.
+        </li>
+      )}
       {slowestTest && (
         <li>
           <p>

@@ -102,9 +102,13 @@ test("the machines are told from the tests", () => {
   };
   const run = aRun({ failed: 1 }, {});
   expect(whoseFault(run, [], aTriage("new")).label).toBe("The tests");
-  expect(whoseFault(run, [lost], aTriage("new")).label).toBe("Both");
-  expect(whoseFault(run, [lost], aTriage()).label).toBe("The platform");
-  expect(whoseFault(run, [], aTriage("new", { failureCause: "environment" })).label).toBe(
+  expect(whoseFault(run, [lost], aTriage("new")).label).toBe("The tests");
+  expect(whoseFault(aRun({ failed: 1, missing: 1 }, {}), [lost], aTriage("new")).label).toBe(
+    "Both",
+  );
+  const cutShort = aRun({ missing: 1 }, { verdict: "incomplete" });
+  expect(whoseFault(cutShort, [lost], aTriage()).label).toBe("The platform");
+  expect(whoseFault(cutShort, [], aTriage("new", { failureCause: "environment" })).label).toBe(
     "The environment",
   );
 });

@@ -1,8 +1,8 @@
 // The questions that people bring to a run, answered from its evidence and no further.
 import type { Assessment, Cause, Explanation, Run, ShardAttempt, Triage } from "../api/types";
-import { duration, grouped, percent, plural, sum } from "../lib/format";
+import { duration, percent, plural, sum } from "../lib/format";
 import { look, runLook, type Look } from "../lib/looks";
-import { phases } from "./wording";
+import { describeShortfall, phases } from "./wording";
 
 export interface Reply extends Look {
   detail: string;
@@ -92,9 +92,8 @@ export function troubles(
   for (const cause of ["test", "environment", "platform"] as const) {
     const hit = tests.filter((test) => (test.failureCause ?? "test") === cause).length;
     const { failed, quarantined, flaky } = run.counts;
-    // Triage leaves out what is past its limit, but the run has counted it.
-    const count =
-      cause === "test" && triage.leftOut ? Math.max(hit, failed + quarantined + flaky) : hit;
+    // The verdict's own figure comes first. Triage also leaves out what is past its limit.
+    const count = cause === "test" ? failed || Math.max(hit, quarantined + flaky) : hit;
     const shards =
       cause === "test" ? 0 : attempts.filter(({ failureCause }) => failureCause === cause).length;
     const errors = run.suiteErrors.filter((error) => error.cause === cause).length;
@@ -111,10 +110,17 @@ export function troubles(
 export function whoseFault(run: Run, attempts: ShardAttempt[], triage: Triage): Reply {
   const { test, environment, platform } = troubles(run, attempts, triage);
   const recovered = run.verdict === "passed" ? "A retry or a quarantine made up for it." : "";
-  if (test && (environment || platform)) return reply(recovered, "Both", "plain", "warning");
-  if (environment && platform) return reply(recovered, "The machines", "platform", "platform");
-  if (environment) return reply(recovered, "The environment", "environment", "environment");
-  if (platform) return reply(recovered, "The platform", "platform", "platform");
+  const machinesMadeUp =
+    run.verdict === "failed" &&
+    run.counts.missing === 0 &&
+    run.suiteErrors.every(({ cause }) => cause === "test");
+  const machines = Boolean(environment ?? platform) && !(test && machinesMadeUp);
+  if (test && machines) return reply(recovered, "Both", "plain", "warning");
+  if (machines && environment && platform)
+    return reply(recovered, "The machines", "platform", "platform");
+  if (machines && environment)
+    return reply(recovered, "The environment", "environment", "environment");
+  if (machines && platform) return reply(recovered, "The platform", "platform", "platform");
   const node = triage.clusters.find(({ state }) => state === "tiedToNode")?.node;
   if (node)
     return reply(
@@ -127,9 +133,11 @@ export function whoseFault(run: Run, attempts: ShardAttempt[], triage: Triage): 
     return reply("Another system ran the tests.", "Not known", "plain", "imported");
   if (test)
     return reply(
-      "No machine failed.",
+      (environment ?? platform)
+        ? "A machine failed too, but its work was redone."
+        : "No machine failed.",
       "The tests",
-      run.verdict === "passed" ? "warn" : "bad",
+      run.verdict === "failed" || run.counts.failed > 0 ? "bad" : "warn",
       "test",
     );
   if (!run.verdict) return reply("Nothing has failed yet.", "Neither so far", "plain", "waiting");
@@ -150,7 +158,7 @@ export function whereTimeWent(run: Run, explanation: Explanation): Reply {
   const why =
     most.key !== "testsMs"
       ? `: ${most.meaning}.`
-      : longest?.setsRunLength && run.counts.tests > 1
+      : run.verdict && longest?.setsRunLength && run.counts.tests > 1
         ? `. ${longest.name} set the length.`
         : `, on ${plural(run.shards, "shard")}.`;
   return reply(
@@ -163,10 +171,9 @@ export function whereTimeWent(run: Run, explanation: Explanation): Reply {
 
 export function canItShip(run: Run, assessment?: Assessment): Reply {
   if (assessment?.rules.length) {
-    const unmet = assessment.rules.filter(({ state }) => state !== "met").length;
     if (!assessment.met)
       return reply(
-        `${assessment.release} does not meet ${grouped(unmet)} of ${plural(assessment.rules.length, "rule")}.`,
+        `${assessment.release} ${describeShortfall(assessment)}.`,
         "No",
         "bad",
         "failed",

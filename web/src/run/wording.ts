@@ -1,4 +1,4 @@
-import type { Explanation, FailureCluster, Run, Triage } from "../api/types";
+import type { Assessment, Explanation, FailureCluster, Run, Triage } from "../api/types";
 import { duration, firstLine, grouped, plural } from "../lib/format";
 import { look, type Look } from "../lib/looks";
 
@@ -71,6 +71,12 @@ export function describeVerdict(run: Run): string {
   }
 }
 
+export function describeShortfall({ rules }: Pick<Assessment, "rules">): string {
+  const count = (state: string) => rules.filter((rule) => rule.state === state).length;
+  const unjudged = count("unjudged") > 0 ? `, and ${count("unjudged")} cannot be judged` : "";
+  return `does not meet ${count("unmet")} of ${plural(rules.length, "rule")}${unjudged}`;
+}
+
 export function describeLongest(longest: NonNullable<Explanation["longest"]>): string {
   const length = longest.setsRunLength ? ", and set the run's length" : "";
   const split =
@@ -105,7 +111,7 @@ export const phases = [
   {
     key: "capacityMs",
     name: "Capacity",
-    meaning: "waiting for a machine with CPU and memory to spare",
+    meaning: "waiting for a machine with room",
   },
   { key: "startUpMs", name: "Start-up", meaning: "setup, and listing the tests" },
   { key: "testsMs", name: "Tests", meaning: "until the slowest shard ended" },

@@ -1,4 +1,6 @@
 import { useRef, useState } from "react";
+import { duration } from "../lib/format";
+import { roundTop, roundTopOfTime } from "./ticks";
 import { useSize } from "./useSize";
 import { Figure } from "./values";
 
@@ -19,19 +21,13 @@ interface Props {
 
 const [height, top, bottom, left, right] = [132, 8, 20, 54, 6];
 
-/** A round number at or above the greatest value. */
-function ceiling(most: number) {
-  const unit = 10 ** Math.floor(Math.log10(most));
-  return ([1, 2, 3, 4, 6, 8].find((step) => step * unit >= most) ?? 10) * unit;
-}
-
 export function Chart({ name, labels, series, format, bars = false }: Props) {
   const box = useRef<HTMLElement>(null);
   const { width } = useSize(box);
   const [pointed, setPointed] = useState<number>();
   const known = series.flatMap(({ values }) => values.filter((value) => value !== null));
   const most = Math.max(...known, 0);
-  const scale = most > 0 ? ceiling(most) : 1;
+  const scale = most > 0 ? (format === duration ? roundTopOfTime : roundTop)(most) : 1;
   const step = Math.max(width - left - right, 1) / Math.max(labels.length, 1);
   const x = (index: number) => left + (index + 0.5) * step;
   const y = (value: number) => top + (height - top - bottom) * (1 - value / scale);

@@ -14,20 +14,21 @@ export interface Column<Row> {
 
 interface Props<Row> {
   label: string;
+  className?: string;
   rows: Row[];
   columns: (Column<Row> | false)[];
   keyOf: (row: Row) => string | number;
   empty?: ReactNode;
 }
 
-export function Table<Row>({ label, rows, columns, keyOf, empty }: Props<Row>) {
+export function Table<Row>({ label, className = "", rows, columns, keyOf, empty }: Props<Row>) {
   const address = useAddress();
   if (rows.length === 0) return empty;
   const shown = columns.filter((column) => column !== false);
   const sorted = shown.find((column) => column.order && column.name === address.get("sort"));
   const rank = (row: Row) => sorted?.order?.(row) ?? -1;
   return (
-    <div className="card table">
+    <div className={`card table ${className}`}>
       <table aria-label={label}>
         <thead>
           <tr>

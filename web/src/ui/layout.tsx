@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from "react";
+import { grouped } from "../lib/format";
 
 export function PageHead({
   title,
@@ -46,6 +47,26 @@ export function Section({
       </div>
       {children}
     </section>
+  );
+}
+
+/** Offers the next `step` of the items that a list has left out. */
+export function ShowMore({
+  left,
+  step,
+  onMore,
+}: {
+  left: number;
+  step: number;
+  onMore: (step: number) => void;
+}) {
+  if (left <= 0) return null;
+  return (
+    <div>
+      <button className="link" onClick={() => onMore(step)}>
+        {left > step ? `Show ${step} more of ${grouped(left)}` : `Show ${left} more`}
+      </button>
+    </div>
   );
 }
 

@@ -40,7 +40,7 @@ export function AuditLog() {
                   cell: (entry) => (
                     <>
                       {entry.actor}
-                      <small>{entry.tenant}</small>
+                      <small>{entry.tenant === "*" ? "every tenant" : entry.tenant}</small>
                     </>
                   ),
                 },
