@@ -95,7 +95,11 @@ def test_events_resume_after_a_disconnect_and_a_restart(server, witness):
     assert [name for name, _, _ in after[-2:]] == ["run", "end"]
     assert after[-2][2]["verdict"] == "passed"
     streamed = [data for name, _, data in before + after if name == "result"]
-    assert streamed == server.results(run_id)
+    only_in_a_page = ("shardAttempt", "reproduce")
+    assert streamed == [
+        {key: value for key, value in result.items() if key not in only_in_a_page}
+        for result in server.results(run_id)
+    ]
     assert len(streamed) == 40
 
 

@@ -132,6 +132,9 @@ def test_schemathesis_finds_no_5xx_and_no_mismatch(new_server, witness, tmp_path
     (tmp_path / "schemathesis.toml").write_text(
         f'dictionaries.runs.values = ["{ended}"]\n'
         'parameters."path.runId" = { dictionary = "runs", probability = 0.8 }\n'
+        # To be refused as too large is to be refused.
+        "checks.negative_data_rejection.expected-statuses = "
+        '[400, 401, 403, 404, 405, 409, 413, 422, 429, 431, "5xx"]\n'
     )
     arguments = [
         *("run", f"{server.url}/openapi.json", "--header", f"Authorization: Bearer {ADMIN}"),

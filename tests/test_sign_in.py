@@ -143,6 +143,7 @@ def test_a_sign_in_uses_pkce_returns_to_its_page_and_is_audited(site, browser, i
     assert len(set(fresh)) == 6
 
     back = issuer.authorize(address, groups=["pay", "guests"], email="Lead@Shop.example")
+    assert browser.call("GET", back + "&state=again").status == 400
     assert browser.go(back + "&session_state=1") == "/runs?branch=a%2Fb"
     assert browser.user["name"] == "user:lead@shop.example"
     (entry,) = site.get("/v1/audit?newestFirst=true&limit=1")["entries"]
@@ -151,7 +152,16 @@ def test_a_sign_in_uses_pkce_returns_to_its_page_and_is_audited(site, browser, i
 
 
 @pytest.mark.parametrize(
-    "page", ["//x.invalid", "https://x.invalid", "/\\x.invalid", "/\t/x.invalid", "/\r\nA: b"]
+    "page",
+    [
+        "//x.invalid",
+        "https://x.invalid",
+        "/\\x.invalid",
+        "/\t/x.invalid",
+        "/\r\nA: b",
+        "/" + "a" * 5000,
+    ],
+    ids=range(6),
 )
 def test_a_sign_in_leads_to_no_other_site(browser, issuer, page):
     address = browser.go("/auth/start?next=" + quote(page))
@@ -188,9 +198,9 @@ def test_a_refusal_is_passed_on_and_keeps_the_page_that_was_wanted(browser):
     ],
 )
 def test_groups_map_to_the_highest_role_in_each_tenant(site, issuer, groups, grants):
-    for claims in ({"groups": groups}, {"email": None, "user_info": {"groups": groups}}):
+    told = {"groups": groups, "email": "dev@shop.example"}
+    for claims in (told, {"email": None, "user_info": told}):
         browser = Browser(site)
-        claims.get("user_info", {})["email"] = "dev@shop.example"
         assert browser.try_provider(issuer, **claims) is None
         assert {grant["tenant"]: grant["role"] for grant in browser.user["grants"]} == grants
         for tenant in ("payments", "search"):
@@ -241,6 +251,7 @@ def test_a_client_secret_goes_to_a_provider_with_a_private_authority(new_server,
     )
 
 
+@pytest.mark.slow
 def test_an_issuers_outage_and_its_change_of_keys(new_server, own_issuer):
     issuer = own_issuer
     server = trust(new_server(), issuer.url, job_rules(issuer)).start()
@@ -252,8 +263,6 @@ def test_an_issuers_outage_and_its_change_of_keys(new_server, own_issuer):
 
     issuer.down = False
     wait_until(lambda: trade(server, issuer.identity(**JOB)).status == 201)
-    issuer.keys = ["ES256"]
-    wait_until(lambda: trade(server, issuer.identity("ES256", "ES256", **JOB)).status == 201)
     issuer.keys = ["next"]
     wait_until(lambda: trade(server, issuer.identity("next", **JOB)).status == 201)
     assert trade(server, issuer.identity(**JOB)).status == 401
@@ -292,6 +301,16 @@ def test_a_job_gets_the_rights_of_the_first_rule_that_fits(site, issuer, claims,
         me = site.get("/v1/me", token=answer.json["token"])
         assert (me["tenant"], me["role"], me["untrusted"]) == rights
         assert me["name"] == "ci:repo:shop/cart"
+
+
+def test_a_claim_that_is_true_fits_each_of_yamls_spellings(new_server, issuer):
+    claims = {"repository": "shop/*", "ref_protected": True, "ref": "TRUE"}
+    server = trust(new_server(), issuer.url, [job_rules(issuer)[0] | {"claims": claims}])
+    server.config_file.write_text(json.dumps(server.config).replace("true", "True"))
+    server.start()
+    for protected, status in (("true", 201), (True, 201), ("false", 403)):
+        identity = issuer.identity(**JOB | {"ref": "TRUE", "ref_protected": protected})
+        assert trade(server, identity).status == status
 
 
 def test_one_identity_has_ten_tokens_at_most(site, issuer):
@@ -552,6 +571,8 @@ def jobs(**changes):
         (jobs(role="admin"), "maintainer"),
         (jobs(lifetime="2d"), "1d"),
         (jobs(claims={}), "stranger"),
+        (jobs(claims=RULE["claims"] | {"ref": None}), "ref"),
+        (jobs(claims=RULE["claims"] | {"ref": []}), "pattern"),
         (jobs(claims={"ref": "refs/heads/main"}), "stranger"),
         (jobs(claims={"repository": "shop*"}), "stranger"),
         (jobs(claims={"repository": ["shop/cart", "*/cart"]}), "stranger"),

@@ -83,10 +83,17 @@ Result<GroupRole> ReadGroupRole(const Entry& entry, const Config& config) {
   return role;
 }
 
+// Unquoted, YAML's True is the `true` of a token.
+Result<std::string> ReadPattern(const Entry& entry) {
+  const std::string text = ASSAY_TRY(Line(entry));
+  const std::string lower = Lowercase(text);
+  return entry.value.Tag() == "?" && (lower == "true" || lower == "false") ? lower : text;
+}
+
 Result<> ReadClaims(const Entry& entry, JobRule& rule) {
   const std::vector<Entry> claims = ASSAY_TRY(yaml::Mapping(entry, "{repository: shop/*}"));
   for (const Entry& claim : claims) {
-    rule.claims[claim.key] = ASSAY_TRY(yaml::Each<Line>(claim));
+    rule.claims[claim.key] = ASSAY_TRY(yaml::Each<ReadPattern>(claim));
     if (rule.claims[claim.key].empty())
       return claim.Refuse("expected a pattern, or a list of them");
   }

@@ -62,8 +62,8 @@ paths:
       summary: Who is signed in with this browser's cookie, and how one can sign in
       description: |
         A route under /v1 takes the cookie in place of a token. It then acts for the tenant of the run
-        in its path, or else the one in the header `Assay-Tenant`, or else the first of `grants`. Any
-        method but GET needs the header `X-CSRF-Token`.
+        in its path, or else the one in the parameter `tenant` or the header `Assay-Tenant`, or else
+        the first of `grants`. Any method but GET needs the header `X-CSRF-Token`.
       security: []
       responses: &session
         "200": {description: The session., content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
@@ -90,9 +90,9 @@ paths:
       summary: Send the browser to the OpenID Connect provider
       security: []
       parameters:
-        - {name: next, in: query, description: The page to come back to., schema: {type: string, maxLength: 4000}}
+        - {name: next, in: query, description: The page to come back to., schema: {type: string}}
       responses: &redirect
-        "303": {description: "The next step, or /?signInError=TEXT."}
+        "303": {description: "The next step, or the page to come back to with ?signInError=TEXT."}
         4XX: *problem
         "503": *problem
   /auth/callback:
@@ -101,7 +101,7 @@ paths:
       summary: Where the provider sends the browser back to
       security: []
       parameters:
-        - {name: code, in: query, schema: &answer {type: string, maxLength: 8000}}
+        - {name: code, in: query, schema: &answer {type: string}}
         - {name: state, in: query, schema: *answer}
         - {name: iss, in: query, schema: *answer}
         - {name: error, in: query, schema: *answer}

@@ -93,9 +93,8 @@ class Issuer(Receiver):
         claims = {name: value for name, value in (usual | claims).items() if value is not None}
         for name in claims.keys() & {"exp", "iat", "nbf"}:
             claims[name] += int(time.time())
-        secret = {"none": None, "HS256": public_jwk(key)["n"] if alg == "HS256" else None}
-        headers = {"kid": key} | (header or {})
-        return alter(jwt.encode(claims, secret.get(alg, private_key(key)), alg, headers))
+        secret = {"none": None, "HS256": public_jwk("main")["n"]}.get(alg, private_key(key))
+        return alter(jwt.encode(claims, secret, alg, {"kid": key} | (header or {})))
 
     def authorize(self, address, user_info=None, **claims):
         """Lets in whoever was sent to `address`, and gives the way back."""

@@ -1,6 +1,9 @@
 #include "server/sign_in/auth_routes.h"
 
+#include <algorithm>
+
 #include "base/text.h"
+#include "formats/json.h"
 #include "server/log.h"
 #include "server/sign_in/code_flow.h"
 #include "server/sign_in/job_tokens.h"
@@ -10,6 +13,14 @@ namespace {
 
 constexpr std::int64_t kMaxBodyBytes = 20U << 10U;
 constexpr std::size_t kMostWaiting = 500;
+
+void DropUnknownQuery(const Operation& operation, Request& request) {
+  const boost::json::array& known = ItemsAt(*operation.description, "parameters");
+  std::erase_if(request.query, [&](const auto& sent) {
+    return std::ranges::none_of(
+        known, [&](const boost::json::value& one) { return TextAt(one, "name") == sent.first; });
+  });
+}
 
 void Perform(Workers& workers, std::function<Reply()> work, const Respond& respond) {
   if (workers.backlog() >= kMostWaiting) {
@@ -46,9 +57,9 @@ Intake AuthRoutes::Receive(const Operation& operation) {
 
 void AuthRoutes::Handle(const Operation& operation, Request request, const Respond& respond) {
   const std::string& id = operation.id;
-  Result<boost::json::value> body = nullptr;
   // Providers add parameters of their own to their answer.
-  if (id != "finishSignIn") body = document_.Parameters(operation, request);
+  if (id == "finishSignIn") DropUnknownQuery(operation, request);
+  Result<boost::json::value> body = document_.Parameters(operation, request);
   if (body) body = document_.Body(operation, request);
   if (!body) {
     respond(Problem(400, body.error().message));
