@@ -52,7 +52,9 @@ std::optional<TimePoint> ParseTime(const std::string& text) {
 }
 
 std::string FormatTime(TimePoint time) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+  // Not to_time_t, which goes by way of nanoseconds and overflows after the year 2262.
+  const std::time_t seconds =
+      std::chrono::floor<std::chrono::seconds>(time).time_since_epoch() / 1s;
   std::tm parts{};
   gmtime_r(&seconds, &parts);
   std::array<char, 32> text{};

@@ -1,7 +1,7 @@
 #include "base/text.h"
 
 #include <algorithm>
-#include <boost/nowide/utf/convert.hpp>
+#include <boost/nowide/utf/utf.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -127,7 +127,21 @@ std::optional<double> ParseNumber(std::string_view text) {
 }
 
 std::string ValidUtf8(std::string_view bytes) {
-  return boost::nowide::utf::convert_string<char>(bytes.begin(), bytes.end());
+  namespace utf = boost::nowide::utf;
+  using Utf8 = utf::utf_traits<char>;
+  std::string valid;
+  valid.reserve(bytes.size());
+  const char* copied = bytes.begin();
+  for (const char* next = bytes.begin(); next != bytes.end();) {
+    const char* const start = next;
+    if (utf::is_valid_codepoint(Utf8::decode(next, bytes.end()))) continue;
+    // The decoder also takes the byte that broke the sequence, which may be a closing quote.
+    next = std::find_if(start + 1, next, Utf8::is_lead);
+    valid.append(copied, start).append("\ufffd");
+    copied = next;
+  }
+  valid.append(copied, bytes.end());
+  return valid;
 }
 
 std::string Printable(std::string_view text) { return SpellOutControls(text, "\n\t"); }

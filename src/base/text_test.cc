@@ -5,6 +5,22 @@
 namespace assay {
 namespace {
 
+TEST(Text, AByteThatIsNotUtf8TakesNoOtherWithIt) {
+  EXPECT_EQ(ValidUtf8("\"caf\xe9\""), "\"caf\ufffd\"");
+  EXPECT_EQ(ValidUtf8("\xe6\xb5测\xf0\x9f"), "\ufffd测\ufffd");
+  const auto ascii_of = [](std::string text) {
+    std::erase_if(text, [](unsigned char byte) { return byte >= 0x80; });
+    return text;
+  };
+  for (unsigned seed = 0; seed < 2000; ++seed) {
+    Dice dice(seed);
+    const std::string bytes = dice.Letters("\"\\\xc3\xe9\xed\xf0\xff\x80\xa9", dice.Below(12));
+    const std::string valid = ValidUtf8(bytes);
+    ASSERT_EQ(ascii_of(valid), ascii_of(bytes)) << "seed " << seed;
+    ASSERT_EQ(ValidUtf8(valid), valid) << "seed " << seed;
+  }
+}
+
 TEST(Printable, CannotSteerATerminal) {
   EXPECT_EQ(Printable("\x1b[31mred\x1b[0m\tkept\r\n"), "red\tkept\n");
   EXPECT_EQ(Printable("\x1b]0;title\x07\x1b[2J\rover"), R"(\x1b]0;title\x07\x1b[2J\x0dover)");
