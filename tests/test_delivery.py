@@ -37,7 +37,7 @@ def refusal(project, *flags):
     return done.stderr
 
 
-def test_the_figures_match_a_history_worked_out_by_hand(any_shop):
+def test_the_figures_match_a_history_worked_out_here(any_shop):
     shop = any_shop
     commit(shop, "2025-03-07T09:00:00Z")
     record(shop, "--deployment", "1", "--time", "2025-03-08T00:00:00Z")  # Its commits are unknown.
@@ -103,7 +103,7 @@ def test_any_order_of_calls_and_amendments_gives_the_figures_of_the_last_word(ne
         deployments[key] = (end - timedelta(hours=hour), dice.sample(list(made), dice.randrange(5)))
         when, commits = deployments[key]
         body = {"service": key[0], "id": key[1], "deployedAt": when.isoformat()}
-        body["commits"] = [{"id": id, "committedAt": made[id].isoformat()} for id in commits]
+        body["commits"] = [{"id": sha, "committedAt": made[sha].isoformat()} for sha in commits]
         server.ask("POST", "/v1/deployments", body)
         if dice.random() < 0.3:
             incident = {"service": key[0], "id": dice.choice("xyz"), "deployment": key[1]}
@@ -112,9 +112,9 @@ def test_any_order_of_calls_and_amendments_gives_the_figures_of_the_last_word(ne
 
         first = {}
         for (service, _), (when, commits) in deployments.items():
-            for id in commits:
-                first[service, id] = min(when, first.get((service, id), end))
-        waits = [(when - made[id]).total_seconds() * 1000 for (_, id), when in first.items()]
+            for sha in commits:
+                first[service, sha] = min(when, first.get((service, sha), end))
+        waits = [(when - made[sha]).total_seconds() * 1000 for (_, sha), when in first.items()]
         overall = server.get(f"/v1/delivery?until={END}")["overall"]
         assert overall["deployments"] == len(deployments)
         assert overall["leadTimeMs"] == (statistics.median(waits) if waits else None)
@@ -150,7 +150,8 @@ def test_commits_are_never_guessed(project):
     env = project.env | {"ASSAY_DATA": str(project.folder / ".assay")}
     in_clone = {"cwd": project.folder / "shallow", "env": env}
     done = project.assay("deploy", "record", "--service", "shop", "--deployment", "7", **in_clone)
-    assert "shallow" in done.stderr and "fetch-depth: 0" in done.stderr
+    assert "shallow" in done.stderr
+    assert "fetch-depth: 0" in done.stderr
     assert "with 0 new commits" in done.stdout
 
     # With both ends in the clone, what lies between them may still be missing.
@@ -159,7 +160,8 @@ def test_commits_are_never_guessed(project):
     assert "lacks some of the commits" in project.assay(*amend, **in_clone).stderr
     assert project.ask(*amend)[0]["commits"] == 3
     assert "has no commit" in refusal(project, "--previous", "no-such-tag")
-    assert "after the deployment" in refusal(project, "--time", "2025-03-02T00:00:00Z")
+    too_early = ["--previous", first, "--time", "2025-03-02T00:00:00Z"]
+    assert "after the deployment" in refusal(project, *too_early)
 
 
 def test_merges_and_other_folders_are_left_out(project):
@@ -237,7 +239,7 @@ def test_the_routes_keep_tenants_apart_and_refuse_what_cannot_be(new_server):
 
 @pytest.mark.slow
 def test_a_long_history_is_measured_whole(served_shop):
-    """Prints the times that docs/delivery.md gives."""
+    """It also prints how long the routes take."""
     server = served_shop.server
     for service in range(10):
         server.ask("POST", "/v1/deployments", {"service": f"s{service}", "id": "first"})

@@ -38,19 +38,16 @@ Result<TimePoint> FromCalendar(const std::string& text) {
   const std::int64_t second = ParseInteger(second_text).value_or(0);
   const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
   if (!date.ok() || hour > 23 || minute > 59 || second > 60) return Invalid("does not exist");
-  if (year < 1970) return Invalid("is before 1970");
+  if (zone.starts_with("am") || zone.starts_with("pm")) return Invalid("needs the 24-hour clock");
   const std::optional<Duration> offset = OffsetOf(zone);
   if (!offset) return Invalid("needs a time zone, as Z, UTC or an offset");
   return chrono::sys_days(date) + chrono::hours(hour) + chrono::minutes(minute) +
          chrono::seconds(second) - *offset;
 }
 
-}  // namespace
-
-Result<TimePoint> ParseTypedTime(std::string_view text, TimePoint now) {
+Result<TimePoint> FromLowercase(const std::string& plain, TimePoint now) {
   static const RE2 kSince1970(R"(@(\d{1,10}))");
   static const RE2 kAgo(R"((.+?) *ago)");
-  const std::string plain = Lowercase(Trim(text));
   if (plain == "now") return chrono::floor<chrono::seconds>(now);
   if (std::int64_t seconds = 0; RE2::FullMatch(plain, kSince1970, &seconds))
     return TimePoint(chrono::seconds(seconds));
@@ -58,7 +55,14 @@ Result<TimePoint> ParseTypedTime(std::string_view text, TimePoint now) {
     if (const Result<Duration> age = ParseAge(length))
       return chrono::floor<chrono::seconds>(now - *age);
   }
-  Result<TimePoint> time = FromCalendar(plain);
+  return FromCalendar(plain);
+}
+
+}  // namespace
+
+Result<TimePoint> ParseTypedTime(std::string_view text, TimePoint now) {
+  Result<TimePoint> time = FromLowercase(Lowercase(Trim(text)), now);
+  if (time && *time < TimePoint()) time = Invalid("is before 1970");
   if (time) return time;
   return Invalid(
       "'{}' {}; write it as 2026-01-31T09:30:00Z, '2026-01-31 10:30 +01:00', '90m ago' or now",
