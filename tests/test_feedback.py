@@ -4,6 +4,8 @@ import base64
 import contextlib
 import hmac
 import json
+import re
+import shlex
 import sqlite3
 import subprocess
 import threading
@@ -22,7 +24,7 @@ from support.feedback import (
 )
 from support.forges import REPOSITORY, TOKEN, GitHub, GitLab, Rendered, StandIn
 from support.program import DEBIAN_PYTHON, wait_until
-from support.server import one_test
+from support.server import bundle_of, one_test
 
 BOTH = pytest.mark.parametrize("kind", [GitHub, GitLab])
 BOTH_IF_FULL = pytest.mark.parametrize(
@@ -31,19 +33,22 @@ BOTH_IF_FULL = pytest.mark.parametrize(
 
 
 @pytest.fixture
-def new_site(new_server, tmp_path):
+def new_site(new_server, tmp_path, request):
+    """With GitLab it has PostgreSQL, so a test of both forges is one of both databases too."""
     with contextlib.ExitStack() as stack:
 
         def make(kind=GitHub, **settings):
+            if kind is GitLab:
+                settings["database"] = request.getfixturevalue("postgres").fresh_database()
             stand_ins = [stack.enter_context(one()) for one in (kind, StandIn, StandIn)]
             return Site(new_server, tmp_path, *stand_ins, **settings)
 
         yield make
 
 
-@pytest.mark.parametrize(("kind", "database"), [(GitHub, "sqlite"), (GitLab, "postgres")], indirect=["database"])
-def test_five_pushes_leave_one_comment(new_site, kind, database):
-    site = new_site(kind, database=database)
+@BOTH
+def test_five_pushes_leave_one_comment(new_site, kind):
+    site = new_site(kind)
     forge = site.forge
     # Links between pages may name another host, as behind a proxy.
     forge.link_base = site.hook.url
@@ -84,15 +89,16 @@ def test_the_status_is_the_worst_of_the_suites_that_a_commit_needs(new_site, wit
     assert site.expect(1, "success")["description"].startswith("2 suites passed")
 
 
-@pytest.mark.slow
-def test_a_late_result_overwrites_nothing_newer(new_site, witness):
-    site = new_site()
+@BOTH_IF_FULL
+def test_a_late_result_overwrites_nothing_newer(new_site, witness, kind):
+    site = new_site(kind)
+    red = site.forge.red
     site.forge.heads[7] = commit(1)
     older = site.submit(1, witness.hold("older"))
     witness.hear("older")
     site.expect(1, "pending")
     site.run(1, "false")
-    site.expect(1, "failure")
+    site.expect(1, red)
     witness.release("older")
     assert site.server.wait(older)["verdict"] == "passed"
 
@@ -100,9 +106,53 @@ def test_a_late_result_overwrites_nothing_newer(new_site, witness):
     site.push(3, "false")
     site.run(2)
     site.drain()
-    assert [site.forge.state(commit(n)) for n in (1, 2, 3)] == ["failure", "success", "failure"]
+    assert [site.forge.state(commit(n)) for n in (1, 2, 3)] == [red, "success", red]
     site.comment_with(commit(3)[:12], "Assay: failed")
     assert not any("Assay: passed" in version for version in site.forge.versions)
+
+
+@pytest.mark.slow
+@BOTH
+def test_a_rerun_of_an_earlier_upload_overwrites_nothing(new_site, kind):
+    site = new_site(kind)
+    server = site.server
+    earlier, later = (
+        site.push(1, "sh merged.sh", source={"bundle": bundle_of(server, {"merged.sh": script})})
+        for script in ("true", f"test -e {site.folder}/mended")
+    )
+    again = server.ask("POST", f"/v1/runs/{earlier}/rerun", {})
+    assert server.wait(again["runId"])["verdict"] == "passed"
+    site.drain()
+    assert site.forge.state(commit(1)) == site.forge.red
+
+    (site.folder / "mended").touch()
+    server.ask("POST", f"/v1/runs/{later}/rerun", {"shards": 1})
+    site.expect(1, "success")
+
+
+@pytest.mark.slow
+def test_a_success_that_the_forge_carries_out_late_is_put_right(new_site):
+    site = new_site()
+    forge = site.forge
+    stuck = []
+
+    def time_out_a_success(request):
+        if request.json["state"] != "success":
+            return None
+        stuck.append(request)
+        return 504, b"", {}
+
+    forge.meddle = time_out_a_success
+    site.run(1, pullRequest=None)
+    wait_until(lambda: stuck)
+    site.run(1, "false", "e2e", pullRequest=None)
+    site.expect(1, "failure")
+    forge.answer(stuck[0])
+    assert forge.state(commit(1)) == "success"
+    (message,) = wait_until(lambda: [one for one in site.outbox() if "lastError" not in one])
+    assert message["state"] == "waiting"
+    site.server.ask("POST", f"/v1/outbox/{message['id']}/retry")  # In place of two minutes.
+    site.expect(1, "failure")
 
 
 def test_only_the_repositorys_own_submitters_speak_for_a_commit(new_site, project):
@@ -119,7 +169,7 @@ def test_only_the_repositorys_own_submitters_speak_for_a_commit(new_site, projec
     site.run(1, only=["unit"], repeat=2)
     for name in ("payments/shop/../other", "payments/shop.git", "search/shop"):
         site.run(1, repository=name)
-    server.serve(project, site.token)
+    server.serve(project, server.token("maintainer", name="ci"))
     report = project.write("report.xml", '<testsuite><testcase name="a"/></testsuite>')
     origin = ("--repository", REPOSITORY, "--commit", commit(1))
     project.ask("import", report, "--suite", "unit", *origin)
@@ -172,7 +222,8 @@ def test_a_selected_subset_is_green_only_where_it_is_accepted(new_site):
     report = """sed 's/.*/<testcase name="&"\\/>/; 1s/^/<testsuite>/; $s/$/<\\/testsuite>/'"""
     script = f"{report} $ASSAY_TEST_LIST > $XML_OUTPUT_FILE"
     listed = {"report": "junit", "list": "printf '%s\\n' tax cart search emails", "shards": 1}
-    site.run(9, script, settings=listed, pullRequest=None, branch="main")
+    for earlier in (7, 8, 9):
+        site.run(earlier, script, settings=listed, pullRequest=None, branch="main")
     change = {"since": "main", "paths": ["src/tax.py"], "budgetPercent": 1}
     assert site.server.run(site.push(1, script, settings=listed, change=change))["partial"]
     site.comment_with("passed, chosen tests only", "still needs a whole run of `unit`")
@@ -269,7 +320,10 @@ def test_markup_stays_text(new_site, kind):
         return f"Kind{chr(65 + MARKUP.index(name))}Error: {name}\r/merge\n/approve"
 
     site.push(1, report=failing_report(MARKUP, message), branch=MARKUP[8])
-    page = Rendered(site.comment_with("New failures"))
+    # A suite error quotes its command and what that printed.
+    everything = shlex.quote("\n".join(MARKUP))
+    site.run(1, suite="e2e", settings={"setup": f"echo {everything}; false"})
+    page = Rendered(site.comment_with("New failures", "The environment failed"))
     ours = "h3 h4 p code table thead tbody tr th td a strong ul li"
     assert page.tags <= set(ours.split())
     assert all(link.startswith(PAGES + "/") for link in page.links)
@@ -309,6 +363,27 @@ def test_an_outage_a_kill_and_a_rate_limit_lose_nothing(new_site, kind):
     site.comment_with("Assay: failed")
     assert forge.limited_until
     assert len(forge.comments) == 1
+
+
+@pytest.mark.slow
+@BOTH
+def test_a_limit_on_new_comments_holds_up_the_comment_and_no_verdict(new_site, kind):
+    site = new_site(kind)
+    forge = site.forge
+    forge.too_many_comments = True
+    site.push(1, "false")
+    (message,) = wait_until(lambda: [one for one in site.outbox() if "lastError" in one])
+    assert (message["kind"], message["state"]) == ("comment", "waiting")
+    for number in range(2, 6):
+        site.push(number)
+    assert not forge.comments
+
+    forge.too_many_comments = False
+    site.server.call("POST", f"/v1/outbox/{message['id']}/retry")
+    site.comment_with(commit(5)[:12], "Assay: passed")
+    site.drain()
+    assert [forge.state(commit(n)) for n in range(1, 6)] == [forge.red] + ["success"] * 4
+    assert forge.last_id == 1
 
 
 @pytest.mark.slow
@@ -381,6 +456,7 @@ def test_a_lost_answer_or_a_deleted_comment_leaves_one(new_site, kind):
     assert (commit(3)[:12] in first, other[:14]) == (True, "Something else")
 
 
+@pytest.mark.slow
 def test_what_is_given_up_stays_visible_and_can_be_tried_again(new_site, project):
     site = new_site()
     server = site.server
@@ -412,8 +488,8 @@ def test_the_outbox_is_bounded(new_site):
         store.execute("INSERT INTO outbox_destinations VALUES ('hook', 0)")
         values = "?, 'default', 'webhook', 'hook', '', 0, 0, ?, ?, ?, '', ''"
         store.executemany(f"INSERT INTO outbox VALUES ({values})", rows)
-    metric = b'assay_outbox_messages{destination="hook",state="waiting"} 100000\n'
-    wait_until(lambda: metric in site.server.call("GET", "/metrics").body)
+    metric = rb'assay_outbox_messages{destination="hook",state="waiting"} (100000|1e\+05)\n'
+    wait_until(lambda: re.search(metric, site.server.call("GET", "/metrics").body))
     messages = site.outbox()
     assert (len(messages), messages[0]["id"]) == (1000, "m3")
     assert [line["count"] for line in site.server.logged("messages dropped")] == [4]

@@ -76,13 +76,28 @@ def test_what_tests_print_is_no_command_and_no_markup(step, flags):
     assert all(name == "error" and "title" in place for name, place, _ in commands)
     if flags:
         errors = [error for run in json_lines(done.stdout) for error in run["suiteErrors"]]
-        assert "see ##[warning]x" in errors[0]["output"]
+        assert any("see ##[warning]x" in error["message"] for error in errors)
     logs = step.assay("runs", "logs").stdout
     assert ("add-mask" in logs, commands_in(logs)) == (True, [])
     page = Rendered(step.summary.read_text())
     assert not page.links
     assert not page.tags & {"img", "b", "i", "del", "em"}
     assert "The environment failed, not the tests" in page.prose
+
+
+def test_a_job_that_checks_out_another_commit_does_not_speak_for_the_one_it_was_given(step):
+    identity = "-c user.name=team -c user.email=team@example.com"
+    made = f"git init -q && git {identity} commit -qm one --allow-empty && git rev-parse HEAD"
+    head = step.shell(made).stdout.strip()
+    step.shell("git remote add origin https://git.example/Payments/shop")
+
+    def named(**variables):
+        step.env |= variables
+        return step.run("--report", "none", "--", "true").record["commit"]
+
+    assert named(GITHUB_REPOSITORY="payments/shop") == commit(1)
+    assert named(GITHUB_REF="refs/heads/main") == head
+    assert named(GITHUB_REPOSITORY="payments/tested-by-shop") == commit(2)
 
 
 def test_a_full_or_absent_summary_does_not_change_the_exit_code(step):

@@ -55,6 +55,14 @@ void PreferWhatWasPushed(const std::function<std::string(const char*)>& value, O
     origin.repository = target;
 }
 
+// A job that a comment or another workflow has started is given the main branch's commit, and may
+// then check out any other. Its result must not be put down to the first.
+bool HasLeftItsCommit(const Origin& in_ci, const Origin& in_git) {
+  return in_ci.pull_request == 0 && IsCommitId(in_ci.commit) && !in_git.repository.empty() &&
+         Lowercase(in_git.repository) == Lowercase(in_ci.repository) &&
+         in_git.commit != in_ci.commit;
+}
+
 void FillFrom(const Origin& other, Origin& origin) {
   for (const auto text : {&Origin::repository, &Origin::commit, &Origin::branch}) {
     if ((origin.*text).empty()) origin.*text = other.*text;
@@ -92,9 +100,12 @@ Origin OriginInCi(const Environment& environment) {
 }
 
 Origin CompleteOrigin(Origin given, const Environment& environment, const Path& folder) {
-  FillFrom(OriginInCi(environment), given);
-  if (given.repository.empty() || given.commit.empty() || given.branch.empty())
-    FillFrom(OriginInGit(Git(folder, environment)), given);
+  const Origin in_ci = OriginInCi(environment);
+  const bool whole = !given.repository.empty() && !given.commit.empty() && !given.branch.empty();
+  const Origin in_git = whole ? Origin() : OriginInGit(Git(folder, environment));
+  if (given.commit.empty() && HasLeftItsCommit(in_ci, in_git)) given.commit = in_git.commit;
+  FillFrom(in_ci, given);
+  FillFrom(in_git, given);
   return given;
 }
 

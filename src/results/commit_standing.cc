@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "base/text.h"
+#include "model/wire.h"
 
 namespace assay {
 namespace {
@@ -10,13 +11,25 @@ auto SeriesOf(const FollowedRun& run) {
   return std::tie(run.tenant, run.suite, run.variant, run.pull_request);
 }
 
-// `assay run -- pytest a` and `assay run -- pytest b` give one name to different tests.
+// `assay run -- pytest a` and `assay run -- pytest b` give one name to different tests, as do the
+// jobs of a matrix. So every setting tells runs apart, but for those that are cleared here.
 std::string VariantOf(const Run& run) {
-  const Suite& suite = run.suite;
-  std::vector<std::string> parts = {run.environment,      run.source.folder, suite.image,
-                                    suite.command.Text(), suite.list.Text(), suite.setup.Text()};
-  for (const auto& [name, value] : suite.env) parts.push_back(Format("{}={}", name, value));
-  return Sha256::Of(ShellJoin(parts)).substr(0, 32);
+  Run bare{.suite = run.suite,
+           .source = {.folder = run.source.folder},
+           .environment = run.environment,
+           .labels = run.labels};
+  Suite& suite = bare.suite;
+  suite.shards.reset();
+  suite.min_shards = 1;
+  suite.split_by = {};
+  suite.resources = {};
+  suite.timeout = {};
+  suite.test_timeout.reset();
+  suite.fail_fast = false;
+  suite.locks.clear();
+  suite.caches.clear();
+  suite.artifacts.clear();
+  return Sha256::Of(Encode(bare)).substr(0, 32);
 }
 
 // A subset may have left out the very test that failed, or is about to.
@@ -84,6 +97,13 @@ FollowedRun FollowedRunOf(const Run& run) {
           .subset = run.partial || yet_to_choose,
           .verdict = run.verdict,
           .submitted = run.submitted};
+}
+
+FollowedRun NewestOfItsSeries(FollowedRun run, const std::vector<FollowedRun>& others) {
+  for (const FollowedRun& other : others) {
+    if (other.number > run.number && SeriesOf(other) == SeriesOf(run)) run = other;
+  }
+  return run;
 }
 
 CommitStanding StandingOfCommit(std::vector<FollowedRun> runs, const RepositoryRule& rule) {

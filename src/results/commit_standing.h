@@ -21,8 +21,11 @@ struct CommitStanding {
 // With no repository.
 FollowedRun FollowedRunOf(const Run& run);
 
-// A run is replaced by a later one of the same tenant, suite, variant and pull request. "Later" is
-// by submission, so neither the order of `runs` nor the order in which they end matters.
+// A series is the runs of one tenant, suite, variant and pull request.
+FollowedRun NewestOfItsSeries(FollowedRun run, const std::vector<FollowedRun>& others);
+
+// A run is replaced by a later one of its series. "Later" is by submission, so neither the order of
+// `runs` nor the order in which they end matters.
 CommitStanding StandingOfCommit(std::vector<FollowedRun> runs, const RepositoryRule& rule);
 
 }  // namespace assay

@@ -55,6 +55,26 @@ TEST(CommitStanding, ASubsetHidesNoFailure) {
   EXPECT_EQ(StateAfter({Subset("a", kFailed), Whole("a", kPassed)}), "success");
 }
 
+TEST(CommitStanding, OnlyARunOfTheSameThingReplacesAFailure) {
+  const auto state_after = [](void (*change)(assay::Run&)) {
+    assay::Run run{.suite = {.name = "unit"}, .verdict = Verdict::kFailed};
+    const FollowedRun failed = FollowedRunOf(run);
+    run.verdict = Verdict::kPassed;
+    change(run);
+    return StateAfter({failed, FollowedRunOf(run)});
+  };
+  EXPECT_EQ(state_after([](auto& run) { run.suite.shards = 8; }), "success");
+  EXPECT_EQ(state_after([](auto& run) { run.suite.timeout *= 2; }), "success");
+  EXPECT_EQ(state_after([](auto& run) { run.source.bundle = "rebuilt"; }), "success");
+  EXPECT_EQ(state_after([](auto& run) { run.suite.command.shell = "true"; }), "failure");
+  EXPECT_EQ(state_after([](auto& run) { run.suite.report = ReportKind::kNone; }), "failure");
+  EXPECT_EQ(state_after([](auto& run) { run.suite.retries = 0; }), "failure");
+  EXPECT_EQ(state_after([](auto& run) { run.suite.services.resize(1); }), "failure");
+  EXPECT_EQ(state_after([](auto& run) { run.suite.placement.affinity.names = {"a"}; }), "failure");
+  EXPECT_EQ(state_after([](auto& run) { run.labels["compiler"] = "clang"; }), "failure");
+  EXPECT_EQ(state_after([](auto& run) { run.environment = "staging"; }), "failure");
+}
+
 std::vector<FollowedRun> RandomRuns(Dice& dice) {
   std::vector<FollowedRun> runs(1 + dice.Below(7));
   for (int number = 0; FollowedRun & run : runs) {

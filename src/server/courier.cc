@@ -51,11 +51,15 @@ void Courier::Configure(const std::string& name, Destination& destination) {
         config->outgoing, services_.clock, write_interval, [this] { return MustStop(); });
     return *destination.outbound;
   };
+  // Whatever is wrong here is no reason to give up, and leave the forge with an older status.
+  const StoreLender lend = [this](const auto& work) -> Result<> {
+    const Result<> done = services_.storage.Use(work);
+    if (done) return {};
+    return Fail(ErrorCode::kUnavailable, "{}", done.error().message);
+  };
   for (const ForgeSettings& forge : config->feedback->forges) {
     if (forge.name != name) continue;
-    destination.sender =
-        MakeForgeSender(*config, forge, connect(forge.write_interval),
-                        [this](const auto& work) { return services_.storage.Use(work); });
+    destination.sender = MakeForgeSender(*config, forge, connect(forge.write_interval), lend);
   }
   for (const HookSettings& hook : config->feedback->hooks) {
     if (hook.name != name) continue;
@@ -112,10 +116,14 @@ Result<> Courier::Record(Store& store, OutboxMessage message,
 Result<> Courier::Tidy(Store& store) {
   OutboxStore outbox(store.database());
   const TimePoint now = services_.clock.Now();
-  const std::vector<OutboxBacklog> backlogs = ASSAY_TRY(outbox.Backlogs());
+  std::vector<OutboxBacklog> backlogs = ASSAY_TRY(outbox.Backlogs());
+  const auto has_abandoned = [](const OutboxBacklog& backlog) { return backlog.abandoned > 0; };
+  for (const OutboxBacklog& backlog : backlogs | std::views::filter(has_abandoned))
+    ASSAY_TRY(outbox.DeleteAbandoned(backlog.destination, now - kAbandonedAreKept));
+  // Or a waiting message would be dropped for each of those that has just gone.
+  if (std::ranges::any_of(backlogs, has_abandoned)) backlogs = ASSAY_TRY(outbox.Backlogs());
   services_.metrics.SetBacklogs(backlogs, now);
   for (const auto& [destination, waiting, abandoned, oldest] : backlogs) {
-    if (abandoned > 0) ASSAY_TRY(outbox.DeleteAbandoned(destination, now - kAbandonedAreKept));
     const std::int64_t excess = waiting + abandoned - kMaxMessages;
     if (excess <= 0) continue;
     ASSAY_TRY(outbox.DeleteSome(destination, excess));

@@ -100,6 +100,7 @@ class Forge(StandIn):
         self.versions = []
         self.last_id = 0
         self.limited_until = 0
+        self.too_many_comments = False
         super().__init__()
         self.api = self.link_base = self.url + self.prefix
 
@@ -193,6 +194,8 @@ class Forge(StandIn):
 
     def create_comment(self, request, number):
         self.head_of(number)
+        if self.too_many_comments:
+            return self.refusal_of_a_flood
         return 201, self.add_comment(self.account, self.text_of(request), int(number)), {}
 
     def own_comment(self, comment_id):
@@ -220,6 +223,7 @@ class GitHub(Forge):
     kind, prefix, red = "github", "/api/v3", "failure"
     author_key, name_key = "user", "login"
     page_size, longest_comment = 30, 65_536
+    refusal_of_a_flood = 422, {"message": "Validation Failed", "errors": [{"code": "abuse"}]}, {}
     app_key = None
 
     def routes(self):
@@ -280,6 +284,7 @@ class GitLab(Forge):
     kind, prefix, red = "gitlab", "/api/v4", "failed"
     author_key, name_key = "author", "username"
     page_size, longest_comment = 20, 1_000_000
+    refusal_of_a_flood = 429, {"message": {"error": "too many notes"}}, {}
 
     def routes(self):
         project = "/projects/" + REPOSITORY.replace("/", "%2F")
@@ -306,7 +311,7 @@ class GitLab(Forge):
     def set_status(self, request, commit):
         optional = ["ref", "name", "context", "target_url", "description"]
         status = self.fields(request, ["state"], optional)
-        states = ("pending", "running", "success", "failed", "canceled")
+        states = ("pending", "running", "success", "failed", "canceled", "skipped")
         self.require(status["state"] in states, 400, "state does not have a valid value")
         self.require(all(len(text) <= 255 for text in status.values()), 400, "too long")
         if status["state"] == "pending" and self.state(commit) in ("pending", "running"):
@@ -315,7 +320,10 @@ class GitLab(Forge):
         return self.keep_status(commit, status)
 
     def list_notes(self, request, number):
-        self.require({*request.query} <= {"sort", "order_by", "per_page", "page"}, 400, "query")
+        # Its links repeat the parameters of the path.
+        request.query |= {"id": REPOSITORY, "noteable_id": number}
+        known = {"id", "noteable_id", "sort", "order_by", "per_page", "page"}
+        self.require({*request.query} <= known, 400, "query")
         notes = self.comments_on(number)
         if request.query.get("sort") != "asc":
             notes.reverse()

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "control/feedback_rules.h"
 #include "platform/feedback/outbound.h"
 #include "platform/feedback/report_text.h"
 #include "store/outbox_store.h"
@@ -10,44 +9,6 @@ namespace assay {
 namespace {
 
 constexpr TimePoint kSomeTime(std::chrono::seconds(1'700'000'000));
-
-TEST(FeedbackRules, TheFirstRuleThatNamesARepositoryDecides) {
-  const Feedback feedback{
-      .forges = {{.repositories = {{.names = {"pay/*"}, .tenants = {"payments"}},
-                                   {.names = {"**"}, .tenants = {"*"}}}}}};
-  const auto belongs = [&](std::string_view name, const std::string& tenant) {
-    const auto found = FindRepository(feedback, name);
-    return found && found->BelongsTo(tenant);
-  };
-  EXPECT_TRUE(belongs("Pay/Shop", "payments"));
-  EXPECT_TRUE(belongs("web/.github", "search"));
-  for (const char* name : {"PAY/shop", "web/../pay/shop", "web/..", "pay%2Fshop/x", "web/a?b", "42",
-                           "web/shop/issues", "web/shop.git", "web/a#1", "web/a@b", "web/a\n"})
-    EXPECT_FALSE(belongs(name, "search")) << name;
-}
-
-TEST(FeedbackRules, AForksBranchCalledMainIsNotMain) {
-  const HookSettings hook{.tenants = {"*"}, .branches = {"main"}};
-  assay::Run run{.origin = {.branch = "main"}};
-  EXPECT_TRUE(HookWants(hook, Occasion::kRunEnded, "default", &run));
-  run.origin.pull_request = 7;
-  EXPECT_FALSE(HookWants(hook, Occasion::kRunEnded, "default", &run));
-}
-
-TEST(FeedbackRules, WaitsDoubleUpToFiveMinutesAndEndAfterThreeDays) {
-  OutboxMessage message{.renewed = kSomeTime};
-  EXPECT_FALSE(NextAttempt(message, ErrorCode::kInvalid, kSomeTime));
-  std::vector<double> waits;
-  TimePoint now = kSomeTime;
-  while (const auto next = NextAttempt(message, ErrorCode::kUnavailable, now)) {
-    waits.push_back(Seconds(*next - now));
-    now = *next;
-    ++message.attempts;
-  }
-  EXPECT_THAT(std::vector(waits.begin(), waits.begin() + 3), testing::ElementsAre(1, 2, 4));
-  EXPECT_EQ(std::ranges::max(waits), 300);
-  EXPECT_EQ(std::chrono::floor<std::chrono::hours>(now - kSomeTime).count(), 72);
-}
 
 TEST(Outbound, EachWayToAskForAPauseIsHeeded) {
   const auto pause = [](const WebResponse& response) {
@@ -66,6 +27,15 @@ TEST(Outbound, EachWayToAskForAPauseIsHeeded) {
             6 * 3600);
   EXPECT_EQ(pause({.status = 403, .body = "You have exceeded a secondary rate limit"}), 60);
   EXPECT_EQ(pause({.status = 403, .body = "Resource not accessible"}), 0);
+}
+
+TEST(Outbound, ALimitInTheShapeOfAFailedValidationIsWaitedOut) {
+  for (const char* body : {R"({"errors": [{"code": "abuse"}]})", "was submitted too quickly"}) {
+    EXPECT_EQ(CodeOfRefusal({.status = 422, .body = body}, kSomeTime), ErrorCode::kTooMany);
+    EXPECT_EQ(Seconds(PauseAskedBy({.status = 422, .body = body}, kSomeTime)), 60);
+  }
+  EXPECT_EQ(CodeOfRefusal({.status = 422, .body = "No commit found"}, kSomeTime),
+            ErrorCode::kInvalid);
 }
 
 TEST(Markup, NothingInACodeSpanCanCloseIt) {

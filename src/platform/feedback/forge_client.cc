@@ -32,7 +32,7 @@ std::string AppJwt(const std::string& app_id, const std::string& key) {
 
 // Only the query of the link is taken, so the token goes to no other host or path.
 std::string NextPageQuery(const WebResponse& response) {
-  static const RE2 kNext(R"(<[^<>?]*(\?[\w.~%&=+-]*)>\s*;\s*rel="?next\b)");
+  static const RE2 kNext(R"(<[^<>?]*(\?[^<>#[:^graph:]]*)>\s*;\s*rel="?next\b)");
   std::string query;
   RE2::PartialMatch(response.Header("link"), kNext, &query);
   return query;

@@ -12,6 +12,8 @@ namespace {
 
 // GitHub takes 65,536 characters, and GitLab a million.
 constexpr std::size_t kMostCommentBytes = 60'000;
+// Longer than either forge works on one request.
+constexpr Duration kDoubtLasts = std::chrono::minutes(2);
 
 class ForgeSender final : public Sender {
  public:
@@ -86,11 +88,18 @@ class ForgeSender final : public Sender {
     }));
     const CommitReport& report = draft.report;
     if (draft.not_before || report.runs.empty()) return draft.not_before;
-    ASSAY_TRY(client_.SetStatus(repository.name, commit,
-                                {.state = report.state,
-                                 .description = StatusDescription(report),
-                                 .url = links_.ToRun(report.runs.front().run.id)}));
-    return std::nullopt;
+    std::erase_if(doubts_, [&](const auto& doubt) { return doubt.second <= outbound_.Now(); });
+    const Result<> set = client_.SetStatus(repository.name, commit,
+                                           {.state = report.state,
+                                            .description = StatusDescription(report),
+                                            .url = links_.ToRun(report.runs.front().run.id)});
+    const std::pair key(repository.name, commit);
+    const bool green = report.state == CommitState::kSuccess;
+    if (green && !set && set.error().code == ErrorCode::kUnavailable)
+      doubts_[key] = outbound_.Now() + kDoubtLasts;
+    if (!set) return std::unexpected(set.error());
+    if (green || !doubts_.contains(key)) return std::nullopt;
+    return doubts_.at(key);
   }
 
   // Only the forge knows which commit is the newest: CI may get to an older one later.
@@ -129,6 +138,9 @@ class ForgeSender final : public Sender {
   PageLinks links_;
   // Triage is costly, and a comment is written again for each of its suites.
   std::map<std::int64_t, std::vector<std::string>> details_;
+  // A success that seemed to fail may yet be carried out, on top of what was sent after it. So that
+  // is sent once more, at this time. By repository and commit.
+  std::map<std::pair<std::string, std::string>, TimePoint> doubts_;
 };
 
 }  // namespace

@@ -56,19 +56,33 @@ Result<> TellForge(Store& store, const Config& config, const FollowedRun& run, T
   return {};
 }
 
-// The repository for whose commit the run speaks, or else nothing.
-Result<std::string> SpeaksFor(Store& store, const Feedback& feedback, const Run& run,
-                              const Submission& submission, const Submitter& submitter) {
+// The code and the command are those of the first submitter, whoever asks for them again.
+Result<FollowedRun> FollowRerun(Store& store, const Run& run, FollowedRun followed) {
+  FollowedRuns records(store.database());
+  const std::optional<FollowedRun> first = ASSAY_TRY(records.Find(run.rerun_of));
+  if (!first || first->repository.empty()) return followed;
+  // One commit can be uploaded twice, as when it is merged with a main branch that has moved on.
+  const FollowedRun newest =
+      NewestOfItsSeries(*first, ASSAY_TRY(records.OfCommit(first->repository, first->commit)));
+  if (ASSAY_TRY(RunOf(store, newest)).source.bundle != run.source.bundle) return followed;
+  followed.repository = first->repository;
+  // A tenant's default image, or this program, may have changed since.
+  followed.variant = first->variant;
+  return followed;
+}
+
+// With the repository for whose commit the run speaks, if it does.
+Result<FollowedRun> Follow(Store& store, const Feedback& feedback, const Run& run,
+                           const Submission& submission, const Submitter& submitter) {
+  FollowedRun followed = FollowedRunOf(run);
   const std::optional<ForgeRepository> repository = FindRepository(feedback, run.origin.repository);
   if (!repository || !repository->BelongsTo(run.tenant) || submission.selection ||
-      submitter.untrusted)
-    return "";
-  if (!run.origin.commit.empty() && FollowedRunOf(run).commit.empty()) return "";
-  if (run.rerun_of.empty())
-    return !submission.untrusted && repository->Trusts(submitter.name) ? repository->name : "";
-  // The code and the command are those of the first submitter, whoever asks for them again.
-  const auto first = ASSAY_TRY(FollowedRuns(store.database()).Find(run.rerun_of));
-  return first ? first->repository : "";
+      submitter.untrusted || (!run.origin.commit.empty() && followed.commit.empty()))
+    return followed;
+  if (!run.rerun_of.empty()) return FollowRerun(store, run, std::move(followed));
+  if (!submission.untrusted && repository->Trusts(submitter.name))
+    followed.repository = repository->name;
+  return followed;
 }
 
 Result<> TellOfChange(Store& store, const Config& config, std::int64_t number, TimePoint now) {
@@ -92,8 +106,8 @@ Result<> TellOfSubmission(Store& store, const Config& config, const std::string&
                           const Submission& submission, const Submitter& submitter) {
   if (!config.feedback || submission.repeats > 0) return {};
   const Run run = ASSAY_TRY(store.GetRun(run_id));
-  FollowedRun followed = FollowedRunOf(run);
-  followed.repository = ASSAY_TRY(SpeaksFor(store, *config.feedback, run, submission, submitter));
+  const FollowedRun followed =
+      ASSAY_TRY(Follow(store, *config.feedback, run, submission, submitter));
   ASSAY_TRY(FollowedRuns(store.database()).Put(followed));
   return TellForge(store, config, followed, run.submitted);
 }

@@ -1,8 +1,21 @@
 #include "platform/feedback/outbound.h"
 
+#include <re2/re2.h>
+
 #include "base/text.h"
 
 namespace assay {
+namespace {
+
+// GitHub's limits on new content may come with nothing but words, and even as a failed validation.
+bool SpeaksOfALimit(const WebResponse& response) {
+  static const RE2 kWords(R"((?i)rate limit|\babuse\b|too quickly)");
+  if (response.status == 429) return true;
+  return (response.status == 403 || response.status == 422) &&
+         RE2::PartialMatch(response.body, kWords);
+}
+
+}  // namespace
 
 Duration PauseAskedBy(const WebResponse& response, TimePoint now) {
   constexpr Duration kLongestPause = std::chrono::hours(6);
@@ -16,16 +29,13 @@ Duration PauseAskedBy(const WebResponse& response, TimePoint now) {
     const std::int64_t then = std::clamp(*reset, seconds_now + 1, seconds_now + 86'400);
     pause = std::max<Duration>(pause, std::chrono::seconds(then - seconds_now));
   }
-  // GitHub's secondary limit may come with nothing but words, and then it asks for a minute.
-  const bool limited = response.status == 429 ||
-                       (response.status == 403 && Lowercase(response.body).contains("rate limit"));
-  if (limited && pause <= Duration()) return std::chrono::minutes(1);
+  if (SpeaksOfALimit(response) && pause <= Duration()) return std::chrono::minutes(1);
   return std::clamp(pause, Duration(), kLongestPause);
 }
 
 ErrorCode CodeOfRefusal(const WebResponse& response, TimePoint now) {
   const int status = response.status;
-  if ((status == 403 || status == 429) && PauseAskedBy(response, now) > Duration())
+  if (SpeaksOfALimit(response) || (status == 403 && PauseAskedBy(response, now) > Duration()))
     return ErrorCode::kTooMany;
   // An operator can replace a token or give it more rights. GitLab answers 409 while it is busy
   // with another status of the same commit.

@@ -17,7 +17,7 @@ using StoreLender = std::function<Result<>(const std::function<Result<>(Store&)>
 class Sender {
  public:
   virtual ~Sender() = default;
-  // Gives a time if it is too early, and nothing was sent.
+  // Gives a time if the message is to stay until then: it is too early, or it must be repeated.
   virtual Result<std::optional<TimePoint>> Send(const OutboxMessage& message) = 0;
 };
 
