@@ -1,6 +1,9 @@
 #include "store/transfer.h"
 
+#include "store/delivery_store.h"
 #include "store/failure_store.h"
+#include "store/followed_runs.h"
+#include "store/outbox_store.h"
 #include "store/retention.h"
 #include "store/testing.h"
 
@@ -41,7 +44,9 @@ struct TransferTest : StoreFixture {
                               .timings = {{"a", {1s}}},
                               .logs = {{1, 0, Awkward()}},
                               .journal = "step"}));
-    End(Create({.id = "ended"}), Day(0), {.results = Passes(1, 1500)});
+    const ShardAttempt paid_for{
+        .number = 1, .cluster = "east", .started = Day(-1), .ended = Day(0)};
+    End(Create({.id = "ended"}), Day(0), {.attempts = {paid_for}, .results = Passes(1, 1500)});
     Must(FailureStore(store->database()).Learn(live, 1));
     Keep(artifact, Awkward());
     End(Create({.id = "expired"}), Day(0), {.results = Passes(1, 5)});
@@ -55,6 +60,12 @@ struct TransferTest : StoreFixture {
     Must(store->envelopes().Put("cert-1", "{}"));
     Must(store->audit().Append({.action = "token.create"}));
     Must(store->scans().Put({.tenant = "default", .digest = "sha256:0"}));
+    Database& tables = store->database();
+    Must(tables.Execute("INSERT INTO sessions VALUES ('s', 'digest', '', 'token', '', 1, 2)", {}));
+    Must(FollowedRuns(tables).Put({.number = 1, .verdict = Verdict::kFailed}));
+    Must(OutboxStore(tables).Add({.id = "m", .destination = "forge", .body = Awkward()}));
+    Must(DeliveryStore(tables).Put(Deployment{.id = "1"}, std::vector<DeployedCommit>(1)));
+    Must(DeliveryStore(tables).Put(Incident{.id = "A", .deployment = "1"}));
   }
 
   [[nodiscard]] Result<Transferred> RestoreIt() const {
