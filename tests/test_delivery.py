@@ -92,6 +92,7 @@ def test_the_figures_match_a_history_worked_out_here(any_shop):
     assert all(words in told for words in ("1.7 a week", "9h 00m", "40.0%", "2h 30m", "no data"))
 
 
+@pytest.mark.slow
 def test_any_order_of_calls_and_amendments_gives_the_figures_of_the_last_word(new_server, database):
     server = new_server(database=database).start()
     dice = random.Random(7)
@@ -125,6 +126,13 @@ def test_with_nothing_on_record_no_figure_is_zero(project):
     done = project.assay("deploy", "metrics")
     assert done.stdout.count("no data") == 5
     assert "assay deploy record" in done.stderr
+
+
+def test_a_stray_space_or_another_environment_hides_no_record(project):
+    project.ask("deploy", "record", "--service", "shop\r", "--release", "1", "--environment", " qa")
+    assert record(project, "--release", "1", "--environment", "qa")["service"] == "shop"
+    assert len(project.ask("deploy", "list", "--environment", "qa")) == 1
+    assert "--environment names another" in project.assay("deploy", "metrics").stderr
 
 
 def test_a_repeated_step_counts_once_and_a_return_counts_again(project):

@@ -46,7 +46,7 @@ def new_site(new_server, tmp_path, request):
         yield make
 
 
-@BOTH
+@BOTH_IF_FULL
 def test_five_pushes_leave_one_comment(new_site, kind):
     site = new_site(kind)
     forge = site.forge
@@ -320,7 +320,7 @@ def test_markup_stays_text(new_site, kind):
         return f"Kind{chr(65 + MARKUP.index(name))}Error: {name}\r/merge\n/approve"
 
     site.push(1, report=failing_report(MARKUP, message), branch=MARKUP[8])
-    # A suite error quotes its command and what that printed.
+    # Nor may a log bring any in, by way of a suite error.
     everything = shlex.quote("\n".join(MARKUP))
     site.run(1, suite="e2e", settings={"setup": f"echo {everything}; false"})
     page = Rendered(site.comment_with("New failures", "The environment failed"))
@@ -568,6 +568,7 @@ def test_hooks_hear_of_verdicts_expiries_and_misses(new_site):
         assert words in texts
 
 
+@pytest.mark.slow
 def test_no_secret_shows_in_the_log_the_api_or_a_shard(new_site):
     site = new_site()
     site.add_hooks()

@@ -20,15 +20,20 @@ Result<std::optional<TimePoint>> TimeAt(const json::value& object, std::string_v
   return *time;
 }
 
+// A pipeline's variable may end in a carriage return, which must not start a second record.
+std::string PlainName(std::string_view typed) { return std::string(Trim(typed)); }
+
 Result<DeployTarget> TargetIn(const Call& call) {
   std::string tenant = ASSAY_TRY(call.ActingTenant(TextAt(call.body, "tenant")));
   if (call.caller.untrusted) {
     return Fail(ErrorCode::kForbidden,
                 "a token that is marked untrusted cannot record deployments or incidents");
   }
-  const std::string environment = TextAt(call.body, "environment");
+  const std::string service = PlainName(TextAt(call.body, "service"));
+  const std::string environment = PlainName(TextAt(call.body, "environment"));
+  if (service.empty()) return Invalid("service: it needs a name");
   return DeployTarget{.tenant = std::move(tenant),
-                      .service = TextAt(call.body, "service"),
+                      .service = service,
                       .environment = environment.empty() ? "production" : environment};
 }
 
@@ -41,8 +46,8 @@ Result<DeliveryFilter> FilterOf(const Call& call) {
   const TimePoint until =
       std::min(now, ASSAY_TRY(TimeAt(call.parameters, "until", now)).value_or(now));
   return DeliveryFilter{.target = {.tenant = std::move(tenant),
-                                   .service = call.Text("service"),
-                                   .environment = call.Text("environment")},
+                                   .service = PlainName(call.Text("service")),
+                                   .environment = PlainName(call.Text("environment"))},
                         .period = {.since = until - *window, .until = until},
                         .id = call.Text("id"),
                         .limit = call.Integer("limit")};

@@ -194,6 +194,9 @@ Result<ExitCode> Metrics(const Options& options) {
   } else if (!options.service.empty() && std::ranges::count(services, options.service) == 0) {
     Note(Format("nothing is on record for '{}', but only for {}", options.service,
                 NameSome(services)));
+  } else if (ValueAt(ValueAt(delivery, "overall"), "deploymentsPerWeek").is_null()) {
+    Note(Format("nothing had gone to '{}' by then; --environment names another",
+                options.environment.empty() ? "production" : options.environment));
   }
   if (options.json) {
     Console::Out().Line(JsonText(delivery));
