@@ -10,10 +10,10 @@ from pathlib import Path
 LAYERS = [
     ["base"],
     ["model", "net"],
-    ["control", "results", "formats"],
+    ["control", "results", "capacity", "formats"],
     ["execution", "store", "frameworks"],
     ["platform"],
-    ["server"],
+    ["server", "simulation"],
     ["cli", "runner"],
 ]
 LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}

@@ -25,6 +25,8 @@ inline constexpr const char* kAuthorityVariable = "ASSAY_RUNNER_CA";
 inline constexpr std::string_view kJoinMode = "join";
 inline constexpr std::string_view kShardMode = "pod";
 inline constexpr std::string_view kCacheMode = "data-cache";
+inline constexpr std::string_view kCopyMode = "copy";  // It only copies itself to kRunner.
+inline constexpr std::string_view kIdleMode = "idle";  // It only waits to be stopped.
 
 inline constexpr int kCachePort = 7070;
 // The first container's, when the suite's data is at fault.

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "model/nodes.h"
+
+// The scheduler's filters that do not depend on how full a node is.
+namespace assay {
+
+bool Selects(const Selector& selector, const Labels& labels);
+// By its labels and taints.
+bool Suits(const NodeKind& node, const PodNeeds& needs);
+bool Clash(std::span<const HostPort> some, std::span<const HostPort> others);
+
+}  // namespace assay

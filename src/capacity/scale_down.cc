@@ -1,0 +1,109 @@
+#include "capacity/scale_down.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "capacity/constraints.h"
+
+namespace assay {
+namespace {
+
+class ScaleDown {
+ public:
+  ScaleDown(const ClusterView& cluster, std::map<std::string_view, int> spare, Packing& packing)
+      : spare_(std::move(spare)), packing_(packing) {
+    for (const DisruptionBudget& budget : cluster.budgets)
+      budgets_[budget.space].push_back(&budget);
+  }
+
+  // The reason why it stays. Otherwise its pods are given places, which no other node can claim.
+  std::optional<std::string> Vacate(const Node& node, std::size_t bin) {
+    if (node.kept) return "it is annotated against scale-down";
+    if (packing_.claimed(bin)) return "its room is needed for other pods";
+    if (spare_[node.group] <= 0) return "its group is at its minimum";
+    std::vector<const Pod*> pods;
+    Disruptions disruptions;
+    for (const Pod& pod : node.pods) {
+      if (!pod.NeedsAPlace()) continue;
+      if (const auto reason = AgainstEvicting(pod, disruptions))
+        return Format("{} {}", pod.FullName(), *reason);
+      pods.push_back(&pod);
+    }
+    std::ranges::stable_sort(pods, std::greater(), [](const Pod* pod) {
+      return std::pair(pod->needs->request.milli_cpu, pod->needs->request.memory_bytes);
+    });
+    if (const Pod* stuck = packing_.Move(pods, bin))
+      return Format("{} fits on no other node", stuck->FullName());
+    packing_.Close(bin);
+    --spare_[node.group];
+    for (const auto& [budget, count] : disruptions) spent_[budget] += count;
+    return std::nullopt;
+  }
+
+ private:
+  using Disruptions = std::map<const DisruptionBudget*, std::int64_t>;
+
+  std::optional<std::string> AgainstEvicting(const Pod& pod, Disruptions& disruptions) {
+    if (pod.role == PodRole::kShard) return "is a shard";
+    if (!pod.facts->pinned.empty()) return pod.facts->pinned;
+    bool covered = false;
+    for (const DisruptionBudget* budget : budgets_[pod.facts->space]) {
+      if (!Selects(budget->selector, pod.facts->labels)) continue;
+      covered = true;
+      if (spent_[budget] + ++disruptions[budget] > budget->allowed)
+        return Format("is under the disruption budget {}, which allows no more", budget->name);
+    }
+    if (pod.facts->needs_budget && !covered) return "is in kube-system, with no disruption budget";
+    return std::nullopt;
+  }
+
+  std::map<std::string_view, int> spare_;
+  Packing& packing_;
+  std::map<std::string_view, std::vector<const DisruptionBudget*>> budgets_;  // By namespace.
+  Disruptions spent_;
+};
+
+bool IsEmpty(const Node& node) { return std::ranges::none_of(node.pods, &Pod::NeedsAPlace); }
+
+}  // namespace
+
+void PlanScaleDown(const PlanInput& input, std::span<const Node* const> nodes,
+                   std::map<std::string_view, int> spare, Packing& packing, CapacityPlan& plan) {
+  constexpr double kRounding = 1e-9;
+  // In turn: those that are leaving, the unready, the empty, and the rest from the emptiest up.
+  std::array<std::vector<std::size_t>, 4> turns;
+  for (std::size_t bin = nodes.size(); bin-- > 0;) {
+    const Node& node = *nodes[bin];
+    if (!spare.contains(node.group) || (!node.ready && node.created >= input.starting_since))
+      continue;
+    if (node.leaving || !node.ready) {
+      turns[node.leaving ? 0 : 1].push_back(bin);
+    } else if (IsEmpty(node)) {
+      turns[2].push_back(bin);
+    } else if (packing.bins()[bin].Utilisation() <= input.threshold + kRounding) {
+      turns[3].push_back(bin);
+    }
+  }
+  if (std::ranges::all_of(turns, [](const auto& turn) { return turn.empty(); })) return;
+
+  for (std::size_t bin = 0; bin < nodes.size(); ++bin) {
+    if (!nodes[bin]->ready || std::ranges::any_of(nodes[bin]->pods, &Pod::repels))
+      packing.Close(bin);
+  }
+  ScaleDown scale_down(input.cluster, std::move(spare), packing);
+  for (const std::vector<std::size_t>& turn : turns) {
+    for (const std::size_t bin : turn) {
+      const Node& node = *nodes[bin];
+      if (auto reason = scale_down.Vacate(node, bin)) {
+        plan.kept.push_back({&node, std::move(*reason)});
+      } else if (IsEmpty(node)) {
+        plan.unneeded.push_back({&node, node.ready ? "it is empty" : "it is empty and not ready"});
+      } else {
+        plan.unneeded.push_back({&node, Format("it is {:.0f}% full, and its pods fit elsewhere",
+                                               100 * packing.bins()[bin].Utilisation())});
+      }
+    }
+  }
+}
+
+}  // namespace assay
