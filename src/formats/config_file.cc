@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "formats/capacity/capacity_settings.h"
 #include "formats/cluster_settings.h"
 #include "formats/feedback_settings.h"
 #include "formats/placement_settings.h"
@@ -47,7 +48,8 @@ class ConfigReader {
                                 "outgoing",         "blobs",       "secretsKeyFile", "otlpEndpoint",
                                 "metricsNeedToken", "runnerUrl",   "runnerImage",    "runnerCaFile",
                                 "taintPolicies",    "imagePolicy", "dataOrigins",    "triageModel",
-                                "publicUrl",        "currency",    "signIn",         "feedback"}));
+                                "publicUrl",        "currency",    "signIn",         "feedback",
+                                "capacity"}));
     ASSAY_TRY(root.Set("runnerUrl", defaults_.runner_url, yaml::Url));
     ASSAY_TRY(root.Set("runnerImage", defaults_.runner_image, yaml::Parsed<ParseImage>));
     ASSAY_TRY(Each(root.Find("clusters"), &ConfigReader::AddCluster));
@@ -85,6 +87,8 @@ class ConfigReader {
       config_.sign_in = ASSAY_TRY(ReadSignIn(*section, config_, defaults_.folder));
     if (const Entry* section = root.Find("feedback"))
       config_.feedback = ASSAY_TRY(ReadFeedback(*section, config_, defaults_.folder));
+    if (const Entry* section = root.Find("capacity"))
+      config_.capacity = ASSAY_TRY(ReadCapacity(*section, config_, defaults_.folder));
     return std::move(config_);
   }
 

@@ -11,8 +11,6 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t kMaxTableBytes = 512U << 20U;
-
 struct Reading {
   const std::function<Result<>(TableRow)>& each;
   TableRow row;
@@ -33,21 +31,22 @@ void EndRow(int /*terminator*/, void* context) {
 
 }  // namespace
 
-Result<std::string> ReadTableFile(const Path& path) {
+Result<std::string> ReadTableFile(const Path& path, std::size_t limit) {
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
   if (!file) return SystemError("read " + path.string());
   std::string text;
   std::string chunk(64U << 10U, '\0');
   for (int size = 0; (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
     text.append(chunk, 0, size);
-    if (text.size() > kMaxTableBytes)
-      return Invalid("{} is over the limit of 512 MiB", path.string());
+    if (text.size() > limit)
+      return Invalid("{} is over the limit of {} MiB", path.string(), limit >> 20U);
   }
   int code = Z_OK;
   const char* reason = gzerror(file.get(), &code);
   if (code != Z_OK) return Invalid("cannot read {}", reason);
   if (text.contains('\0') || ValidUtf8(text) != text) {
-    return Invalid("{} is not UTF-8 text; save it as \"CSV UTF-8\"", path.string());
+    return Invalid("{} is not UTF-8 text; save it as UTF-8, or in a spreadsheet as \"CSV UTF-8\"",
+                   path.string());
   }
   return text;
 }

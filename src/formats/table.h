@@ -14,7 +14,7 @@ struct TableRow {
 };
 
 // The text of a file that may be gzipped. It must be UTF-8.
-Result<std::string> ReadTableFile(const Path& path);
+Result<std::string> ReadTableFile(const Path& path, std::size_t limit = 512U << 20U);
 
 // Gives each row that is not empty. An error's message starts with the line number.
 Result<> ReadTable(std::string_view text, char separator,

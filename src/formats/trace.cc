@@ -23,6 +23,7 @@ struct Span {
   std::map<std::string, std::string> texts;
   std::map<std::string, std::int64_t> numbers;
   std::optional<std::string> error;
+  std::vector<std::pair<std::string, std::string>> links;  // A trace and a span.
 };
 
 // Field numbers, from opentelemetry/proto/{trace,common,resource}/v1.
@@ -42,6 +43,7 @@ enum Field : std::uint8_t {
   kStart = 7,
   kEnd = 8,
   kAttributes = 9,
+  kLinks = 13,
   kStatus = 15,
   kStatusMessage = 2,
   kStatusCode = 3,
@@ -79,6 +81,11 @@ void WriteSpan(pbf_writer& scope, const std::string& trace_id, const Span& span)
     pbf_writer pair(out, kAttributes);
     pair.add_string(kKey, key);
     pbf_writer(pair, kValue).add_int64(kIntValue, number);
+  }
+  for (const auto& [trace, other] : span.links) {
+    pbf_writer link(out, kLinks);
+    link.add_bytes(kTraceId, boost::algorithm::unhex(trace));
+    link.add_bytes(kSpanId, boost::algorithm::unhex(other));
   }
   if (!span.error) return;
   pbf_writer status(out, kStatus);
@@ -142,6 +149,22 @@ std::vector<Span> SpansOf(const Run& run, const std::vector<ShardAttempt>& attem
   return spans;
 }
 
+std::string Request(const std::string& trace_id, const std::vector<Span>& spans) {
+  std::string bytes;
+  {
+    pbf_writer request(bytes);
+    pbf_writer resource_spans(request, kResourceSpans);
+    {
+      pbf_writer resource(resource_spans, kResource);
+      WriteText(resource, kResourceAttributes, "service.name", "assay");
+    }
+    pbf_writer scope_spans(resource_spans, kScopeSpans);
+    pbf_writer(scope_spans, kScope).add_string(kScopeName, "assay");
+    for (const Span& span : spans) WriteSpan(scope_spans, trace_id, span);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 TraceContext JoinTrace(std::string_view traceparent) {
@@ -168,20 +191,36 @@ std::string Traceparent(const TraceContext& trace) {
 }
 
 std::string OtlpTrace(const Run& run, const std::vector<ShardAttempt>& attempts) {
-  std::string bytes;
-  {
-    pbf_writer request(bytes);
-    pbf_writer resource_spans(request, kResourceSpans);
-    {
-      pbf_writer resource(resource_spans, kResource);
-      WriteText(resource, kResourceAttributes, "service.name", "assay");
-    }
-    pbf_writer scope_spans(resource_spans, kScopeSpans);
-    pbf_writer(scope_spans, kScope).add_string(kScopeName, "assay");
-    for (const Span& span : SpansOf(run, attempts))
-      WriteSpan(scope_spans, run.trace.trace_id, span);
+  return Request(run.trace.trace_id, SpansOf(run, attempts));
+}
+
+std::string OtlpTrace(const LoadEvent& event) {
+  const auto id = [&](std::string_view part, std::size_t digits) {
+    return Sha256::Of(Format("{} {}", event.id(), part)).substr(0, digits);
+  };
+  Span root{.id = id("span", 16),
+            .name = "load event",
+            .start = event.began,
+            .end = event.ended.value_or(event.began),
+            .texts = {{"assay.event.id", event.id()},
+                      {"assay.cluster", event.cluster},
+                      {"assay.event.status", std::string(Name(event.recovery.status()))},
+                      {"assay.nodes", Join(event.nodes, ",")}},
+            .numbers = {{"assay.runs", event.run_count}}};
+  for (const AffectedRun& run : event.runs) {
+    if (!run.span.empty()) root.links.emplace_back(run.trace_id, run.span);
   }
-  return bytes;
+  std::vector<Span> spans = {root};
+  for (const Mark& mark : event.timeline) {
+    spans.push_back({.id = id(Name(mark.milestone), 16),
+                     .parent = root.id,
+                     .name = std::string(Name(mark.milestone)),
+                     .start = mark.first,
+                     .end = mark.last,
+                     .texts = {{"assay.source", mark.source}},
+                     .numbers = {{"assay.collection_delay_ms", Milliseconds(mark.delay)}}});
+  }
+  return Request(id("trace", 32), spans);
 }
 
 }  // namespace assay

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/run.h"
+#include "model/load_event.h"
 
 namespace assay {
 
@@ -14,5 +14,7 @@ std::string Traceparent(const TraceContext& trace);
 
 // An ended run as an OTLP ExportTraceServiceRequest, in protobuf. The same run gives the same ids.
 std::string OtlpTrace(const Run& run, const std::vector<ShardAttempt>& attempts);
+// An ended load event, as a trace of its own that links to each of its runs.
+std::string OtlpTrace(const LoadEvent& event);
 
 }  // namespace assay

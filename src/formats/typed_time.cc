@@ -10,19 +10,6 @@ namespace {
 
 namespace chrono = std::chrono;
 
-// It reads "z", "utc", "gmt", "+01", "+0100" and "+01:00".
-std::optional<Duration> OffsetOf(const std::string& zone) {
-  static const RE2 kUniversal("z|utc|gmt");
-  static const RE2 kOffset(R"((?:utc|gmt)?([+-])(0\d|1[0-4])(?::?([0-5]\d))?(?: utc)?)");
-  if (RE2::FullMatch(zone, kUniversal)) return Duration();
-  std::string sign;
-  int hours = 0;
-  std::string minutes;
-  if (!RE2::FullMatch(zone, kOffset, &sign, &hours, &minutes)) return std::nullopt;
-  const Duration offset = chrono::hours(hours) + chrono::minutes(ParseInteger(minutes).value_or(0));
-  return sign == "-" ? -offset : offset;
-}
-
 Result<TimePoint> FromCalendar(const std::string& text) {
   static const RE2 kCalendar(
       R"((\d{4})[-/](\d\d?)[-/](\d\d?)(?:t| +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? *(.*))");
@@ -39,7 +26,7 @@ Result<TimePoint> FromCalendar(const std::string& text) {
   const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
   if (!date.ok() || hour > 23 || minute > 59 || second > 60) return Invalid("does not exist");
   if (zone.starts_with("am") || zone.starts_with("pm")) return Invalid("needs the 24-hour clock");
-  const std::optional<Duration> offset = OffsetOf(zone);
+  const std::optional<Duration> offset = OffsetOfZone(zone);
   if (!offset) return Invalid("needs a time zone, as Z, UTC or an offset");
   return chrono::sys_days(date) + chrono::hours(hour) + chrono::minutes(minute) +
          chrono::seconds(second) - *offset;
@@ -59,6 +46,18 @@ Result<TimePoint> FromLowercase(const std::string& plain, TimePoint now) {
 }
 
 }  // namespace
+
+std::optional<Duration> OffsetOfZone(const std::string& zone) {
+  static const RE2 kUniversal("z|utc|gmt");
+  static const RE2 kOffset(R"((?:utc|gmt)?([+-])(0\d|1[0-4])(?::?([0-5]\d))?(?: utc)?)");
+  if (RE2::FullMatch(zone, kUniversal)) return Duration();
+  std::string sign;
+  int hours = 0;
+  std::string minutes;
+  if (!RE2::FullMatch(zone, kOffset, &sign, &hours, &minutes)) return std::nullopt;
+  const Duration offset = chrono::hours(hours) + chrono::minutes(ParseInteger(minutes).value_or(0));
+  return sign == "-" ? -offset : offset;
+}
 
 Result<TimePoint> ParseTypedTime(std::string_view text, TimePoint now) {
   Result<TimePoint> time = FromLowercase(Lowercase(Trim(text)), now);

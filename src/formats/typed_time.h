@@ -12,4 +12,7 @@ namespace assay {
 // an error gives the accepted forms.
 Result<TimePoint> ParseTypedTime(std::string_view text, TimePoint now);
 
+// It reads "z", "utc", "gmt", "+01", "+0100" and "+01:00".
+std::optional<Duration> OffsetOfZone(const std::string& zone);
+
 }  // namespace assay
