@@ -56,6 +56,15 @@ Result<bool> Serve() {
 
 Result<int> ExitCodeIn(std::string_view mode) {
   IgnoreSystemPlugins();
+  if (mode == pod::kCopyMode) {
+    pod::CopyRunner();
+    return 0;
+  }
+  if (mode == pod::kIdleMode) {
+    static_cast<void>(std::signal(SIGTERM, [](int /*signal*/) { _exit(0); }));
+    while (true) pause();
+  }
+  if (EnvironmentVariable(kRunnerUrlVariable).empty()) mode = "--help";
   if (mode == pod::kJoinMode) {
     // A container's first process gets only the signals that it handles.
     static_cast<void>(std::signal(SIGTERM, [](int signal) { _exit(128 + signal); }));
@@ -81,9 +90,7 @@ Result<int> ExitCodeIn(std::string_view mode) {
 }  // namespace assay
 
 int main(int argc, char** argv) try {
-  const bool has_platform = !assay::EnvironmentVariable(assay::kRunnerUrlVariable).empty();
-  const std::string_view mode = argc > 1 ? argv[1] : "";
-  const assay::Result<int> code = assay::ExitCodeIn(has_platform ? mode : "--help");
+  const assay::Result<int> code = assay::ExitCodeIn(argc > 1 ? argv[1] : "");
   if (!code)
     static_cast<void>(std::fprintf(stderr, "assay-runner: %s\n", code.error().message.c_str()));
   return code.value_or(1);

@@ -82,8 +82,7 @@ Result<WebResponse> ApiClient::SendOnce(WebRequest request) {
   return response;
 }
 
-Result<std::string> ApiClient::Send(WebRequest request) {
-  constexpr int kMostRepeats = 5;
+Result<std::string> ApiClient::Send(WebRequest request, int most_repeats) {
   request.interrupted = [this, also = std::move(request.interrupted)] {
     return interrupted_ || (also && also());
   };
@@ -92,7 +91,7 @@ Result<std::string> ApiClient::Send(WebRequest request) {
     if (response.status / 100 == 2) return std::move(response.body);
     const bool again = response.status == 401
                            ? repeats == 0
-                           : response.retry_after > Duration() && repeats < kMostRepeats;
+                           : response.retry_after > Duration() && repeats < most_repeats;
     if (!again || !Sleep(std::min<Duration>(response.retry_after, 60s), request.interrupted)) {
       return std::unexpected(RefusalOf(response.status, response.body));
     }
@@ -127,6 +126,14 @@ Result<json::value> ApiClient::Apply(const std::string& path, const json::value&
                                     path, dry_run ? "&dryRun=All" : ""),
                       .headers = {"Content-Type: application/apply-patch+yaml"},
                       .body = JsonText(object)})));
+}
+
+Result<json::value> ApiClient::Patch(const std::string& path, const json::value& changes) {
+  return ParseJson(
+      ASSAY_TRY(Send({.method = "PATCH",
+                      .url = path,
+                      .headers = {"Content-Type: application/strategic-merge-patch+json"},
+                      .body = JsonText(changes)})));
 }
 
 Result<> ApiClient::Delete(const std::string& path, bool at_once) {

@@ -32,7 +32,7 @@ class ApiClient {
 
   // The request's URL is a path. It is repeated after a 401, and for as long as the server says
   // Retry-After, within reason.
-  Result<std::string> Send(WebRequest request);
+  Result<std::string> Send(WebRequest request, int most_repeats = 5);
 
   Result<boost::json::value> Get(const std::string& path);
   // One that exists already is no error, so the name must be one that only the caller would use.
@@ -41,6 +41,8 @@ class ApiClient {
   // Server-side, taking over the fields from whoever has changed them.
   Result<boost::json::value> Apply(const std::string& path, const boost::json::value& object,
                                    bool dry_run);
+  // A strategic merge.
+  Result<boost::json::value> Patch(const std::string& path, const boost::json::value& changes);
   // With all that it owns. One that is absent is no error.
   Result<> Delete(const std::string& path, bool at_once = false);
   // `query` is a path with at least a question mark. Returns the list's resourceVersion.

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "execution/executor.h"
 #include "execution/kubernetes/names.h"
+#include "execution/kubernetes/pod_manifest.h"
 #include "formats/json.h"
-#include "formats/submission_json.h"
 #include "model/pod_layout.h"
 
 namespace assay::kube {
@@ -13,45 +13,6 @@ namespace {
 namespace json = boost::json;
 using json::array;
 using json::object;
-
-// The kubelet expands $(NAME) in commands and variables.
-std::string Literal(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) escaped.append(letter == '$' ? 2 : 1, letter);
-  return escaped;
-}
-
-array Variables(const Labels& variables) {
-  array all;
-  for (const auto& [name, value] : variables)
-    all.push_back({{"name", name}, {"value", Literal(value)}});
-  return all;
-}
-
-object Mount(std::string_view volume, std::string_view path, bool read_only = false) {
-  return {{"name", volume}, {"mountPath", path}, {"readOnly", read_only}};
-}
-
-object EmptyVolume(std::string_view name) { return {{"name", name}, {"emptyDir", object()}}; }
-
-// A CPU limit would throttle tests into timeouts on a node with cores to spare.
-object Container(std::string_view name, const std::string& image,
-                 const std::vector<std::string>& argv, const Resources& size,
-                 const KubernetesSettings& settings) {
-  object container = {
-      {"name", name},
-      {"image", image},
-      {"resources", object{{"requests", ResourcesObject(size)},
-                           {"limits", ResourcesObject({.memory_bytes = size.memory_bytes})}}},
-      {"terminationMessagePolicy", "FallbackToLogsOnError"},
-      {"securityContext", object{{"allowPrivilegeEscalation", false},
-                                 {"capabilities", object{{"drop", ArrayOf({"ALL"})}}}}}};
-  array words;
-  for (const std::string& word : argv) words.emplace_back(Literal(word));
-  if (!words.empty()) container["command"] = std::move(words);
-  SetIfAny(container, "imagePullPolicy", settings.pull_policy);
-  return container;
-}
 
 object Sidecar(const Run& run, const Service& service, const KubernetesSettings& settings) {
   const auto argv = service.command.empty() ? std::vector<std::string>() : service.command.Argv();
@@ -89,25 +50,6 @@ object AwayFrom(const std::vector<std::string>& nodes) {
   }
   return {{"nodeAffinity",
            object{{"preferredDuringSchedulingIgnoredDuringExecution", std::move(terms)}}}};
-}
-
-object PodSpec(const KubernetesSettings& settings, Urgency urgency) {
-  array tolerations;
-  for (const Labels& toleration : settings.node_tolerations)
-    tolerations.push_back(ObjectOf(toleration));
-  return {{"restartPolicy", "Never"},
-          {"serviceAccountName", kUntrustedAccount},
-          {"automountServiceAccountToken", false},
-          {"enableServiceLinks", false},
-          {"priorityClassName", PriorityClassOf(settings, urgency)},
-          {"nodeSelector", ObjectOf(settings.node_selector)},
-          {"tolerations", std::move(tolerations)},
-          {"securityContext",
-           {{"runAsNonRoot", true},
-            {"runAsUser", settings.user_id},
-            {"runAsGroup", settings.user_id},
-            {"fsGroup", settings.user_id},
-            {"seccompProfile", object{{"type", "RuntimeDefault"}}}}}};
 }
 
 object JobOf(const std::string& name, object spec, const object& metadata, object pod) {

@@ -32,6 +32,10 @@ std::string PriorityClassOf(const KubernetesSettings& settings, Urgency urgency)
   return Format("{}{}", settings.namespace_prefix, Name(urgency));
 }
 
+std::string PlaceholderClassOf(const KubernetesSettings& settings) {
+  return settings.namespace_prefix + "placeholder";
+}
+
 std::string JobsPath(const std::string& space) {
   return Format("/apis/batch/v1/namespaces/{}/jobs", space);
 }

@@ -37,6 +37,7 @@ std::string SystemNamespace(const KubernetesSettings& settings);
 // Its ClusterQueue has the same name.
 std::string NamespaceOf(const KubernetesSettings& settings, const std::string& tenant);
 std::string PriorityClassOf(const KubernetesSettings& settings, Urgency urgency);
+std::string PlaceholderClassOf(const KubernetesSettings& settings);
 
 std::string JobsPath(const std::string& space);
 std::string PodsPath(const std::string& space);

@@ -89,13 +89,17 @@ Result<std::unique_ptr<HttpClient>> PlatformClient() {
   return HttpClient::Create(EnvironmentVariable(kRunnerUrlVariable), AuthorityFile());
 }
 
+void CopyRunner() {
+  std::filesystem::copy_file("/proc/self/exe", kRunner,
+                             std::filesystem::copy_options::overwrite_existing);
+}
+
 Result<> Join() {
   const JoinRequest request{.cluster = EnvironmentVariable(kClusterVariable),
                             .job = EnvironmentVariable(kJobVariable),
                             .token = RandomHex(24)};
   const Result<Welcome> welcome = [&]() -> Result<Welcome> {
-    std::filesystem::copy_file("/proc/self/exe", kRunner,
-                               std::filesystem::copy_options::overwrite_existing);
+    CopyRunner();
     ASSAY_TRY(KeepAuthority());
     ASSAY_TRY(WriteFile(InVolume("token"), request.token));
     return AskToJoin(request);

@@ -6,6 +6,9 @@
 
 namespace assay::pod {
 
+// Into the pod's volume. It throws if it cannot.
+void CopyRunner();
+
 // The first container: copies the runner in, trades the pod's token for a lease's, and fetches the
 // suite's data. Fails with kInvalid only if the data is at fault.
 Result<> Join();

@@ -4,6 +4,7 @@
 #include "execution/kubernetes/names.h"
 #include "formats/json.h"
 #include "formats/submission_json.h"
+#include "model/capacity.h"
 
 namespace assay::kube {
 namespace {
@@ -78,6 +79,33 @@ void AddAccounts(const Tenant& tenant, const KubernetesSettings& settings, Manif
   Grant(space, "assay", rules, AssayItself(settings), manifests);
 }
 
+void AddCapacityObjects(const ClusterCapacity& capacity, const KubernetesSettings& settings,
+                        Manifests& manifests) {
+  const std::string name = settings.namespace_prefix + "capacity";
+  array rules(1, Rule("", {"nodes", "pods"}, {"list", "watch"}));
+  if (capacity.has_provider()) {
+    rules.push_back(Rule("policy", {"poddisruptionbudgets"}, {"list", "watch"}));
+    rules.push_back(Rule("", {"nodes"}, {"patch", "delete"}));
+    rules.push_back(Rule("", {"pods/eviction"}, {"create"}));
+  }
+  if (std::holds_alternative<HollowProviderSettings>(capacity.provider)) {
+    rules.push_back(Rule("", {"nodes"}, {"create", "get"}));
+    rules.push_back(Rule("", {"pods"}, {"delete"}));
+    rules.push_back(Rule("", {"pods/status"}, {"patch"}));
+    Grant("kube-node-lease", name,
+          array(1, Rule("coordination.k8s.io", {"leases"}, {"create", "patch", "delete"})),
+          AssayItself(settings), manifests);
+  }
+  Grant("", name, rules, AssayItself(settings), manifests);
+  Grant(SystemNamespace(settings), "capacity",
+        array(1, Rule("apps", {"deployments", "daemonsets"}, {"create", "patch", "delete"})),
+        AssayItself(settings), manifests);
+  // Any lower, and Cluster Autoscaler would add no node for one that is pending.
+  manifests.objects.push_back(Manifest("scheduling.k8s.io/v1", "PriorityClass", "",
+                                       PlaceholderClassOf(settings),
+                                       {{"value", -10}, {"preemptionPolicy", "Never"}}));
+}
+
 // A backstop behind admission. The headroom is for pods that are leaving while their successors
 // start.
 void AddLimits(const Config& config, const Tenant& tenant, const std::string& cluster,
@@ -136,6 +164,8 @@ Manifests ManifestsFor(const Config& config, const Cluster& cluster,
     AddLimits(config, tenant, cluster.name, space, manifests);
     AddAccounts(tenant, settings, manifests);
   }
+  if (const auto* capacity = config.capacity ? config.capacity->Find(cluster.name) : nullptr)
+    AddCapacityObjects(*capacity, settings, manifests);
   if (settings.kueue) AddKueueObjects(config, cluster.name, settings, manifests);
   std::ranges::sort(manifests.warnings);
   manifests.warnings.erase(std::ranges::unique(manifests.warnings).begin(),
