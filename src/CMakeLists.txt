@@ -3,11 +3,12 @@ assay_module(model USES assay_base)
 assay_module(net USES assay_base CURL::libcurl OpenSSL::SSL)
 
 assay_module(control USES assay_model ${CCTZ_LIBRARY} ${RE2_LIBRARY})
+assay_module(capacity USES assay_model)
 assay_module(results USES assay_model ${RE2_LIBRARY})
 assay_module(formats USES assay_model ${YAML_LIBRARY} ${ARCHIVE_LIBRARY} ${ZSTD_LIBRARY} ZLIB::ZLIB
   ${CSV_LIBRARY} ${EXPAT_LIBRARY} ${RE2_LIBRARY})
 
-assay_module(execution USES assay_control assay_formats assay_net)
+assay_module(execution USES assay_capacity assay_control assay_formats assay_net)
 assay_module(store USES assay_control assay_net SQLite::SQLite3 PostgreSQL::PostgreSQL LibArchive::LibArchive OpenSSL::Crypto)
 assay_module(frameworks USES assay_formats)
 # What an adapter brings into the framework's own process is named assay_*.
@@ -22,7 +23,9 @@ assay_module(platform USES assay_execution assay_store assay_results assay_forma
 assay_module(server USES assay_platform assay_frameworks assay_pages prometheus-cpp::core)
 assay_embed(server/openapi.yaml)
 
-assay_module(cli USES assay_server)
+assay_module(simulation USES assay_capacity assay_control assay_formats)
+
+assay_module(cli USES assay_server assay_simulation)
 set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_DEFINITIONS ASSAY_VERSION="${PROJECT_VERSION}")
 add_executable(assay cli/main.cc)
 target_link_libraries(assay assay_cli)
@@ -42,7 +45,9 @@ add_executable(selection-bench ${PROJECT_SOURCE_DIR}/bench/selection_bench.cc)
 target_link_libraries(selection-bench assay_control assay_formats)
 add_executable(pages-fill ${PROJECT_SOURCE_DIR}/bench/pages_fill.cc)
 target_link_libraries(pages-fill assay_platform)
-set_target_properties(admission-bench selection-bench pages-fill PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+add_executable(capacity-bench ${PROJECT_SOURCE_DIR}/bench/capacity_bench.cc)
+target_link_libraries(capacity-bench assay_simulation)
+set_target_properties(capacity-bench admission-bench selection-bench pages-fill PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
 add_executable(expat-bench ${PROJECT_SOURCE_DIR}/bench/expat_bench.cc)
 target_link_libraries(expat-bench assay_base ${EXPAT_LIBRARY})

@@ -79,3 +79,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The task {{ $labels.chore }} keeps failing. Look for "chore failed" in the logs.
+      - alert: AssayCapacityLoopIsFailing
+        expr: assay_capacity_failing == 1 or time() - assay_capacity_last_iteration_timestamp_seconds > 900
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Nodes are not being planned on {{ $labels.cluster }}. `assay capacity` says why.

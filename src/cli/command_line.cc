@@ -104,7 +104,9 @@ class Grammar {
   CLI::Option* Bind(CLI::App& command, const std::string& name,
                     std::vector<std::string> Options::* texts, bool /*takes_value*/) {
     // In `--label a=b unit`, the last word is a suite.
-    return command.add_option(name, options_.*texts)->allow_extra_args(!name.starts_with('-'));
+    const bool takes_several =
+        !name.starts_with('-') || texts == &Options::node_groups || texts == &Options::requirements;
+    return command.add_option(name, options_.*texts)->allow_extra_args(takes_several);
   }
 
   CLI::Option* Bind(CLI::App& command, const std::string& name, const WholeNumber& count,

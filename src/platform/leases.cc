@@ -166,6 +166,8 @@ void Leases::Summarise(const Lease& lease, TimePoint now) {
   const ShardAttempt& attempt = lease.run->attempt(lease.attempt);
   Summary& summary = summaries_[lease.run];
   ++summary.leases;
+  summary.queued |= !attempt.ended && lease.latest.stage == Stage::kQueued;
+  summary.blocked |= !attempt.ended && lease.latest.stage == Stage::kBlocked;
   const bool lacks_news =
       attempt.image.empty() || (attempt.cause == Cause::kPlatform && !IsDoomed(lease.latest));
   summary.awaits_news |=

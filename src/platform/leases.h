@@ -28,6 +28,8 @@ class Leases {
   struct Summary {
     int leases = 0;
     std::string waiting_for;
+    bool queued = false;       // A pod waits for Kueue.
+    bool blocked = false;      // A pod waits for a node.
     bool awaits_news = false;  // The cluster has yet to say which image ran, or why a pod was lost.
   };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "control/admission.h"
 #include "control/run_placement.h"
 #include "platform/abandoned_runs.h"
 #include "store/failure_store.h"
@@ -259,7 +260,8 @@ std::vector<Ruling> Platform::Admit(TimePoint now) {
         live.state->Preempt(eviction.attempt, std::move(eviction.reason), now);
     }
     live.shards_granted += rulings[index].granted;
-    if (rulings[index].awaits_lock) live.placed = now;
+    live.awaits_lock = rulings[index].awaits_lock;
+    if (live.awaits_lock) live.placed = live.lock_freed = now;
     if (rulings[index].granted == 0) continue;
     const Cluster* cluster = config_->FindCluster(live.state->run().cluster);
     if (!cluster->kueue()) live.state->Admit(now);
@@ -267,13 +269,18 @@ std::vector<Ruling> Platform::Admit(TimePoint now) {
   return rulings;
 }
 
-Result<> Platform::StartShards() {
-  std::map<std::string_view, Resources> used;  // By cluster.
+std::map<std::string_view, Resources> Platform::UsedByCluster() const {
+  std::map<std::string_view, Resources> used;
   for (const LiveRun& live : runs_) {
     for (const RunState::LiveAttempt& attempt : live.state->LiveAttempts()) {
       used[live.state->run().cluster] += attempt.record->reserved;
     }
   }
+  return used;
+}
+
+Result<> Platform::StartShards() {
+  std::map<std::string_view, Resources> used = UsedByCluster();
   for (LiveRun& live : runs_) ASSAY_TRY(StartShardsOf(live, used[live.state->run().cluster]));
   return {};
 }
@@ -338,6 +345,35 @@ std::vector<const Run*> Platform::LiveRuns() const {
     if (!live.state->run().verdict) runs.push_back(&live.state->run());
   }
   return runs;
+}
+
+std::map<std::string, std::vector<RunLoad>> Platform::Loads() const {
+  std::map<std::string_view, Resources> used = UsedByCluster();
+  std::map<std::string, std::vector<RunLoad>> loads;
+  for (const LiveRun& live : runs_) {
+    const RunState& state = *live.state;
+    const Run& run = state.run();
+    const Cluster* cluster = config_->FindCluster(run.cluster);
+    if (run.verdict || live.awaits_lock || cluster == nullptr) continue;
+    const int pending = static_cast<int>(std::ranges::count_if(
+        state.LiveAttempts(),
+        [](const RunState::LiveAttempt& one) { return one.record->pending; }));
+    const int wanted = state.ShardsWanted();
+    const Leases::Summary& pods = leases_.Of(state);
+    const bool machine_is_full =
+        !cluster->kubernetes && wanted > 0 &&
+        ReasonToWait(ShardRequest(run.suite), used[run.cluster], cluster->capacity);
+    loads[run.cluster].push_back(
+        {.run = &run,
+         .running = static_cast<int>(state.LiveAttempts().size()) - pending,
+         .waiting = pending + wanted,
+         .blocked = (wanted > 0 && !run.waiting_for.empty()) || pods.queued || pods.blocked,
+         .lacks_room = machine_is_full || (pending > 0 && !pods.queued),
+         .idle_since = state.waiting_since()
+                           ? std::optional(std::max(*state.waiting_since(), live.lock_freed))
+                           : std::nullopt});
+  }
+  return loads;
 }
 
 }  // namespace assay

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "control/run_admission.h"
+#include "model/capacity.h"
 #include "platform/host.h"
 #include "platform/leases.h"
 
@@ -62,15 +63,19 @@ class Platform {
   [[nodiscard]] bool Idle() const { return runs_.empty(); }
   // In the order of GoesBefore.
   [[nodiscard]] std::vector<const Run*> LiveRuns() const;
+  // The same runs, by cluster.
+  [[nodiscard]] std::map<std::string, std::vector<RunLoad>> Loads() const;
 
  private:
   struct LiveRun {
     std::unique_ptr<RunState> state;
     int shards_granted = 0;  // A shard that ends hands its quota to its retry.
     bool has_history = false;
+    bool awaits_lock = false;
     std::string capacity_wait;
     std::string cluster_wait;
     TimePoint placed;  // Or when it last waited for a lock, which no move would end.
+    TimePoint lock_freed;
     std::vector<std::string> waited_on;
     TimePoint last_explained;
   };
@@ -84,6 +89,7 @@ class Platform {
   Result<> LoadQuarantines(RunState& run);
   void WatchTheTime(RunState& run, TimePoint now) const;
   Result<> Place(TimePoint now);
+  [[nodiscard]] std::map<std::string_view, Resources> UsedByCluster() const;
   Result<> StartShards();
   Result<> StartShardsOf(LiveRun& live, Resources& used);
   std::vector<Ruling> Admit(TimePoint now);

@@ -37,6 +37,13 @@ bool NeedsServer(const Operation& operation) {
   return operation.for_runners || kIds.contains(operation.id);
 }
 
+// It asks nothing of the database, since a restart would not mend that.
+Reply LivenessOf(const Leader* leader) {
+  if (leader != nullptr && !leader->Stalled().empty())
+    return Problem(503, "a capacity loop has stopped going round");
+  return JsonReply(boost::json::object{{"status", "ok"}});
+}
+
 }  // namespace
 
 Api::Api(const Services& services, Leader* leader)
@@ -78,6 +85,8 @@ void Api::Receive(const Request& head, Proceed proceed) {
     proceed({.answer = Reply{.body = document_.Text()}});
   } else if (operation.id == "getHealth") {
     CheckHealth(std::move(proceed));
+  } else if (operation.id == "getLiveness") {
+    proceed({.answer = LivenessOf(leader_)});
   } else if (operation.id == kMetrics && embedded == nullptr &&
              !services_.config.Get()->metrics_need_token) {
     proceed({.answer = MetricsReply()});

@@ -62,9 +62,10 @@ Result<Submission> Call::SubmissionIn(const boost::json::value& given) const {
 
 Routes AllRoutes() {
   Routes all;
-  for (const auto some : {RunRoutes, EvidenceRoutes, TenantRoutes, TokenRoutes, ClusterRoutes,
-                          FlakeRoutes, CertificateRoutes, ImportRoutes, TriageRoutes, HabitRoutes,
-                          InsightRoutes, ReleaseRoutes, DeliveryRoutes, OutboxRoutes})
+  for (const auto some :
+       {RunRoutes, EvidenceRoutes, TenantRoutes, TokenRoutes, ClusterRoutes, FlakeRoutes,
+        CertificateRoutes, ImportRoutes, TriageRoutes, HabitRoutes, InsightRoutes, ReleaseRoutes,
+        DeliveryRoutes, OutboxRoutes, CapacityRoutes})
     all.merge(some());
   return all;
 }

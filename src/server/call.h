@@ -75,6 +75,7 @@ Routes InsightRoutes();
 Routes ReleaseRoutes();
 Routes DeliveryRoutes();
 Routes OutboxRoutes();
+Routes CapacityRoutes();
 // Every route that has a role.
 Routes AllRoutes();
 

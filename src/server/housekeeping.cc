@@ -6,6 +6,7 @@
 #include "platform/schedules.h"
 #include "platform/trust/quarantines.h"
 #include "server/log.h"
+#include "store/capacity_store.h"
 #include "store/retention.h"
 #include "store/shard_logs.h"
 
@@ -15,19 +16,23 @@ namespace {
 constexpr Duration kTraceIsStaleAfter = std::chrono::hours(1);
 
 // Fails only where another try may help.
-Result<> ExportTrace(Store& store, const Config& config, const Run& run, WebClient& client) {
+Result<> ExportTrace(const Config& config, std::string trace, const boost::json::object& about,
+                     WebClient& client) {
   const std::string& endpoint = config.otlp_endpoint;
   const WebResponse response = ASSAY_TRY(
       client.Send({.method = "POST",
                    .url = endpoint.ends_with("/v1/traces") ? endpoint : endpoint + "/v1/traces",
                    .headers = {"Content-Type: application/x-protobuf"},
-                   .body = OtlpTrace(run, ASSAY_TRY(store.GetAttempts(run.id))),
+                   .body = std::move(trace),
                    .patience = 5s}));
   if (response.status == 429 || response.status >= 500) {
     return Fail(ErrorCode::kUnavailable, "the OTLP collector answered {}", response.status);
   }
-  if (response.status >= 300)
-    Log(Level::kWarning, "trace refused", {{"runId", run.id}, {"status", response.status}});
+  if (response.status >= 300) {
+    boost::json::object fields = about;
+    fields["status"] = response.status;
+    Log(Level::kWarning, "trace refused", fields);
+  }
   return {};
 }
 
@@ -101,9 +106,20 @@ Result<> Housekeeping::WrapUpRuns(Store& store, const Config& config) {
     ASSAY_TRY(MoveLogsToBlobs(store, services_.storage.blobs(), run, services_.storage.spool()));
     const bool stale =
         services_.clock.Now() - run.ended.value_or(run.submitted) > kTraceIsStaleAfter;
-    if (run.on_server && !config.otlp_endpoint.empty() && !stale)
-      ASSAY_TRY(ExportTrace(store, config, run, client));
+    if (run.on_server && !config.otlp_endpoint.empty() && !stale) {
+      ASSAY_TRY(ExportTrace(config, OtlpTrace(run, ASSAY_TRY(store.GetAttempts(run_id))),
+                            {{"runId", run_id}}, client));
+    }
     ASSAY_TRY(store.MarkWrappedUp(run_id));
+  }
+  CapacityStore capacity(store.database());
+  const std::vector<LoadEvent> events = ASSAY_TRY(capacity.EventsToWrapUp());
+  for (const LoadEvent& event : events) {
+    const bool stale =
+        services_.clock.Now() - event.ended.value_or(event.began) > kTraceIsStaleAfter;
+    if (!config.otlp_endpoint.empty() && !stale)
+      ASSAY_TRY(ExportTrace(config, OtlpTrace(event), {{"eventId", event.id()}}, client));
+    ASSAY_TRY(capacity.MarkWrappedUp(event));
   }
   return {};
 }
@@ -120,6 +136,8 @@ Result<> Housekeeping::TidyOutbox(Store& store, const Config& /*config*/) {
 }
 
 Result<> Housekeeping::ApplyRetention(Store& store, const Config& config) {
+  ASSAY_TRY(
+      CapacityStore(store.database()).Expire(services_.clock.Now() - config.retention.max_age));
   // Bounded, so that a server that is told to stop does not wait for years of runs to go.
   for (const TimePoint end = services_.clock.Now() + 10s; services_.clock.Now() < end;) {
     const Expired expired = ASSAY_TRY(

@@ -4,23 +4,13 @@
 
 #include "base/enum_names.h"
 #include "formats/json.h"
+#include "server/capacity/capacity_metrics.h"
 #include "server/log.h"
 
 namespace assay {
 namespace {
 
 constexpr Duration kBetweenTries = 500ms;
-
-// A cluster that is down fails many calls in the same way.
-void LogClusterTrouble(const std::string& cluster, const Error& error) {
-  static std::mutex mutex;
-  static std::map<std::string, TimePoint> quiet_until;
-  const TimePoint now = SystemClock().Now();
-  if (const std::scoped_lock lock(mutex); now >= quiet_until[cluster]) {
-    quiet_until[cluster] = now + 5s;
-    Log(Level::kWarning, "cluster call failed", {{"cluster", cluster}, {"error", error.message}});
-  }
-}
 
 void LogStep(const Run& run, const RunChanges& changes) {
   const auto log = [&](Level level, std::string_view event, boost::json::object fields) {
@@ -49,8 +39,10 @@ Leader::Term::Term(const Services& services, std::shared_ptr<Store> connection, 
       executor(runner, work, config, LogClusterTrouble),
       host(
           *store, services.vault,
-          [this](const std::string& cluster) { return executor.Probe(cluster); }, LogClusterEvent) {
-  const auto observe = [&services](const Run& run, const RunChanges& changes) {
+          [this](const std::string& cluster) { return executor.Probe(cluster); }, LogClusterEvent),
+      capacity(services) {
+  const auto observe = [this, &services](const Run& run, const RunChanges& changes) {
+    capacity.Observe(run, changes);
     services.metrics.Observe(run, changes);
     LogStep(run, changes);
   };
@@ -70,6 +62,8 @@ Leader::Leader(const Services& services, Path runner, Path work)
     services_.metrics.Survey(leading_,
                              term_ ? term_->platform->LiveRuns() : std::vector<const Run*>(),
                              services_.clock.Now());
+    if (term_) term_->capacity.Sample(term_->config, term_->platform->Loads());
+    if (!term_) services_.metrics.capacity().Clear();
   });
   Nudge();
 }
@@ -132,6 +126,7 @@ Result<> Leader::Begin(std::shared_ptr<Store> store) {
   auto term = std::make_unique<Term>(services_, std::move(store), runner_, work_);
   // The runs are taken up before a runner is heard, or its token would be taken for a stranger's.
   ASSAY_TRY(term->platform->Reconcile());
+  ASSAY_TRY(term->capacity.Resume(*term->store));
   const Path socket = ASSAY_TRY(SandboxExecutor::SocketIn(work_));
   runner_socket_ = ASSAY_TRY(HttpServer::OnSocketFile(services_.loop, socket, routes_.Handler()));
   term_ = std::move(term);

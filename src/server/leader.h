@@ -7,6 +7,7 @@
 #include "net/http_server.h"
 #include "platform/platform.h"
 #include "platform/server_host.h"
+#include "server/capacity/capacity_watch.h"
 #include "server/runner_routes.h"
 #include "server/services.h"
 
@@ -25,6 +26,10 @@ class Leader {
   // Reconciles soon, since there is something new in the store.
   void Nudge();
 
+  // The clusters whose capacity loop has stopped going round.
+  [[nodiscard]] std::vector<std::string> Stalled() const {
+    return term_ ? term_->capacity.Stalled() : std::vector<std::string>();
+  }
   RunnerRoutes& routes() { return routes_; }
 
  private:
@@ -37,6 +42,7 @@ class Leader {
     std::shared_ptr<const Config> config;
     Fleet executor;
     ServerHost host;
+    CapacityWatch capacity;
     std::shared_ptr<Platform> platform;
   };
 

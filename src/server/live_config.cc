@@ -1,5 +1,6 @@
 #include "server/live_config.h"
 
+#include "control/forecast.h"
 #include "execution/local/machine.h"
 #include "formats/config_file.h"
 
@@ -8,7 +9,15 @@ namespace assay {
 Result<Config> LiveConfig::Read(const Path& file) {
   const Result<std::string> text = file.empty() ? "" : ReadFile(file, kMaxConfigBytes);
   if (!text) return Invalid("{}", text.error().message);
-  return ParseConfig(*text, file.empty() ? "platform.yaml" : file, MachineCapacity());
+  Config config =
+      ASSAY_TRY(ParseConfig(*text, file.empty() ? "platform.yaml" : file, MachineCapacity()));
+  if (config.capacity) {
+    for (const ClusterCapacity& cluster : config.capacity->clusters) {
+      if (const Result<> sound = CheckTimetable(cluster); !sound)
+        return Invalid("{}: {}", file.string(), sound.error().message);
+    }
+  }
+  return config;
 }
 
 std::shared_ptr<const Config> LiveConfig::Get() const {

@@ -12,6 +12,7 @@
 
 #include "base/enum_names.h"
 #include "base/format.h"
+#include "server/capacity/capacity_metrics.h"
 
 namespace assay {
 namespace {
@@ -108,6 +109,7 @@ struct Metrics::State {
   Gauges& outbox = Gauge("outbox_messages", "Messages that wait to be sent, or were given up.");
   Gauges& outbox_age = Gauge("outbox_oldest_seconds", "The age of the oldest message that waits.");
   Gauges& streams = Gauge("open_streams", "Event and log streams that are open.");
+  CapacityMetrics capacity{registry};
 
   std::mutex mutex;  // Guards all below.
   std::set<Labels> suites;
@@ -210,6 +212,8 @@ void Metrics::SetReloadFailed(bool failed) { state_->reload_failed.Add({}).Set(f
 void Metrics::SetOpenStreams(std::int64_t streams) {
   state_->streams.Add({}).Set(static_cast<double>(streams));
 }
+
+CapacityMetrics& Metrics::capacity() { return state_->capacity; }
 
 std::string Metrics::Text() const {
   return prometheus::TextSerializer().Serialize(state_->registry.Collect());

@@ -11,6 +11,8 @@
 
 namespace assay {
 
+class CapacityMetrics;
+
 // What /metrics shows. docs/operations.md lists it. Safe to call from any thread.
 class Metrics {
  public:
@@ -30,6 +32,8 @@ class Metrics {
   void SetBacklogs(const std::vector<OutboxBacklog>& backlogs, TimePoint now);
   void SetReloadFailed(bool failed);
   void SetOpenStreams(std::int64_t streams);
+
+  CapacityMetrics& capacity();
 
   [[nodiscard]] std::string Text() const;
 

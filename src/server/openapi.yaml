@@ -36,6 +36,20 @@ paths:
                   reconciling: {type: boolean, description: Whether it is the one that drives the runs.}
         4XX: &problem {$ref: "#/components/responses/Problem"}
         "503": *problem
+  /livez:
+    get:
+      operationId: getLiveness
+      summary: Whether this server's capacity loops are going round
+      description: For a liveness probe. It asks nothing of the database or of a cluster.
+      security: []
+      responses:
+        "200":
+          description: No loop has been stuck for ten minutes beyond its period.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, enum: [ok]}}}
+        4XX: *problem
+        "503": *problem
   /metrics:
     get:
       operationId: getMetrics
@@ -886,6 +900,74 @@ paths:
                       allOf:
                         - {$ref: "#/components/schemas/Indicators"}
                         - {type: object, required: [day], properties: {day: {type: string, format: date}}}
+        4XX: *problem
+        "503": *problem
+  /v1/capacity:
+    get:
+      operationId: getCapacity
+      summary: Each cluster's nodes, warm buffer and backlog
+      x-role: viewer
+      parameters:
+        - &week {name: window, in: query, description: How far back to look., schema: {type: string, maxLength: 50, default: 7d}}
+      responses:
+        "200":
+          description: In the order of the configuration.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [currency, clusters]
+                properties:
+                  currency: {type: string}
+                  clusters: {type: array, items: {$ref: "#/components/schemas/ClusterCapacity"}}
+        4XX: *problem
+        "503": *problem
+  /v1/capacity/events:
+    get:
+      operationId: listLoadEvents
+      summary: Load events, and how soon users recovered from them
+      x-role: viewer
+      parameters:
+        - *week
+        - {name: cluster, in: query, schema: {$ref: "#/components/schemas/Line"}}
+        - {name: run, in: query, description: Only those in which this run waited., schema: {$ref: "#/components/schemas/Line"}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 50}}
+      responses:
+        "200":
+          description: The newest events. The figures cover all in the window that have ended, and are null where there is none to count.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events, objective, eventCount, meanSeconds, meanSecondsAtLeast, p50Seconds, p95Seconds, unrecoveredShare, noDegradationShare]
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/LoadEvent"}}
+                  objective:
+                    type: object
+                    required: [maxWaitSeconds, maxInfrastructureFailures, minResultsPerMinute, windowSeconds]
+                    properties:
+                      maxWaitSeconds: {type: number}
+                      maxInfrastructureFailures: {type: number}
+                      minResultsPerMinute: {type: number}
+                      windowSeconds: {type: number}
+                  eventCount: {type: integer}
+                  meanSeconds: {type: number, nullable: true, description: Of the recovered events.}
+                  meanSecondsAtLeast: {type: number, nullable: true, description: With the unrecovered ones up to their cut-off.}
+                  p50Seconds: {type: number, nullable: true}
+                  p95Seconds: {type: number, nullable: true}
+                  unrecoveredShare: {type: number, nullable: true, description: Of the degraded events.}
+                  noDegradationShare: {type: number, nullable: true, description: Of all events.}
+        4XX: *problem
+        "503": *problem
+  /v1/capacity/events/{id}:
+    get:
+      operationId: getLoadEvent
+      summary: One load event, with its nodes and the caller's runs and pods
+      x-role: viewer
+      parameters:
+        - {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Line"}}
+      responses:
+        "200": {description: The event., content: {application/json: {schema: {$ref: "#/components/schemas/LoadEvent"}}}}
         4XX: *problem
         "503": *problem
   /v1/costs:
@@ -1797,6 +1879,124 @@ components:
               urgency: {$ref: "#/components/schemas/Urgency"}
               submittedAt: {$ref: "#/components/schemas/Time"}
               waitingFor: {type: string}
+    ClusterCapacity:
+      type: object
+      required: [name, mode, stepSeconds, history]
+      properties:
+        name: {type: string}
+        mode:
+          type: string
+          enum: [measured, beside, provider]
+          description: Whether Assay only measures, keeps a buffer beside an autoscaler, or scales on its own.
+        dryRun: {type: boolean}
+        nodeHours: {type: number}
+        cost: {type: number, description: Absent unless a group has a price.}
+        stepSeconds: {type: integer}
+        history:
+          type: array
+          description: The most of each within one step. A step in which no server was leading is left out.
+          items:
+            type: object
+            required: [time, nodes, bufferShards, backlogShards]
+            properties:
+              time: {$ref: "#/components/schemas/Time"}
+              nodes: {type: integer}
+              bufferShards: {type: integer}
+              backlogShards: {type: integer}
+        loop: {$ref: "#/components/schemas/CapacityLoop"}
+    CapacityLoop:
+      type: object
+      description: What the last iteration saw. `error`, `unplaceable` and `decisions` need a token of every tenant.
+      required: [lastIterationAt, lastIterationMs, failing, groups, pendingPods, unplaceablePods, bufferShards, bufferReason]
+      properties:
+        lastIterationAt: {$ref: "#/components/schemas/Time"}
+        lastIterationMs: {type: integer}
+        failing: {type: boolean}
+        error: {type: string}
+        pendingPods: {type: integer}
+        unplaceablePods: {type: integer}
+        bufferShards: {type: integer}
+        bufferReason: {type: string}
+        groups:
+          type: array
+          items:
+            type: object
+            required: [name, min, max, ready, unready, coming, leaving, unneeded]
+            properties:
+              name: {type: string, description: Empty for the nodes of no group.}
+              min: {type: integer}
+              max: {type: integer}
+              ready: {type: integer}
+              unready: {type: integer}
+              coming: {type: integer}
+              leaving: {type: integer}
+              unneeded: {type: integer}
+              backedOffUntil: {$ref: "#/components/schemas/Time"}
+        unplaceable:
+          type: array
+          items:
+            type: object
+            required: [pod, pods, reason]
+            properties: {pod: {type: string}, pods: {type: integer}, reason: {type: string}}
+        decisions:
+          type: array
+          description: The last 100 of the leading server, newest first.
+          items:
+            type: object
+            required: [time, action, subject, count, reason]
+            properties:
+              time: {$ref: "#/components/schemas/Time"}
+              action: {type: string, enum: [add, drain, remove, keep, backOff, buffer]}
+              subject: {type: string}
+              count: {type: integer}
+              reason: {type: string}
+    LoadEvent:
+      type: object
+      required: [id, cluster, beganAt, status, start, recovered, confirmed, seconds, secondsAtLeast, violations, runCount, peakBacklogShards, timeline]
+      properties:
+        id: {type: string}
+        cluster: {type: string}
+        beganAt: {$ref: "#/components/schemas/Time"}
+        endedAt: {$ref: "#/components/schemas/Time"}
+        status: {type: string, enum: [noDegradation, recovered, unrecovered], description: "So far, until it has `endedAt`."}
+        start: {type: string, format: date-time, nullable: true, description: Its first violation.}
+        recovered: {type: string, format: date-time, nullable: true, description: The start of the first good window.}
+        confirmed: {type: string, format: date-time, nullable: true, description: The end of that window.}
+        seconds: {type: number, nullable: true}
+        secondsAtLeast: {type: number, nullable: true}
+        violations: {type: array, items: {type: string, enum: [maxWait, maxInfrastructureFailures, minResultsPerMinute]}}
+        diagnosis: {type: string, enum: [capacityCameLate, capacityTooLittle, capacityNotTheProblem]}
+        runCount: {type: integer}
+        peakBacklogShards: {type: integer}
+        backlogShards: {type: integer, description: While it is open.}
+        drainSeconds:
+          description: While it is open. The backlog over the service rate less the arrival rate.
+          oneOf: [{type: integer}, {type: string, enum: [never]}]
+        timeline:
+          type: array
+          items:
+            type: object
+            required: [milestone, time, offsetMs, lastOffsetMs, count, source, collectionDelayMs]
+            properties:
+              milestone: {type: string, enum: [pressureSeen, decision, nodeReady, podBound, runnerReady, backlogDrained, stable]}
+              time: {$ref: "#/components/schemas/Time"}
+              offsetMs: {type: integer, description: From the event's beginning until it first happened.}
+              lastOffsetMs: {type: integer, description: Until it last happened.}
+              count: {type: integer}
+              source: {type: string}
+              collectionDelayMs: {type: integer}
+        nodes: {type: array, items: {type: string}}
+        runs:
+          type: array
+          items:
+            type: object
+            required: [runId, tenant, urgency, longestWaitMs, pods]
+            properties:
+              runId: {type: string}
+              tenant: {type: string}
+              urgency: {type: string, enum: [premerge, release, nightly]}
+              longestWaitMs: {type: integer}
+              pods: {type: array, items: {type: string}}
     Cluster:
       type: object
       required: [name, kind, admission, labels, taints, conditions, runningRuns, waitingRuns]

@@ -42,6 +42,11 @@ std::vector<std::string> OwnFiles(const Whereabouts& where, const Config& config
   if (config.sign_in && config.sign_in->provider)
     files.push_back(config.sign_in->provider->client_secret_file);
   if (config.feedback) std::ranges::move(config.feedback->SecretFiles(), std::back_inserter(files));
+  for (const ClusterCapacity& cluster :
+       config.capacity ? config.capacity->clusters : std::vector<ClusterCapacity>()) {
+    if (const auto* webhook = std::get_if<WebhookProviderSettings>(&cluster.provider))
+      files.push_back(webhook->token_file);
+  }
   std::erase(files, "");
   return files;
 }

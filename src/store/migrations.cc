@@ -24,6 +24,8 @@ constexpr std::array kMigrations = {
 #include "store/migrations/0007_outbox.sql.inc"
     ,
 #include "store/migrations/0008_delivery.sql.inc"
+    ,
+#include "store/migrations/0009_capacity.sql.inc"
 };
 
 struct Placeholder {
