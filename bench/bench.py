@@ -19,6 +19,8 @@ from reports import write_junit
 from triage import bench_triage
 from workloads import NETWORKX, instant_suite, sharding_ratios
 
+from capacity import bench_capacity
+
 ROOT = Path(__file__).resolve().parents[1]
 ASSAY = str(ROOT / "build" / "bin" / "assay")
 PYTEST = [os.environ.get("ASSAY_SUITES_PYTHON", sys.executable), "-m", "pytest", "-q"]
@@ -157,6 +159,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "triage": bench_triage,
     "reports": bench_reports,
     "pages": bench_pages,
+    "capacity": bench_capacity,
 }
 
 

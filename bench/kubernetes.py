@@ -1,10 +1,8 @@
 """What Assay adds to a bare Job, and what it costs to follow a thousand pods."""
 
-import http.client
 import json
 import re
 import shutil
-import ssl
 import statistics
 import time
 from collections import Counter
@@ -12,31 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from support.hollow import Admin
 from support.kubernetes import GATEWAY, Cluster, ClusterServer, lay_out_runner_image
 from support.program import wait_until
 from support.server import one_test
 from support.witness import Witness
 
 ROUNDS, PODS, NODES, IDLE_SECONDS = 9, 1000, 20, 10
-
-
-class Admin:
-    """Calls the API server directly, so that kubectl's start-up is not timed."""
-
-    def __init__(self, cluster: Cluster) -> None:
-        keys = cluster.authority.parent
-        self.context = ssl.create_default_context(cafile=cluster.authority)
-        self.context.load_cert_chain(keys / "admin.crt", keys / "admin.key")
-        self.address = cluster.url.removeprefix("https://")
-
-    def call(self, method: str, path: str, body: object) -> None:
-        connection = http.client.HTTPSConnection(self.address, context=self.context)
-        kind = "merge-patch+json" if method == "PATCH" else "json"
-        connection.request(method, path, json.dumps(body), {"Content-Type": f"application/{kind}"})
-        response = connection.getresponse()
-        if response.status >= 300:
-            raise RuntimeError(response.read())
-        connection.close()
 
 
 def without_assay(job: dict[str, Any], name: str, command: str) -> dict[str, Any]:

@@ -43,7 +43,10 @@ def add_records(server: Server) -> None:
         server.call("POST", "/v1/quarantines", entry | {"tenant": tenant, "expires": "14d"})
         for age in range(DAYS, 0, -2):
             at = now - timedelta(days=age)
-            commit = {"id": os.urandom(20).hex(), "committedAt": f"{at - timedelta(hours=9):%FT%TZ}"}
+            commit = {
+                "id": os.urandom(20).hex(),
+                "committedAt": f"{at - timedelta(hours=9):%FT%TZ}",
+            }
             deployment = {"tenant": tenant, "service": suite, "deployedAt": f"{at:%FT%TZ}"}
             server.ask("POST", "/v1/deployments", deployment | {"commits": [commit]})
 

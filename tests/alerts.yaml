@@ -17,6 +17,7 @@ tests:
     input_series:
       - {series: assay_reconciling, values: 0x120}
       - {series: assay_config_reload_failed, values: 1x120}
+      - {series: 'assay_capacity_failing{cluster="c"}', values: 1x120}
       - {series: 'assay_chore_failing{chore="retention"}', values: 1x120}
       - {series: 'assay_schedules_missed_total{tenant="a"}', values: 0+1x120}
       - {series: 'assay_longest_wait_seconds{tenant="a",urgency="premerge"}', values: 0+60x120}
@@ -31,4 +32,4 @@ tests:
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing"})
         eval_time: 2h
-        exp_samples: [{value: 9}]
+        exp_samples: [{value: 10}]

@@ -44,6 +44,7 @@ SCAN = json.dumps({"matches": [], "source": {"target": {"manifestDigest": DIGEST
 # The least role, and a call that reaches what the tenant `owner` has.
 ROWS = {
     "getHealth": ("anyone", "GET /healthz"),
+    "getLiveness": ("anyone", "GET /livez"),
     "getMetrics": ("anyone", "GET /metrics"),
     "getOpenApi": ("anyone", "GET /openapi.json"),
     "getSession": ("anyone", "GET /auth/session"),
@@ -79,6 +80,9 @@ ROWS = {
     "getRecord": ("viewer", "GET /v1/records/{run}"),
     "getBundle": ("submitter", "GET /v1/bundles/{digest}"),
     "putBundle": ("submitter", "PUT /v1/bundles/{digest}?tenant=owner", BUNDLE),
+    "getCapacity": ("shared viewer", "GET /v1/capacity"),
+    "listLoadEvents": ("shared viewer", "GET /v1/capacity/events"),
+    "getLoadEvent": ("shared viewer", "GET /v1/capacity/events/local-1"),
     "getQueue": ("viewer", "GET /v1/queue"),
     "listEnvironments": ("viewer", "GET /v1/environments"),
     "listSchedules": ("viewer", "GET /v1/schedules"),
@@ -289,6 +293,15 @@ def test_an_operators_route_is_for_no_single_tenant(world, operation):
         assert world.call(operation, token).status == 403
         assert world.call(operation, token, by_cookie=True).status == 403
     assert world.call(operation, world.server.token(role, "*")).status in (200, 201)
+
+
+@pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if "shared" in row[0]])
+def test_what_all_tenants_share_is_for_any_viewer(world, operation):
+    for who in (None, "expired", "revoked", "runner"):
+        assert world.call(operation, world.tokens.get(who)).status == 401
+    stranger = world.call(operation, world.tokens["stranger"])
+    assert stranger.status == (404 if operation == "getLoadEvent" else 200)
+    assert b"owner" not in stranger.body
 
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if row[0] == "runner"])

@@ -97,7 +97,9 @@ def test_a_release_shows_each_rule_and_agrees_with_certify(served_shop):
     assert not assessment["met"]
     unmet = {rule for rule, state in states(assessment).items() if state != "met"}
     assert unmet == {"maxFlaky"} == set(shop.unmet())
-    assert states(ask(server, "releases/assessment", release="0.1", subject=SUBJECT[:-1] + "0")) == {
+    assert states(
+        ask(server, "releases/assessment", release="0.1", subject=SUBJECT[:-1] + "0")
+    ) == {
         "suites": "unmet",
         "source": "unjudged",
         "maxFlaky": "unjudged",

@@ -44,7 +44,9 @@ def test_the_other_pages_have_something_to_show(get):
         ("awaitingApproval", False): 1,
         ("released", False): 1,
     }
-    assert {"flaky", "broken", "fixed"} <= {one["state"] for one in get("flakes?window=28d")["tests"]}
+    assert {"flaky", "broken", "fixed"} <= {
+        one["state"] for one in get("flakes?window=28d")["tests"]
+    }
     certified = {one["release"] for one in get("certificates")["certificates"]}
     assert certified == {"payments-4.11.0", "payments-4.12.0"}
     (queue,) = [one for one in get("queue")["queues"] if one["waiting"]]
