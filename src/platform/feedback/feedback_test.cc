@@ -118,7 +118,7 @@ TEST_P(OutboxTest, NewsDoesNotCutAWaitShortAndRevivesWhatWasGivenUp) {
   EXPECT_FALSE(Must(outbox.Find("m")));
 }
 
-INSTANTIATE_TEST_SUITE_P(, OutboxTest, EachDatabase());
+INSTANTIATE_TEST_SUITE_P(On, OutboxTest, EachDatabase(), KindName);
 
 }  // namespace
 }  // namespace assay
