@@ -18,6 +18,13 @@ struct PastResult {
   TestResult result;
 };
 
+struct AttemptPlace {
+  std::string node;
+  std::string cluster;  // Empty: the run's.
+};
+
+inline constexpr std::size_t kTestsAtOnce = 64;
+
 // Follows the tests of one suite across its runs, from the one with the number `from_run` on.
 // Nothing is rolled up for this, so recording a run costs the same however long the history is.
 class HistoryStore {
@@ -30,10 +37,11 @@ class HistoryStore {
 
   // Those that have failed by their own fault, in the order in which they were first seen.
   Result<std::vector<std::string>> TroubledTests();
-  // In order.
-  Result<std::vector<PastResult>> ResultsOf(const std::string& test);
+  // By test, and in order. Several at once cost far less than each alone, up to kTestsAtOnce.
+  Result<std::map<std::string, std::vector<PastResult>>> ResultsOf(
+      std::span<const std::string> tests);
   // By the run's number and the attempt's.
-  Result<std::map<std::pair<std::int64_t, int>, ShardAttempt>> Attempts();
+  Result<std::map<std::pair<std::int64_t, int>, AttemptPlace>> Places();
   // The run and the sequence number of the test's last failure by its own fault.
   Result<std::optional<std::pair<std::string, std::int64_t>>> LastFailure(const std::string& test);
   // The runs in which it has passed, and that ended after every one in which it failed so.

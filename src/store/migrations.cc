@@ -34,6 +34,8 @@ struct Placeholder {
   std::string_view postgres;
 };
 
+constexpr std::string_view kSkipped = "{skipped}";
+
 constexpr auto kPlaceholders = std::to_array<Placeholder>({
     {"{int}", "INTEGER", "BIGINT"},
     // Only for our own words: PostgreSQL refuses NUL and bad UTF-8, even in a lookup.
@@ -41,6 +43,7 @@ constexpr auto kPlaceholders = std::to_array<Placeholder>({
     {"{bytes}", "TEXT", "BYTEA"},
     // PostgreSQL's B-tree takes no entry over 2,704 bytes.
     {"{unique name}", "UNIQUE (name)", "EXCLUDE USING hash (name WITH =)"},
+    {"{only for sqlite}", "", kSkipped},
     {"{wide rows}", "STRICT", ""},
     {"{narrow rows}", "STRICT, WITHOUT ROWID", ""},
 });
@@ -52,7 +55,8 @@ Result<> Apply(Database& database, std::string script) {
     }
   }
   for (const std::string_view statement : Split(script, ';')) {
-    if (!Trim(statement).empty()) ASSAY_TRY(database.Execute(statement));
+    if (!Trim(statement).empty() && !statement.contains(kSkipped))
+      ASSAY_TRY(database.Execute(statement));
   }
   return {};
 }

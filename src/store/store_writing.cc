@@ -61,12 +61,13 @@ Result<> PutPlan(Database& database, std::int64_t run, const Plan& plan) {
 
 Result<> PutAttempt(Database& database, std::int64_t run, const ShardAttempt& attempt) {
   return database.Execute(
-      "INSERT INTO shard_attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, number) DO "
+      "INSERT INTO shard_attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, number) DO "
       "UPDATE SET live = excluded.live, milli_cpu = excluded.milli_cpu, "
       "memory_bytes = excluded.memory_bytes, shard = excluded.shard, node = excluded.node, "
-      "record = excluded.record",
+      "record = excluded.record, cluster = excluded.cluster",
       {run, attempt.number, !attempt.ended, attempt.reserved.milli_cpu,
-       attempt.reserved.memory_bytes, attempt.shard, attempt.node, Encode(attempt)});
+       attempt.reserved.memory_bytes, attempt.shard, attempt.node, Encode(attempt),
+       attempt.cluster});
 }
 
 Result<> PutResults(Database& database, std::int64_t run, std::span<const TestResult> results) {

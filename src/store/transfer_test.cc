@@ -15,7 +15,8 @@ using testing::HasSubstr;
 // Every row of every table that the migrations made, so that no new table can be forgotten.
 std::map<std::string, std::vector<std::string>> Dump(Store& store) {
   const auto tables = Must(TestDatabase("sqlite").Open()->database().All(
-      "SELECT name FROM sqlite_schema WHERE type = 'table'", {}, &Row::Text));
+      "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'sqlite_stat1'", {},
+      &Row::Text));
   std::map<std::string, std::vector<std::string>> dump;
   for (const std::string& table : tables) {
     dump[table] = Must(store.database().All("SELECT * FROM " + table, {}, [](Row& row) {

@@ -62,9 +62,14 @@ class SuiteHistory {
     std::int64_t flakes = 0;
     std::int64_t flaky_tests = 0;
     Duration cost{};
-    for (const std::string& name : names) {
-      std::vector<PastResult> results = ASSAY_TRY(history_.ResultsOf(name));
-      for (const auto& [occurrence, test] : Namesakes(results)) {
+    std::map<std::string, std::vector<PastResult>> results;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      const std::string& name = names[index];
+      if (index % kTestsAtOnce == 0) {
+        results = ASSAY_TRY(history_.ResultsOf(
+            std::span(names).subspan(index, std::min(kTestsAtOnce, names.size() - index))));
+      }
+      for (const auto& [occurrence, test] : Namesakes(results[name])) {
         const Diagnosis found = Diagnose(test.executions);
         if (!found.last_failure) continue;
         tests.push_back(ASSAY_TRY(Describe(name, test, found)));
@@ -92,17 +97,18 @@ class SuiteHistory {
   };
 
   Result<> LoadPlaces() {
-    const auto attempts = ASSAY_TRY(history_.Attempts());
+    const auto attempts = ASSAY_TRY(history_.Places());
     Numbering settings;
     for (std::uint32_t index = 0; index < runs_.size(); ++index) {
       const Run& run = *runs_[index];
       const std::uint32_t setting = settings(SettingOf(run));
       for (const auto& [key, attempt] : std::ranges::subrange(
                attempts.lower_bound({run.number, 0}), attempts.lower_bound({run.number + 1, 0}))) {
+        const std::string& cluster = attempt.cluster.empty() ? run.cluster : attempt.cluster;
         places_[key] = {.run = index,
                         .setting = setting,
-                        .node = names_(Format("{} in {}", attempt.node, attempt.cluster)),
-                        .cluster = names_(attempt.cluster),
+                        .node = names_(Format("{} in {}", attempt.node, cluster)),
+                        .cluster = names_(cluster),
                         .proposed = run.origin.pull_request != 0};
       }
     }

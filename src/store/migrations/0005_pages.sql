@@ -1,6 +1,16 @@
 -- One test's results, a run at a time. With the run first, a commit adds to few pages.
 CREATE INDEX results_by_test ON results (run, name);
+-- With no statistics SQLite takes a run for a few rows, and reads each whole in place of an index.
+-- These are those of a month of reference days, and stay, so its plans never change.
+{only for sqlite} ANALYZE sqlite_schema;
+{only for sqlite} INSERT INTO sqlite_stat1 VALUES
+  ('results', 'results', '7500000 300 1'),
+  ('results', 'results_by_test', '7500000 300 1'),
+  ('results', 'troubled_results', '10000 2 1');
+{only for sqlite} ANALYZE sqlite_schema;
 
+ALTER TABLE shard_attempts ADD COLUMN cluster {bytes} NOT NULL DEFAULT '';
+CREATE INDEX runs_by_end ON runs (tenant, suite, ended, key);
 ALTER TABLE runs ADD COLUMN submitted_by {bytes} NOT NULL DEFAULT '';
 CREATE INDEX runs_by_submitter ON runs (submitted_by, key);
 CREATE INDEX runs_by_commit ON runs (commit_id, key);
