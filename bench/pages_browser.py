@@ -56,13 +56,23 @@ def measure(url: str, token: str, big_run_id: str, big_log_run_id: str) -> dict[
 
 
 def _frames(box: "Locator") -> dict[str, Any]:
+    """`work` is the page's own processor time for a frame, which a busy machine changes little."""
+    tools = box.page.context.new_cdp_session(box.page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def worked() -> float:
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return float(next(one["value"] for one in metrics if one["name"] == "TaskDuration"))
+
     figures = {}
     for name, step in ("wheel", 120), ("drag", 0):
+        before = worked()
         times = sorted(box.evaluate(SCROLL, step))
         spread = {
             "p50": times[len(times) // 2],
             "p95": times[len(times) * 95 // 100],
             "max": times[-1],
+            "work": 1000 * (worked() - before) / len(times),
         }
         figures[name] = {key: round(value, 1) for key, value in spread.items()}
     return figures
@@ -85,6 +95,12 @@ def _in_browser(
     page.goto(f"{url}/runs/{big_run_id}?tab=tests")
     tests = page.get_by_role("region", name="Tests")
     tests.wait_for()
+    first_tests = page.evaluate("performance.now()")
+    # Rows that have not come yet would be quicker to draw than real ones.
+    count = tests.get_by_role("listitem").first.get_attribute("aria-setsize")
+    tests.evaluate("box => box.scrollTop = box.scrollHeight")
+    tests.locator(f"[aria-posinset='{count}'] a").wait_for()
+    whole_list = page.evaluate("performance.now()")
     list_frames = _frames(tests)
 
     page.goto(f"{url}/runs/{big_log_run_id}?tab=logs")
@@ -103,12 +119,15 @@ def _in_browser(
     return {
         "failuresShownMs": statistics.median(shown),
         "failuresShownFirstMs": shown[0],
+        "listFirstRowsMs": round(first_tests),
+        "listLoadedMs": round(whole_list),
         "listFrameMs": list_frames,
         "log": size,
         "logFirstLinesMs": round(first_lines),
         "logLoadedMs": round(whole_log),
         "logFrameMs": log_frames,
         "logSearchMs": round(page.evaluate("performance.now()") - start),
+        "loadAverage": round(os.getloadavg()[0], 1),
     }
 
 

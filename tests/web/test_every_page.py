@@ -16,10 +16,7 @@ LOOKS = {
     "light-phone": {"color_scheme": "light", "viewport": PHONE},
     "dark-phone": {"color_scheme": "dark", "viewport": PHONE},
 }
-each_look = pytest.mark.parametrize(
-    "look",
-    [pytest.param(look, marks=[] if look == "dark-phone" else pytest.mark.slow) for look in LOOKS],
-)
+each_look = pytest.mark.parametrize("look", LOOKS)
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +86,15 @@ def faults_of(person, site, pages, look):
     return faults
 
 
+def test_the_busiest_pages_fit_a_phone_and_have_no_barrier(sample, visit):
+    person = visit(sample.url + "/runs", sample.token, **LOOKS["dark-phone"])
+    person.sees("All that these pages show is made up")
+    pages = addresses(sample.get)
+    busiest = {name: pages[name] for name in ("run", "suite", "release-unmet", "queue", "delivery")}
+    assert faults_of(person, sample.url, busiest, "dark-phone") == {}
+
+
+@pytest.mark.slow
 @each_look
 def test_the_sample_pages_fit_and_have_no_barrier(sample, visit, look):
     person = visit(sample.url + "/runs", sample.token, **LOOKS[look])
@@ -96,6 +102,7 @@ def test_the_sample_pages_fit_and_have_no_barrier(sample, visit, look):
     assert faults_of(person, sample.url, addresses(sample.get), look) == {}
 
 
+@pytest.mark.slow
 @each_look
 def test_so_do_those_of_a_new_server(server, visit, look):
     stranger = visit(server.url, **LOOKS[look])
@@ -107,3 +114,26 @@ def test_so_do_those_of_a_new_server(server, visit, look):
     admin.sees("No runs yet")
     empty = {f"empty-{name}": address for name, address in pages.items()}
     assert faults_of(admin, server.url, empty, look) == {}
+
+
+@pytest.mark.slow
+def test_a_mistyped_address_says_what_is_wrong(sample, visit):
+    person = visit(sample.url + "/runs", sample.token)
+    person.allow("status of 4")
+    person.sees("All that these pages show is made up")
+    run = addresses(sample.get)["run"]
+    for address, words in {
+        "/nowhere": "Nothing has this address",
+        "/runs/nothing": "Cannot show this run",
+        "/runs?verdict=green": "Check the address and its filters",
+        "/certificates/nothing": "Cannot show",
+        "/releases?tenant=sample-payments&release=nothing": "None names this release",
+        "/tests?tenant=sample-web&suite=storefront&test=nothing": "It was in no run in this period",
+        "/tests": "This address names no test",
+        "/quarantines?id=nothing": "No quarantine to show",
+        f"{run}?test=nothing": "This run has no such test",
+        f"{run}?tab=nothing&cluster=-1": "10 failures with 3 likely causes",
+        f"{run}?tab=logs&attempt=99&line=99999": "This is sample data",
+    }.items():
+        person.page.goto(sample.url + address)
+        person.sees(words)

@@ -1,11 +1,15 @@
 """What people come to the pages for, in Chromium against a real server."""
 
+import base64
 import hashlib
+import json
 import re
 from contextlib import closing
 
 import pytest
 from browsing import expect
+from support.forges import StandIn
+from support.sample import Sample
 from support.server import ADMIN, one_test
 from support.shop import PAYS, SHIPS, Shop
 from support.witness import listed_suite
@@ -165,6 +169,7 @@ def test_a_waiting_run_says_why_and_the_queue_shows_who_borrows(new_server, witn
     person.sees("No run is waiting")
 
 
+@pytest.mark.slow
 def test_a_run_is_cancelled_and_a_rerun_of_its_failures_is_no_plain_pass(server, witness, visit):
     run_id = server.submit(listed_suite(2, witness.hold("slow"), shards=1))
     witness.hear("slow")
@@ -197,6 +202,7 @@ def test_a_failed_setup_is_the_environments_and_no_pass(server, visit):
     expect(person.log.get_by_text("no database", exact=True)).to_be_visible()
 
 
+@pytest.mark.slow
 def test_filters_live_in_the_address_and_the_keyboard_reaches_a_failure(shop, visit):
     theirs = shop.test().record["runId"]
     shop.be("author")
@@ -229,6 +235,7 @@ def test_filters_live_in_the_address_and_the_keyboard_reaches_a_failure(shop, vi
     expect(person.link(SHIPS)).to_be_focused()
 
 
+@pytest.mark.slow
 def test_a_token_is_made_used_revoked_and_audited(server, visit):
     admin = visit(server.url + "/platform?tab=tokens", ADMIN)
     admin.press("Make a token")
@@ -254,3 +261,54 @@ def test_a_token_is_made_used_revoked_and_audited(server, visit):
     expect(admin.page.locator("tbody tr").first).to_contain_text("no longer used")
     viewer.link("Runs").click()
     expect(viewer.page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_a_message_that_waits_says_why_and_is_sent_again(tmp_path, new_server, visit):
+    (tmp_path / "secret").write_text("whsec_" + base64.b64encode(bytes(range(32))).decode())
+    with StandIn() as hook:
+        hook.meddle = lambda _: (503, b"", {"Retry-After": 3600})
+        settings = {"name": "deploys", "url": hook.url, "secretFile": str(tmp_path / "secret")}
+        feedback = {"allowedHosts": [hook.host], "webhooks": [settings | {"tenants": "*"}]}
+        server = new_server(feedback=feedback).start()
+        server.wait(server.submit(one_test()))
+        admin = visit(server.url + "/platform?tab=outbox", ADMIN)
+        admin.sees("it answered 503")
+        assert admin.barriers() == []
+
+        hook.meddle = lambda _: None
+        admin.press("Try now")
+        admin.press("Send")
+        admin.sees("Nothing waits to be sent")
+        assert len(hook.requests) == 2
+
+
+@pytest.mark.slow
+def test_without_a_server_a_run_is_watched_and_cancelled(project, witness, visit):
+    project.suite(command=witness.hold("slow"), report="none")
+    run = project.start("run")
+    witness.hear("slow")
+    pages = project.start("open", "--no-browser", "--json")
+    person = visit(json.loads(pages.stdout.readline())["url"])
+    person.link("unit-").click()
+    expect(person.verdict).to_have_text("Running")
+    person.press("Cancel")
+    person.press("Cancel the run")
+    expect(person.verdict).to_have_text("Cancelled")
+    assert run.wait(60) != 0
+    person.press("Rerun")
+    expect(person.dialog).to_contain_text("assay runs rerun unit-")
+
+
+@pytest.mark.slow
+def test_the_sample_can_be_changed_but_its_runs_say_that_they_are_made_up(tmp_path, visit):
+    with closing(Sample(tmp_path)) as sample:
+        person = visit(sample.url + "/quarantines", sample.token)
+        person.press("Approve")
+        person.press("Approve")
+        person.sees("Approved by visitor")
+        person.link("Runs").click()
+        person.page.get_by_role("row", name="Waiting").locator("[data-row]").click()
+        person.press("Cancel")
+        expect(person.dialog).to_contain_text("This run is made up")
+        person.page.close()

@@ -1,8 +1,11 @@
 """Long lists and logs. Their speed is for bench/pages_browser.py."""
 
+import pytest
 from browsing import expect
 from support.server import ADMIN, one_test
 from support.witness import listed_suite
+
+pytestmark = pytest.mark.slow
 
 TO_THE_END = "box => box.scrollTop = box.scrollHeight"
 

@@ -114,6 +114,7 @@ def test_markup_stays_text_in_the_report_which_asks_for_nothing(marked, visit):
     assert person.requests == [address]
 
 
+@pytest.mark.slow
 def test_a_report_of_several_runs_starts_with_each_verdict(project, visit):
     suites = {name: {"command": name, "report": "none"} for name in ("true", "false")}
     project.write("assay.yaml", json.dumps({"suites": suites}))

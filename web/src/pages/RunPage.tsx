@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useMemo } from "react";
 import { useLocation, useNavigate, useParams } from "react-router";
 import { call } from "../api/client";
 import { useGet } from "../api/hooks";
@@ -10,7 +10,7 @@ import { grouped, shellWord } from "../lib/format";
 import { RunView } from "../run/RunView";
 import { serverSource } from "../run/serverSource";
 import { RunContext } from "../run/source";
-import { Dialog, FormButton } from "../ui/Dialog";
+import { DialogButton, FormButton } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
 import { PageHead } from "../ui/layout";
 import { useAddress } from "../ui/navigation";
@@ -27,21 +27,23 @@ const retriable = ({ counts, suiteErrors }: Run) =>
   suiteErrors.length === 0 ? counts.failed + counts.missing : 0;
 
 function RerunByHand({ run }: { run: Run }) {
-  const [open, setOpen] = useState(false);
   const command = `assay runs rerun ${shellWord(run.runId)}`;
   return (
-    <>
-      <button onClick={() => setOpen(true)}>{rerunLabel}</button>
-      {open && (
-        <Dialog title="Run it again" onClose={() => setOpen(false)}>
-          <p>These pages show a data folder, and start no run. In your project's folder:</p>
-          <Copyable text={command} what="the command" />
-          {retriable(run) > 0 && (
-            <Copyable text={`${command} --failed`} what="the command for the failures" />
-          )}
-        </Dialog>
+    <DialogButton label={rerunLabel} title="Run it again">
+      <p>These pages show a data folder, and start no run. In your project's folder:</p>
+      <Copyable text={command} what="the command" />
+      {retriable(run) > 0 && (
+        <Copyable text={`${command} --failed`} what="the command for the failures" />
       )}
-    </>
+    </DialogButton>
+  );
+}
+
+function SampleAction({ run }: { run: Run }) {
+  return (
+    <DialogButton label={run.verdict ? rerunLabel : "Cancel"} title="This run is made up">
+      <p>It can be neither stopped nor run again. A real one can.</p>
+    </DialogButton>
   );
 }
 
@@ -61,6 +63,7 @@ function Actions({ run }: { run: Run }) {
     await navigate(pageOf.run(again.runId, { tenant }));
   };
   if (run.importedFrom) return null;
+  if (session.sample) return <SampleAction run={run} />;
   if (run.verdict && session.embedded) return <RerunByHand run={run} />;
   if (!may("submitter", run.tenant)) return null;
   if (!run.verdict) {

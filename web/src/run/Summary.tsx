@@ -93,7 +93,7 @@ function ToleratedFailures({ triage }: { triage: Triage }) {
   const clusters = triage.clusters.filter((cluster) => !failsTheRun(cluster));
   if (clusters.length === 0) return null;
   return (
-    <Section title="Failures that a retry or a quarantine made up for">
+    <Section title="Failures of tests that then passed, or are quarantined">
       <Clusters clusters={clusters} triage={triage} />
     </Section>
   );

@@ -160,7 +160,7 @@ export function Timeline() {
           </Section>
           <Section
             title="Shards"
-            note="Each start of each shard, with its start-up in the lighter shade. Its name leads to its log."
+            note="Each start of each shard, with its start-up in the fainter shade. Its name leads to its log."
           >
             <Shards explanation={explanation} />
           </Section>

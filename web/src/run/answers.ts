@@ -131,15 +131,12 @@ export function whoseFault(run: Run, attempts: ShardAttempt[], triage: Triage): 
     );
   if (run.importedFrom?.length)
     return reply("Another system ran the tests.", "Not known", "plain", "imported");
-  if (test)
-    return reply(
-      (environment ?? platform)
-        ? "A machine failed too, but its work was redone."
-        : "No machine failed.",
-      "The tests",
-      run.verdict === "failed" || run.counts.failed > 0 ? "bad" : "warn",
-      "test",
-    );
+  if (test) {
+    const others = (environment ?? platform) ? "What a machine lost was redone." : "No machine failed.";
+    return run.verdict === "failed" || run.counts.failed > 0
+      ? reply(others, "The tests", "bad", "test")
+      : reply(`Only flaky or quarantined ones. ${others}`, "The tests", "warn", "test");
+  }
   if (!run.verdict) return reply("Nothing has failed yet.", "Neither so far", "plain", "waiting");
   if (run.stoppedBecause)
     return reply(`It was stopped: ${run.stoppedBecause}`, "It was stopped", "plain", "cancelled");

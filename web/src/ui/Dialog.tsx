@@ -55,6 +55,16 @@ export function Dialog({
   );
 }
 
+export function DialogButton({ label, ...dialog }: Omit<DialogProps, "onClose"> & { label: ReactNode }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button onClick={() => setOpen(true)}>{label}</button>
+      {open && <Dialog {...dialog} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
 /** The trimmed text of a form's field, or undefined if it is empty. */
 export type Fields = (name: string) => string | undefined;
 

@@ -154,7 +154,7 @@ export function DeliveryMetrics() {
           label="Service"
           options={[["", "All services"], ...[...services].map((name) => [name, name] as const)]}
         />
-        <AddressField name="environment" label="Environment, if not production" />
+        <AddressField name="environment" label="Other environment" />
       </div>
       <Loaded query={query} what="the delivery metrics">
         {({ services, overall, weeks }) => (
