@@ -127,7 +127,7 @@ def test_a_variants_name_stays_text_in_the_page(project):
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
-        ("rate: 3/m", "rate: often", "it.yaml:34: rate: 'often' is not a rate such as 3/m"),
+        ("rate: 3/m", "rate: often", "it.yaml:35: rate: 'often' is not a rate such as 3/m"),
         ('until: "12:00"', "until: noon", "not a time of day"),
         ('at: "10:00"', 'at: "13:00"', "must lie between"),
         ("trigger: plan}", "trigger: plan, spare: 1}", "a variant changes one of"),

@@ -49,3 +49,6 @@ variants:
   - {name: "timetable, headroom 2", like: plan with timetable, headroom: 2}
   - {name: "pending pods, 32 spare", spare: 32}
   - {name: "pending pods, 128 spare", spare: 128}
+  # Kubernetes' default scheduler spreads pods, which keeps nodes from falling idle.
+  - {name: "pending pods, spread", scheduler: spread}
+  - {name: "timetable, spread", like: plan with timetable, scheduler: spread}

@@ -360,15 +360,14 @@ std::map<std::string, std::vector<RunLoad>> Platform::Loads() const {
         [](const RunState::LiveAttempt& one) { return one.record->pending; }));
     const int wanted = state.ShardsWanted();
     const Leases::Summary& pods = leases_.Of(state);
-    const bool machine_is_full =
-        !cluster->kubernetes && wanted > 0 &&
-        ReasonToWait(ShardRequest(run.suite), used[run.cluster], cluster->capacity);
+    const bool cluster_is_full =
+        wanted > 0 && ReasonToWait(ShardRequest(run.suite), used[run.cluster], cluster->capacity);
     loads[run.cluster].push_back(
         {.run = &run,
          .running = static_cast<int>(state.LiveAttempts().size()) - pending,
          .waiting = pending + wanted,
          .blocked = (wanted > 0 && !run.waiting_for.empty()) || pods.queued || pods.blocked,
-         .lacks_room = machine_is_full || (pending > 0 && !pods.queued),
+         .lacks_room = cluster_is_full || (pending > 0 && !pods.queued),
          .idle_since = state.waiting_since()
                            ? std::optional(std::max(*state.waiting_since(), live.lock_freed))
                            : std::nullopt});

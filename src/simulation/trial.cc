@@ -207,15 +207,28 @@ class Simulation {
     changed_ = true;
   }
 
+  std::vector<RunLoad> LoadsOn(const VirtualSite& site) {
+    std::vector<RunLoad> loads;
+    Resources used;
+    for (const Live& live : runs_) {
+      const VirtualRun& run = *live.run;
+      if (&SiteOf(run.run) != &site) continue;
+      loads.push_back(run.AsLoad());
+      used += ShardRequest(run.run.suite) * static_cast<int>(run.shards.size());
+    }
+    for (RunLoad& load : loads) {
+      const Resources whole = setup_.config.FindCluster(load.run->cluster)->capacity;
+      load.lacks_room |= load.blocked && ReasonToWait(ShardRequest(load.run->suite), used, whole);
+    }
+    return loads;
+  }
+
   void Watch(bool on_the_second) {
     int nodes = 0;
     for (VirtualSite& site : sites_) {
       nodes += site.cluster.size();
       if (!on_the_second && now_ < site.next_plan) continue;
-      std::vector<RunLoad> loads;
-      for (const Live& live : runs_) {
-        if (&SiteOf(live.run->run) == &site) loads.push_back(live.run->AsLoad());
-      }
+      const std::vector<RunLoad> loads = LoadsOn(site);
       if (on_the_second) site.Sample(loads, now_);
       if (now_ >= site.next_plan) site.Plan(loads, schedules_, now_);
     }
