@@ -56,7 +56,8 @@ def test_it_holds_what_the_routes_give(served_shop):
     for key in ("attempts", "tests", "results", "artifacts"):
         assert data[key] == server.get(f"{path}/{key}")[key]
     failed = [one for one in data["results"] if one["outcome"] == "failed"]
-    assert len(failed) == 2 and all("test_pays" in one["reproduce"] for one in failed)
+    assert len(failed) == 2
+    assert all("test_pays" in one["reproduce"] for one in failed)
     assert data["outputs"] == {
         str(n): server.call("GET", f"{path}/results/{n}/output").body.decode()
         for n in (one["sequence"] for one in failed)
@@ -104,7 +105,9 @@ def test_what_is_shortened_says_so(anywhere):
     assert sum("trace" in text for text in outputs) == 500
     assert sum("left out" in text and "assay runs logs" in text for text in outputs) == 10
     log = data["logs"]["1"]
-    assert log.startswith("[shortened") and "\n1\n2\n" in log and "\n500000\n" in log
+    assert log.startswith("[shortened")
+    assert "\n1\n2\n" in log
+    assert "\n500000\n" in log
     assert len(log) < 1.01 * 2**20
 
 
@@ -112,7 +115,8 @@ def test_a_run_that_never_listed_its_tests_has_a_report(project):
     project.suite(command="true", setup="echo no mirror; exit 1")
     assert project.run("--html", "r.html").code == 3
     (data,) = Page(project.folder / "r.html").runs
-    assert data["run"]["verdict"] == "incomplete" and "no mirror" in data["logs"]["1"]
+    assert data["run"]["verdict"] == "incomplete"
+    assert "no mirror" in data["logs"]["1"]
 
 
 def test_no_name_message_or_branch_is_a_formula_in_the_csv(project):

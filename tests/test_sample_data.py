@@ -24,7 +24,8 @@ def test_every_run_is_labelled_and_every_kind_is_there(get):
     failed = next(run for run in runs if run["verdict"] == "failed")
     assert failed["submittedBy"] == "visitor"
     clusters = get(f"runs/{failed['runId']}/triage")["clusters"]
-    assert len(clusters) >= 3 and all(cluster["owners"] for cluster in clusters)
+    assert len(clusters) >= 3
+    assert all(cluster["owners"] for cluster in clusters)
     assert get(f"runs/{failed['runId']}/artifacts")["artifacts"]
     causes = {
         one["failureCause"]

@@ -189,7 +189,8 @@ export function RunsPage() {
                 {
                   name: "Took",
                   kind: "number",
-                  cell: (run) => run.durationMs !== undefined && duration(run.durationMs),
+                  cell: (run) =>
+                    run.durationMs !== undefined && !run.importedFrom && duration(run.durationMs),
                 },
                 {
                   name: "Submitted",

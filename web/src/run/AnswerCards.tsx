@@ -4,7 +4,7 @@ import type { Assessment, Cause } from "../api/types";
 import { pageOf } from "../lib/address";
 import { causeLook } from "../lib/looks";
 import { Badge, CauseBadge } from "../ui/Badge";
-import { PageLink } from "../ui/navigation";
+import { AppOnly, PageLink } from "../ui/navigation";
 import { canItShip, didItBreak, troubles, whereTimeWent, whoseFault, type Reply } from "./answers";
 import { useRunLinks } from "./links";
 import { useAttempts, useExplanation, useRun, useTriage } from "./source";
@@ -57,7 +57,9 @@ export function AnswerCards({ assessment }: { assessment?: Assessment }) {
         failed={asked.triage.error}
       >
         {triage?.mainRunId && run.counts.failed > 0 && (
-          <PageLink to={pageOf.run(triage.mainRunId)}>{triage.mainRunId}</PageLink>
+          <AppOnly>
+            <PageLink to={pageOf.run(triage.mainRunId)}>{triage.mainRunId}</PageLink>
+          </AppOnly>
         )}
       </Card>
       <Card
@@ -80,10 +82,14 @@ export function AnswerCards({ assessment }: { assessment?: Assessment }) {
         reply={explanation && whereTimeWent(run, explanation)}
         failed={asked.explanation.error}
       >
-        <Link to={links.tab("timeline")}>Timeline</Link>
+        {!run.importedFrom && <Link to={links.tab("timeline")}>Timeline</Link>}
       </Card>
       <Card question="Can we ship?" reply={canItShip(run, assessment)}>
-        {run.release && <PageLink to={pageOf.release(run)}>Each rule of {run.release}</PageLink>}
+        {run.release && (
+          <AppOnly>
+            <PageLink to={pageOf.release(run)}>Each rule of {run.release}</PageLink>
+          </AppOnly>
+        )}
       </Card>
     </div>
   );

@@ -76,12 +76,6 @@ function Caveats({ run }: { run: Run }) {
           does not speak for the suite.
         </Notice>
       )}
-      {run.importedFrom && (
-        <Notice tone="plain" icon="imported">
-          <strong>Imported</strong> from {run.importedFrom.join(", ")}. It is never evidence for a
-          certificate.
-        </Notice>
-      )}
       {run.state === "running" && run.waitingFor && (
         <Notice tone="plain" icon="waiting">
           {describeWait(run)}

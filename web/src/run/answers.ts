@@ -132,7 +132,8 @@ export function whoseFault(run: Run, attempts: ShardAttempt[], triage: Triage): 
   if (run.importedFrom?.length)
     return reply("Another system ran the tests.", "Not known", "plain", "imported");
   if (test) {
-    const others = (environment ?? platform) ? "What a machine lost was redone." : "No machine failed.";
+    const others =
+      (environment ?? platform) ? "What a machine lost was redone." : "No machine failed.";
     return run.verdict === "failed" || run.counts.failed > 0
       ? reply(others, "The tests", "bad", "test")
       : reply(`Only flaky or quarantined ones. ${others}`, "The tests", "warn", "test");

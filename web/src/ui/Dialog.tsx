@@ -55,7 +55,10 @@ export function Dialog({
   );
 }
 
-export function DialogButton({ label, ...dialog }: Omit<DialogProps, "onClose"> & { label: ReactNode }) {
+export function DialogButton({
+  label,
+  ...dialog
+}: Omit<DialogProps, "onClose"> & { label: ReactNode }) {
   const [open, setOpen] = useState(false);
   return (
     <>

@@ -9,5 +9,7 @@ export function roundTop(most: number): number {
 /** The same for a time, which is round in its own unit: 2 minutes, and not 100 seconds. */
 export function roundTopOfTime(ms: number): number {
   const unit = [day, hour, minute, second].find((unit) => ms > unit) ?? 1;
-  return roundTop(ms / unit) * unit;
+  const top = roundTop(ms / unit) * unit;
+  // No time is written in less than whole milliseconds.
+  return top < 4 ? 2 * Math.ceil(top / 2) : top;
 }
