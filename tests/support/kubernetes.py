@@ -184,7 +184,7 @@ class ClusterServer(Server):
     def __init__(
         self, folder, clusters, kubernetes=None, each=None, tenants=({"name": "default"},), **config
     ):
-        super().__init__(folder, **config)
+        super().__init__(folder, env=config.pop("env", None), **config)
         self.clusters = clusters
         settings = {"namespacePrefix": f"t{secrets.token_hex(3)}-", "imagePullPolicy": "Never"}
         settings |= kubernetes or {}

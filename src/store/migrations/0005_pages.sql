@@ -1,11 +1,11 @@
 -- One test's results, a run at a time. With the run first, a commit adds to few pages.
 CREATE INDEX results_by_test ON results (run, name);
 -- With no statistics SQLite takes a run for a few rows, and reads each whole in place of an index.
--- These are those of a month of reference days, and stay, so its plans never change.
+-- These are of large runs, where it matters. They stay, so its plans never change.
 {only for sqlite} ANALYZE sqlite_schema;
 {only for sqlite} INSERT INTO sqlite_stat1 VALUES
-  ('results', 'results', '7500000 300 1'),
-  ('results', 'results_by_test', '7500000 300 1'),
+  ('results', 'results', '7500000 10000 1'),
+  ('results', 'results_by_test', '7500000 10000 1'),
   ('results', 'troubled_results', '10000 2 1');
 {only for sqlite} ANALYZE sqlite_schema;
 
