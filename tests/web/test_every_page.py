@@ -64,6 +64,7 @@ def addresses(get):
         "release-unmet": f"{release}-4.13.0",
         "certificate": f"/certificates/{get('certificates')['certificates'][0]['id']}",
         "queue": "/queue",
+        "capacity": "/capacity",
         "platform": "/platform",
         "delivery": "/platform?tab=delivery",
         "audit": "/platform?tab=audit",
@@ -90,7 +91,7 @@ def test_the_busiest_pages_fit_a_phone_and_have_no_barrier(sample, visit):
     person = visit(sample.url + "/runs", sample.token, **LOOKS["dark-phone"])
     person.sees("All that these pages show is made up")
     pages = addresses(sample.get)
-    busiest = {name: pages[name] for name in ("run", "suite", "release-unmet", "queue", "delivery")}
+    busiest = {name: pages[name] for name in ("run", "suite", "release-unmet", "queue", "capacity")}
     assert faults_of(person, sample.url, busiest, "dark-phone") == {}
 
 
@@ -108,7 +109,7 @@ def test_so_do_those_of_a_new_server(server, visit, look):
     stranger = visit(server.url, **LOOKS[look])
     assert faults_of(stranger, server.url, {"sign-in": "/"}, look) == {}
 
-    pages = {name: f"/{name}" for name in ("runs", "suites", "quarantines", "releases", "queue")}
+    pages = {name: f"/{name}" for name in ("runs", "suites", "quarantines", "releases", "queue", "capacity")}
     pages |= {tab: f"/platform?tab={tab}" for tab in ("indicators", "delivery", "outbox", "tokens")}
     admin = visit(server.url + "/runs", ADMIN, **LOOKS[look])
     admin.sees("No runs yet")

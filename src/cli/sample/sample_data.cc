@@ -1,6 +1,7 @@
 #include "cli/sample/sample_data.h"
 
 #include "cli/backends/desk.h"
+#include "cli/sample/bursts.h"
 #include "cli/sample/deliveries.h"
 #include "cli/sample/story.h"
 #include "formats/config_file.h"
@@ -61,6 +62,7 @@ Result<Config> WriteSampleData(const Path& folder) {
   ASSAY_TRY(store.Transaction([&]() -> Result<> {
     ASSAY_TRY(stage.KeepSource());
     ASSAY_TRY(sample::Story(stage, store, config, vault, now).Tell(LocalUser()));
+    ASSAY_TRY(sample::WriteBursts(store, config, now));
     return sample::WriteDeliveries(store, now);
   }));
   return config;

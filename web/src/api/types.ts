@@ -2,13 +2,16 @@ import type { components, paths } from "./schema";
 
 type Schemas = components["schemas"];
 export type Assessment = Schemas["Assessment"];
+export type CapacityLoop = Schemas["CapacityLoop"];
 export type Cause = NonNullable<Schemas["Cause"]>;
 export type Certificate = Schemas["Certificate"];
 export type Cluster = Schemas["Cluster"];
+export type ClusterCapacity = Schemas["ClusterCapacity"];
 export type Delivery = Schemas["Delivery"];
 export type Explanation = Schemas["Explanation"];
 export type FailureCluster = Schemas["FailureCluster"];
 export type Indicators = Schemas["Indicators"];
+export type LoadEvent = Schemas["LoadEvent"];
 export type Quarantine = Schemas["Quarantine"];
 export type Queue = Schemas["Queue"];
 export type Result = Schemas["Result"];

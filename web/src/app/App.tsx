@@ -4,6 +4,7 @@ import { Navigate, Route, Routes, useLocation } from "react-router";
 import { sessionKey } from "../api/cache";
 import { call } from "../api/client";
 import { SessionContext } from "../api/scope";
+import { CapacityPage } from "../pages/capacity/CapacityPage";
 import { CertificatePage } from "../pages/CertificatePage";
 import { PlatformPage } from "../pages/platform/PlatformPage";
 import { QuarantinesPage } from "../pages/QuarantinesPage";
@@ -44,6 +45,7 @@ function Pages() {
       <Route path="releases" element={<ReleasesPage />} />
       <Route path="certificates/:id" element={<CertificatePage />} />
       <Route path="queue" element={<QueuePage />} />
+      <Route path="capacity" element={<CapacityPage />} />
       <Route path="platform" element={<PlatformPage />} />
       <Route path="*" element={<NotFound />} />
     </Routes>

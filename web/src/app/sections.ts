@@ -27,5 +27,6 @@ export const sections: Section[] = [
     key: "c",
   },
   { name: "Queue", path: "/queue", pattern: /^\/queue/, icon: "queue", key: "q" },
+  { name: "Capacity", path: "/capacity", pattern: /^\/capacity/, icon: "platform", key: "n" },
   { name: "Platform", path: "/platform", pattern: /^\/platform/, icon: "chart", key: "p" },
 ];

@@ -4,6 +4,13 @@ const two = (value: number) => String(Math.floor(value)).padStart(2, "0");
 
 export const grouped = (value: number) => grouping.format(value);
 
+const cents = new Intl.NumberFormat("en-US", {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+});
+export const hundredths = (value: number) =>
+  value > 0 && value < 0.005 ? "<0.01" : cents.format(value);
+
 export const plural = (count: number, noun: string, nouns = `${noun}s`) =>
   `${grouped(count)} ${count === 1 ? noun : nouns}`;
 

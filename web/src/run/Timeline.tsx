@@ -3,32 +3,12 @@ import type { Explanation } from "../api/types";
 import { capital, duration, firstLine, plural } from "../lib/format";
 import { causeLook, look } from "../lib/looks";
 import { Badge, CauseBadge } from "../ui/Badge";
+import { Axis, Span } from "../ui/lanes";
 import { Section } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
 import { useRunLinks } from "./links";
 import { useAttempts, useExplanation, useRun } from "./source";
 import { describeLongest, phases, shardName } from "./wording";
-
-function Span({ from, ms, of, kind }: { from: number; ms: number; of: number; kind: string }) {
-  if (ms <= 0) return null;
-  const share = (part: number) => `${Math.min((100 * part) / Math.max(of, 1), 100)}%`;
-  return (
-    <span className={kind} style={{ left: share(from), width: share(Math.min(ms, of - from)) }} />
-  );
-}
-
-function Axis({ ms }: { ms: number }) {
-  return (
-    <li className="lane axis" aria-hidden="true">
-      <span />
-      <small>
-        {[0, 0.5, 1].map((part) => (
-          <span key={part}>{part ? duration(ms * part) : 0}</span>
-        ))}
-      </small>
-    </li>
-  );
-}
 
 function Phases({ explanation }: { explanation: Explanation }) {
   let reached = 0;

@@ -1,6 +1,7 @@
 import { createContext, use, useEffect, useState, type ReactNode } from "react";
 import { Link, useLocation, useNavigate, useSearchParams, type LinkProps } from "react-router";
 import { changed, oneOf, type Query } from "../lib/address";
+import { plural } from "../lib/format";
 
 /** The query of the address, in which each page keeps all that it shows. */
 export function useAddress() {
@@ -66,7 +67,7 @@ export function useWindow(days: number[], usual: number) {
       address.get("window"),
     ) ?? `${usual}d`;
   const choices = days.map((count) => ({
-    label: `${count} days`,
+    label: plural(count, "day"),
     to: address.link({ window: `${count}d` }),
     current: window === `${count}d`,
   }));

@@ -1,16 +1,10 @@
 import { useGet } from "../../api/hooks";
 import { useScope } from "../../api/scope";
-import { grouped } from "../../lib/format";
+import { grouped, hundredths } from "../../lib/format";
 import { Section } from "../../ui/layout";
 import { useWindow } from "../../ui/navigation";
 import { Empty, Loaded } from "../../ui/states";
 import { Table } from "../../ui/Table";
-
-const cents = new Intl.NumberFormat("en-US", {
-  minimumFractionDigits: 2,
-  maximumFractionDigits: 2,
-});
-const fine = (value: number) => (value > 0 && value < 0.005 ? "<0.01" : cents.format(value));
 
 export function Costs() {
   const { tenant } = useScope();
@@ -42,10 +36,10 @@ export function Costs() {
               {
                 name: "CPU hours",
                 kind: "number",
-                cell: (row) => fine(row.cpuHours),
+                cell: (row) => hundredths(row.cpuHours),
                 order: (row) => row.cpuHours,
               },
-              { name: "GiB hours", kind: "number", cell: (row) => fine(row.memoryGiBHours) },
+              { name: "GiB hours", kind: "number", cell: (row) => hundredths(row.memoryGiBHours) },
               {
                 name: "Cost",
                 kind: "number",
@@ -54,7 +48,7 @@ export function Costs() {
                   row.cost === null ? (
                     <span className="no-data">no prices set</span>
                   ) : (
-                    `${fine(row.cost)} ${currency}`
+                    `${hundredths(row.cost)} ${currency}`
                   ),
               },
             ]}
