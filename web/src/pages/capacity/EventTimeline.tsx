@@ -27,7 +27,7 @@ function Lanes({ event }: { event: LoadEvent }) {
             <Span kind="span-retriesMs" from={degradedFrom} ms={degradedMs} of={whole} />
           </span>
           <small>
-            <strong>{seconds(degradedMs / 1000)}</strong> since{" "}
+            <strong>{seconds(degradedMs / 1000)}</strong> because{" "}
             {event.violations.map((name) => violations[name]).join(", and ")}
           </small>
         </li>
@@ -44,9 +44,10 @@ function Lanes({ event }: { event: LoadEvent }) {
             />
           </span>
           <small>
-            <strong>{duration(Math.max(mark.offsetMs, 0))}</strong>
-            {mark.count > 1 && ` and until ${duration(mark.lastOffsetMs)}, ${mark.count} times`}.
-            From {mark.source}; known {duration(mark.collectionDelayMs)} later
+            <strong>{duration(Math.max(mark.offsetMs, 0))}</strong>{" "}
+            {mark.count > 1 && `to ${duration(mark.lastOffsetMs)}, ${mark.count} times, `}
+            from {mark.source}
+            {mark.collectionDelayMs > 0 && `; known ${duration(mark.collectionDelayMs)} later`}
           </small>
         </li>
       ))}

@@ -16,7 +16,7 @@ type Recovery = Answer<"get", "/v1/capacity/events">;
 function Summary({ recovery }: { recovery: Recovery }) {
   const time = (value: number | null) => <Figure value={value} format={seconds} />;
   return (
-    <div className="columns">
+    <div className="columns three">
       <Stat name="Mean time to recover" value={time(recovery.meanSeconds)}>
         <small>
           The median: {time(recovery.p50Seconds)}. The 95th percentile: {time(recovery.p95Seconds)}.

@@ -124,7 +124,7 @@ export function Nodes({ cluster, currency }: { cluster: ClusterCapacity; currenc
           <strong>The last iteration failed.</strong> {loop.error ?? "An operator can see why."}
         </Notice>
       )}
-      <div className="columns">
+      <div className="columns three">
         {loop && (
           <>
             <Stat name="Ready nodes" value={grouped(sum(loop.groups.map(({ ready }) => ready)))}>
