@@ -1,5 +1,6 @@
 #include "store/transfer.h"
 
+#include "store/capacity_store.h"
 #include "store/delivery_store.h"
 #include "store/failure_store.h"
 #include "store/followed_runs.h"
@@ -67,6 +68,9 @@ struct TransferTest : StoreFixture {
     Must(OutboxStore(tables).Add({.id = "m", .destination = "forge", .body = Awkward()}));
     Must(DeliveryStore(tables).Put(Deployment{.id = "1"}, std::vector<DeployedCommit>(1)));
     Must(DeliveryStore(tables).Put(Incident{.id = "A", .deployment = "1"}));
+    Must(CapacityStore(tables).Put(LoadEvent{.cluster = "east"}));
+    Must(CapacityStore(tables).Put("east", CapacityStatus()));
+    Must(CapacityStore(tables).Put("east", CapacityPoint{.nodes = 1}));
   }
 
   [[nodiscard]] Result<Transferred> RestoreIt() const {
