@@ -1,6 +1,7 @@
 """Recovery, measured live by a server on one machine."""
 
 import json
+import re
 import subprocess
 from datetime import datetime
 
@@ -72,6 +73,21 @@ def test_a_burst_is_one_event_whose_timeline_agrees_with_its_runs(new_server, wi
     assert 'assay_load_events_total{cluster="local",status="recovered"} 1' in metrics
     (cluster,) = server.get("/v1/capacity")["clusters"]
     assert max(point["backlogShards"] for point in cluster["history"]) == 2
+
+
+def test_a_queue_that_times_out_has_not_recovered_and_shows_so_after_its_cut_off(
+    new_server, witness
+):
+    objective = {"maxWait": "1h", "window": "1s", "cutOff": "5s"}
+    server = new_server(
+        clusters=ONE_SHARD, capacity={"objective": objective}, limits={"queueTimeout": "3s"}
+    ).start()
+    block(server, witness)
+    event = event_where(server, lambda one: "endedAt" in one)
+    assert (event["status"], event["violations"]) == ("unrecovered", ["maxInfrastructureFailures"])
+    metrics = server.call("GET", "/metrics").body.decode()
+    assert float(re.search(r"assay_degraded_seconds\S+ (\S+)", metrics)[1]) >= 5
+    witness.release("first")
 
 
 def test_an_event_outlives_its_server_and_shows_a_tenant_only_its_own_runs(

@@ -64,6 +64,25 @@ def test_shedding_load_is_no_recovery(project):
     assert measure(project, text, *SLOW, "--require", "errors<1%")["meanSeconds"] == 60
 
 
+def test_a_gap_is_named_since_it_may_hide_an_outage(project):
+    for marks, warned in {"...______...": True, "... ...": False}.items():
+        done = project.assay("recovery", project.write("samples.csv", table(marks)), *SLOW)
+        assert "noDegradation" in done.stdout
+        assert ("samples are missing for" in done.stderr) == warned
+
+
+def test_a_value_on_its_limit_is_on_it_in_any_unit(project):
+    text = "time,latency_ms\n0,1.001 s\n10,1.001 s\n20,0.5 s\n"
+    assert measure(project, text, "--require", "latency_ms<1001")["noDegradationShare"] == 0
+    assert measure(project, text, "--require", "latency_ms<=1001")["noDegradationShare"] == 1
+
+
+def test_an_events_name_may_change_its_case(project):
+    rows = [f"{row},burst" for row in table("..xxx.....").split()[1:]]
+    text = "\n".join(["time,latency_ms,event", rows[0].upper(), *rows[1:]])
+    assert brief(measure(project, text)) == [("recovered", 20, 50, 80, 30)]
+
+
 def test_named_events_give_both_shares_beside_the_means(project):
     rows = ["time,latency_ms,event"]
     for name, marks in {"a": ".xx....", "b": ".......", "c": "..xxxxx", "d": "xxx...."}.items():
@@ -142,6 +161,7 @@ def test_a_doubtful_date_is_read_once_its_order_is_given(project):
         (DOUBTFUL, "samples.csv:2: '04/03/2026 13:00:00' is ambiguous"),
         (export(spelt("%F %R")), "may have dropped the seconds"),
         ("time;latency_ms\n0;1,250\n", "may mark decimals or thousands"),
+        ("time;latency_ms\n0;120\n10;1.250\n", "samples.csv:3: the point in '1.250' is ambiguous"),
         (export(ISO, value=with_comma), "such as a number with a decimal comma"),
         ("time,latency_ms\n0,1.2 K\n", "has the unit K"),
         ("time,latency\n0,1\n", "no column is called 'latency_ms'; the columns are time, latency"),

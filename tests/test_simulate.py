@@ -56,6 +56,19 @@ def test_planning_has_nodes_ready_for_a_schedule(project):
     assert (wait(outcomes["base"]), wait(outcomes["plan"])) == (225, 0)
 
 
+def test_the_time_degraded_runs_on_past_the_cut_off(project):
+    stuck = BURST | {"resources": {"cpu": 20}}
+    base = simulate(project, loads=[stuck], objective={"cutOff": "10m"})["base"]
+    assert base["meanDegradedSeconds"] == 3600 - 61
+
+
+@pytest.mark.parametrize(("days", "seconds"), [("Monday - Friday", 0), (["Saturday", "sun"], 225)])
+def test_a_timetables_days_may_be_written_out(project, days, seconds):
+    buffer = {"shard": SHARD, "timetable": [{"at": "9:00", "days": days, "for": "5m", "shards": 8}]}
+    outcomes = simulate(project, clusters=[cluster(trigger="plan", buffer=buffer)])
+    assert wait(outcomes["base"]) == seconds
+
+
 def test_quota_and_shard_count_are_factors(project):
     outcomes = simulate(
         project,
@@ -132,6 +145,10 @@ def test_a_variants_name_stays_text_in_the_page(project):
         ('at: "10:00"', 'at: "13:00"', "must lie between"),
         ("trigger: plan}", "trigger: plan, spare: 1}", "a variant changes one of"),
         ("like: plan\n", "like: plain\n", "no variant above it"),
+        ("    like: plan\n", "", "counts only with `trigger: plan`"),
+        ("spare: 32", "headroom: 2", "counts only with the trigger"),
+        ("spare: 32", "shards: 16", "no pre-merge load has so many `tests`"),
+        ('until: "12:00"', 'until: "24:30"', "not a time of day"),
         ("for: 20m", "for: 20m, timeZone: Mars", "'Mars' is no time zone"),
         ("resources: {cpu: 2", "resources: {cpu: 9000", "would be refused"),
     ],

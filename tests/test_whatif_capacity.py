@@ -1,6 +1,7 @@
 """`assay whatif capacity`."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 from support.snapshots import GROUP, node, pod
@@ -72,13 +73,51 @@ def test_a_group_is_grown_to_its_minimum_and_those_nodes_take_pods(project):
     assert answer["reasons"]["add"]["a"] == "for its minimum of 3 and 1 pending pod"
 
 
-def budget(allowed):
+def tainted(name, key, **more):
+    return node(name, taints=[{"key": key, "effect": "NoSchedule"}], **more)
+
+
+@pytest.mark.parametrize(
+    ("taint", "add"),
+    [
+        ("node.kubernetes.io/not-ready", {}),
+        ("node.cloudprovider.kubernetes.io/uninitialized", {}),
+        ("node.cilium.io/agent-not-ready", {}),
+        ("startup-taint.cluster-autoscaler.kubernetes.io/cache", {}),
+        ("node.kubernetes.io/unreachable", {"a": 1}),
+    ],
+)
+def test_a_node_that_is_starting_is_not_ordered_again(project, taint, add):
+    new = tainted("new", taint)
+    new["metadata"]["creationTimestamp"] = f"{datetime.now(UTC):%FT%TZ}"
+    zone = {"topology.kubernetes.io/zone": "west"}
+    items = [node("old", labels=zone), pod("old", "4"), new, pod(cpu="4", nodeSelector=zone)]
+    answer = plan(project, items)
+    assert (answer["add"], answer["unplaceablePods"]) == (add, 0)
+
+
+def test_one_nodes_own_taint_is_not_expected_of_new_ones(project):
+    items = [tainted("x", "ToBeDeletedByClusterAutoscaler"), node("y"), pod("y", "4"), pod()]
+    assert plan(project, items)["add"] == {"a": 1}
+
+
+def test_pods_of_many_sizes_find_the_few_nodes_that_suit_them(project):
+    items = [node(f"n{n}", labels={"disk": "hdd" if n % 20 else "ssd"}) for n in range(100)]
+    items += [pod(memory=f"{n + 1}Mi", nodeSelector={"disk": "ssd"}) for n in range(23)]
+    assert plan(project, items, "100:100:a")["unplaceablePods"] == 3
+
+
+def budget(allowed, selector=None):
     return {
         "kind": "PodDisruptionBudget",
         "metadata": {"name": "cart", "namespace": "apps"},
-        "spec": {"selector": {"matchLabels": {"app": "cart"}}},
+        "spec": {"selector": {"matchLabels": {"app": "cart"}} if selector is None else selector},
         "status": {"disruptionsAllowed": allowed},
     }
+
+
+def apps(operator, *values):
+    return {"matchExpressions": [{"key": "app", "operator": operator, "values": values}]}
 
 
 CART = pod("light", metadata={"labels": {"app": "cart"}})
@@ -108,6 +147,11 @@ APART = {"podAntiAffinity": {REQUIRED: [{"topologyKey": "kubernetes.io/hostname"
         ([pod("light"), pod("busy", "0", affinity=APART)], "fits on no other node"),
         ([CART, budget(0)], "disruption budget cart"),
         ([CART, budget(1)], None),
+        ([CART, budget(0, {})], "disruption budget cart"),
+        ([CART, budget(0, apps("In", "shop", "cart"))], "disruption budget cart"),
+        ([CART, budget(0, apps("NotIn", "shop"))], "disruption budget cart"),
+        ([CART, budget(0, apps("In", "shop"))], None),
+        ([CART, budget(1), budget(1, {})], "several disruption budgets"),
         ([pod(cpu="2")], "its room is needed"),
     ],
 )

@@ -40,6 +40,11 @@ bool Tolerates(const PodNeeds& needs, const NodeTaint& taint) {
          });
 }
 
+bool AreEqual(const Selector& one, const Selector& other) {
+  const auto parts = [](const LabelMatch& it) { return std::tie(it.key, it.test, it.values); };
+  return std::ranges::equal(one, other, {}, parts, parts);
+}
+
 }  // namespace
 
 bool Selects(const Selector& selector, const Labels& labels) {
@@ -64,6 +69,23 @@ bool Clash(std::span<const HostPort> some, std::span<const HostPort> others) {
              (one.address.empty() || other.address.empty() || one.address == other.address);
     });
   });
+}
+
+bool DifferOnlyInSize(const PodNeeds& one, const PodNeeds& other) {
+  const auto port = [](const HostPort& it) { return std::tie(it.number, it.protocol, it.address); };
+  const auto taint = [](const NodeToleration& it) { return std::tie(it.key, it.value, it.effect); };
+  return AreEqual(one.selector, other.selector) && one.other == other.other &&
+         std::ranges::equal(one.affinity, other.affinity, AreEqual) &&
+         std::ranges::equal(one.host_ports, other.host_ports, {}, port, port) &&
+         std::ranges::equal(one.tolerations, other.tolerations, {}, taint, taint);
+}
+
+bool HasNotComeUp(const Node& node) {
+  const auto is_lost = [](const NodeTaint& taint) {
+    return taint.key == "node.kubernetes.io/unreachable";
+  };
+  return !node.ready && std::ranges::none_of(node.pods, &Pod::NeedsAPlace) &&
+         std::ranges::none_of(node.kind->taints, is_lost);
 }
 
 }  // namespace assay

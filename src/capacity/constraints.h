@@ -11,5 +11,9 @@ bool Selects(const Selector& selector, const Labels& labels);
 // By its labels and taints.
 bool Suits(const NodeKind& node, const PodNeeds& needs);
 bool Clash(std::span<const HostPort> some, std::span<const HostPort> others);
+// Then a node that has room for both takes both or neither.
+bool DifferOnlyInSize(const PodNeeds& one, const PodNeeds& other);
+// It has registered, and shows no sign of having been ready since.
+bool HasNotComeUp(const Node& node);
 
 }  // namespace assay

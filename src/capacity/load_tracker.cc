@@ -7,6 +7,8 @@ namespace {
 
 constexpr Duration kMaxGap = 10s;
 constexpr Duration kDrainRatesOver = 60s;
+constexpr Duration kLongestWaitForAVerdict = 60s;
+constexpr const char* kTooFewResults = "minResultsPerMinute";
 constexpr const char* kQueueSource = "Assay's queue, sampled each second";
 
 void AddOnce(std::vector<std::string>& names, const std::string& name) {
@@ -45,19 +47,16 @@ std::optional<LoadEvent> LoadTracker::Sample(const Objective& objective,
                                              std::span<const RunLoad> loads,
                                              const QueueTally& tally, TimePoint now) {
   const TimePoint before = readings_.empty() ? now : readings_.back().time;
-  Reading& reading = readings_.emplace_back(Reading{.time = now, .tally = tally});
-  for (const RunLoad& load : loads) {
-    if (load.waiting == 0) continue;
-    reading.backlog += load.waiting;
-    reading.pressure |= load.blocked;
-    reading.lacks_room |= load.lacks_room;
-    if (load.run->urgency == Urgency::kPremerge)
-      reading.oldest_wait = std::max(reading.oldest_wait, now - load.idle_since.value_or(now));
-  }
+  Read(loads, tally, now);
+  const Reading& reading = readings_.back();
   while (readings_.size() > 1 && now - readings_[1].time >= objective.rate_window)
     readings_.pop_front();
   const std::vector<std::string> violations = Violations(objective);
-  cut_off_ &= !violations.empty();
+  if (violations.empty()) cut_off_.reset();
+  if (cut_off_) {
+    cut_off_->backlog = reading.backlog;
+    cut_off_->recovery.last_sample = now;
+  }
   if (!event_ && reading.pressure && !cut_off_) Begin(loads, std::max(before, last_end_), now);
   if (!event_) return std::nullopt;
 
@@ -65,8 +64,14 @@ std::optional<LoadEvent> LoadTracker::Sample(const Objective& objective,
   Recovery& recovery = event.recovery;
   Follow(event, loads, now - before);
   // A violation with no backlog begins nothing, but it does hold up a recovery.
-  const bool bad = !violations.empty() && (reading.backlog > 0 || recovery.degraded);
-  Observe(recovery, {.time = now, .good = !bad}, {.window = objective.window, .max_gap = kMaxGap});
+  const bool bad =
+      !violations.empty() && (reading.backlog > 0 || reading.shed || recovery.degraded);
+  // A new server cannot yet tell whether results have begun to come again.
+  const bool unknown = now - readings_.front().time < objective.rate_window &&
+                       std::ranges::count(event.violations, kTooFewResults) > 0 &&
+                       AlwaysHadBacklog();
+  Observe(recovery, {.time = now, .good = !bad, .whole = !unknown},
+          {.window = objective.window, .max_gap = kMaxGap});
   if (bad && !recovery.confirmed) {
     for (const std::string& violation : violations) AddOnce(event.violations, violation);
     Duration& short_of_room = event.nodes_came ? event.short_after_nodes : event.short_before_nodes;
@@ -85,9 +90,38 @@ std::optional<LoadEvent> LoadTracker::Sample(const Objective& objective,
     Pass(event,
          {.milestone = Milestone::kStable, .time = now, .seen = now, .source = kQueueSource});
   }
-  cut_off_ = suffering;
   event.ended = last_end_ = now;
+  if (suffering) cut_off_ = event;
   return std::exchange(event_, std::nullopt);
+}
+
+void LoadTracker::Read(std::span<const RunLoad> loads, const QueueTally& tally, TimePoint now) {
+  Reading& reading = readings_.emplace_back(
+      Reading{.time = now, .tally = tally, .shed = std::exchange(shed_, false)});
+  reading.tally.endings += shed_runs_;
+  reading.tally.failures += shed_runs_;
+  for (const RunLoad& load : loads) {
+    if (load.running > 0) held_back_.erase(load.run->id);
+    if (load.waiting == 0) continue;
+    if (load.running == 0 && load.blocked) held_back_[load.run->id] = now;
+    reading.backlog += load.waiting;
+    reading.pressure |= load.blocked;
+    reading.lacks_room |= load.lacks_room;
+    if (load.run->urgency == Urgency::kPremerge)
+      reading.oldest_wait = std::max(reading.oldest_wait, now - load.idle_since.value_or(now));
+  }
+  std::erase_if(held_back_,
+                [&](const auto& run) { return now - run.second > kLongestWaitForAVerdict; });
+}
+
+void LoadTracker::NoteIncomplete(const std::string& run) {
+  if (held_back_.erase(run) == 0) return;
+  ++shed_runs_;
+  shed_ = true;
+}
+
+bool LoadTracker::AlwaysHadBacklog() const {
+  return std::ranges::all_of(readings_, [](const Reading& one) { return one.backlog > 0; });
 }
 
 std::vector<std::string> LoadTracker::Violations(const Objective& objective) const {
@@ -103,8 +137,8 @@ std::vector<std::string> LoadTracker::Violations(const Objective& objective) con
   if (span >= objective.rate_window &&
       static_cast<double>(last.tally.results - first.tally.results) <
           objective.min_results_per_minute * Seconds(span) / 60 &&
-      std::ranges::all_of(readings_, [](const Reading& one) { return one.backlog > 0; }))
-    violations.emplace_back("minResultsPerMinute");
+      AlwaysHadBacklog())
+    violations.emplace_back(kTooFewResults);
   return violations;
 }
 

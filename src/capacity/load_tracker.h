@@ -12,8 +12,7 @@ namespace assay {
 // Counts that only ever grow.
 struct QueueTally {
   std::int64_t results = 0;
-  // Shard attempts that have ended, and runs that were given up before they had one.
-  std::int64_t endings = 0;
+  std::int64_t endings = 0;   // Of shard attempts.
   std::int64_t failures = 0;  // Of those, the ones that were not the tests' doing.
 };
 
@@ -31,7 +30,15 @@ class LoadTracker {
   // It is dropped unless it belongs to the open event.
   void Note(const Happening& happening);
 
+  // A run has ended incomplete. If it was still held back, that shortens the queue and is a
+  // failure.
+  void NoteIncomplete(const std::string& run);
+
   [[nodiscard]] const std::optional<LoadEvent>& open() const { return event_; }
+  // The open event, or else one that was cut off and is still bad.
+  [[nodiscard]] const std::optional<LoadEvent>& ongoing() const {
+    return event_ ? event_ : cut_off_;
+  }
 
  private:
   struct Reading {
@@ -39,10 +46,13 @@ class LoadTracker {
     QueueTally tally;
     int backlog = 0;
     bool pressure = false;
+    bool shed = false;
     bool lacks_room = false;
     Duration oldest_wait{};
   };
 
+  void Read(std::span<const RunLoad> loads, const QueueTally& tally, TimePoint now);
+  [[nodiscard]] bool AlwaysHadBacklog() const;
   [[nodiscard]] std::vector<std::string> Violations(const Objective& objective) const;
   [[nodiscard]] std::optional<Duration> DrainTime() const;
   void Begin(std::span<const RunLoad> loads, TimePoint earliest, TimePoint now);
@@ -53,7 +63,10 @@ class LoadTracker {
   std::deque<Reading> readings_;  // Over the objective's rate window.
   std::optional<LoadEvent> event_;
   std::unordered_map<std::string, std::size_t> tied_;  // Each run's place in the event's list.
-  bool cut_off_ = false;  // The last event was given up, and things have not been good since.
+  std::optional<LoadEvent> cut_off_;
+  std::unordered_map<std::string, TimePoint> held_back_;  // With no shard running, as last seen.
+  std::int64_t shed_runs_ = 0;
+  bool shed_ = false;  // Since the last reading.
   bool sees_nodes_ = true;
   TimePoint last_end_;
 };

@@ -9,6 +9,9 @@
 namespace assay {
 namespace {
 
+constexpr int kRefusalsForAFamily = 8;
+constexpr std::size_t kMostFamilies = 64;
+
 std::int64_t AmountOf(const OtherResources& amounts, const std::string& name) {
   const auto found = amounts.find(name);
   return found == amounts.end() ? 0 : found->second;
@@ -16,6 +19,19 @@ std::int64_t AmountOf(const OtherResources& amounts, const std::string& name) {
 
 double Share(std::int64_t free, std::int64_t whole) {
   return whole <= 0 ? 0 : static_cast<double>(whole - free) / static_cast<double>(whole);
+}
+
+bool Covers(const Resources& room, const Resources& request) {
+  return room.milli_cpu >= request.milli_cpu && room.memory_bytes >= request.memory_bytes;
+}
+
+void SetLeaf(std::vector<Resources>& tree, std::size_t leaf, Resources most) {
+  for (std::size_t at = leaf; at > 0 && tree[at] != most; at /= 2) {
+    tree[at] = most;
+    const Resources& sibling = tree[at ^ 1U];
+    most = {.milli_cpu = std::max(most.milli_cpu, sibling.milli_cpu),
+            .memory_bytes = std::max(most.memory_bytes, sibling.memory_bytes)};
+  }
 }
 
 }  // namespace
@@ -90,11 +106,13 @@ const Pod* Packing::Move(std::span<const Pod* const> pods, std::size_t from) {
       moves.emplace_back(bin, pod->needs.get());
       continue;
     }
-    // The cursors may have passed room that is now given back.
+    // The cursors and the families may have passed room that is now given back.
     std::size_t lowest = bins_.size();
     for (const auto& [taken, needs] : std::views::reverse(moves)) {
       Take(taken, *needs, -1);
       lowest = std::min(lowest, taken);
+      for (Family& family : families_)
+        SetLeaf(family.most_free, leaves_ + taken, most_free_[leaves_ + taken]);
     }
     for (const Pod* tried : pods.first(moves.size() + 1)) {
       std::size_t& cursor = cursors_[tried->needs.get()];
@@ -115,15 +133,25 @@ std::size_t Packing::FirstFit(const PodNeeds& needs) {
   return cursor = NextFit(needs, cursor);
 }
 
-std::size_t Packing::NextFit(const PodNeeds& needs, std::size_t from) const {
+std::size_t Packing::NextFit(const PodNeeds& needs, std::size_t from) {
+  const auto family = std::ranges::find_if(
+      families_, [&](const Family& one) { return DifferOnlyInSize(*one.needs, needs); });
+  Tree* tree = family == families_.end() ? &most_free_ : &family->most_free;
+  int refusals = 0;
   for (std::size_t at = leaves_ + from;;) {
-    const bool may_fit = most_free_[at].milli_cpu >= needs.request.milli_cpu &&
-                         most_free_[at].memory_bytes >= needs.request.memory_bytes;
-    if (may_fit && at < leaves_) {
-      at *= 2;
-      continue;
+    if (Covers((*tree)[at], needs.request)) {
+      if (at < leaves_) {
+        at *= 2;
+        continue;
+      }
+      const bool has_room = Covers(most_free_[at], needs.request);
+      if (has_room && bins_[at - leaves_].RoomFor(needs) > 0) return at - leaves_;
+      if (tree != &most_free_) {
+        SetLeaf(*tree, at, has_room ? kNoRoom : most_free_[at]);
+      } else if (++refusals == kRefusalsForAFamily && families_.size() < kMostFamilies) {
+        tree = &families_.emplace_back(&needs, most_free_).most_free;
+      }
     }
-    if (may_fit && bins_[at - leaves_].RoomFor(needs) > 0) return at - leaves_;
     // On to the nearest subtree on the right.
     at >>= std::countr_one(at);
     if (at++ == 0) return bins_.size();
@@ -141,12 +169,7 @@ void Packing::Refresh(std::size_t bin) {
   Resources most{.milli_cpu = std::max<std::int64_t>(free.milli_cpu, 0),
                  .memory_bytes = std::max<std::int64_t>(free.memory_bytes, 0)};
   if (closed_[bin] || bins_[bin].full()) most = kNoRoom;
-  for (std::size_t at = leaves_ + bin; at > 0 && most_free_[at] != most; at /= 2) {
-    most_free_[at] = most;
-    const Resources& sibling = most_free_[at ^ 1U];
-    most = {.milli_cpu = std::max(most.milli_cpu, sibling.milli_cpu),
-            .memory_bytes = std::max(most.memory_bytes, sibling.memory_bytes)};
-  }
+  SetLeaf(most_free_, leaves_ + bin, most);
 }
 
 }  // namespace assay

@@ -34,7 +34,8 @@ class Bin {
 
 // First fit, in time that grows with the pods and not with pods times nodes. A tree of the most
 // free CPU and memory passes over full bins, and for each kind of pod a cursor passes over those
-// that have refused it before.
+// that have refused it before. Pods that many bins refuse, such as for a selector, share a tree of
+// their own with all that differ from them only in size.
 class Packing {
  public:
   explicit Packing(std::vector<Bin> bins);
@@ -52,11 +53,18 @@ class Packing {
   [[nodiscard]] bool claimed(std::size_t bin) const { return claims_[bin] > 0; }
 
  private:
+  using Tree = std::vector<Resources>;  // Heap-ordered, with its root at 1.
+  // Its tree learns from each refusal, so it may show too much room but never too little.
+  struct Family {
+    const PodNeeds* needs = nullptr;
+    Tree most_free;
+  };
+
   static constexpr Resources kNoRoom{.milli_cpu = -1, .memory_bytes = -1};
 
   // Each gives the number of bins when there is none.
   std::size_t FirstFit(const PodNeeds& needs);
-  [[nodiscard]] std::size_t NextFit(const PodNeeds& needs, std::size_t from) const;
+  std::size_t NextFit(const PodNeeds& needs, std::size_t from);
   void Take(std::size_t bin, const PodNeeds& needs, std::int64_t count);
   void Refresh(std::size_t bin);
 
@@ -64,7 +72,8 @@ class Packing {
   std::vector<std::int64_t> claims_;
   std::vector<bool> closed_;
   std::size_t leaves_;
-  std::vector<Resources> most_free_;  // A heap-ordered tree, with its root at 1.
+  Tree most_free_;
+  std::vector<Family> families_;
   std::unordered_map<const PodNeeds*, std::size_t> cursors_;
 };
 

@@ -19,14 +19,14 @@ bool PlaceSlowly(std::vector<Bin>& bins, const std::vector<bool>& closed, const 
 void ExpectPlainFirstFit(Dice& dice) {
   const std::vector<NodeGroup> groups = RandomGroups(dice);
   std::vector<Bin> slow;
-  for (int count = 1 + dice.Below(20); count > 0; --count)
+  for (int count = 1 + dice.Below(40); count > 0; --count)
     slow.emplace_back(Node{.kind = groups[dice.Below(groups.size())].kind});
   Packing packing(slow);
   std::vector<bool> closed(slow.size());
   std::vector<Pod> kinds;
-  while (kinds.size() < 6) kinds.push_back(PodOf(RandomNeeds(dice)));
+  while (kinds.size() < 12) kinds.push_back(PodOf(RandomNeeds(dice)));
 
-  for (int step = 0; step < 40; ++step) {
+  for (int step = 0; step < 60; ++step) {
     const std::size_t from = dice.Below(slow.size());
     std::vector<const Pod*> pods(1 + dice.Below(6));
     for (const Pod*& pod : pods) pod = &kinds[dice.Below(kinds.size())];

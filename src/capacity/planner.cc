@@ -2,10 +2,22 @@
 
 #include <algorithm>
 
+#include "capacity/constraints.h"
 #include "capacity/scale_down.h"
 #include "capacity/scale_up.h"
 
 namespace assay {
+namespace {
+
+// A node that is starting may still lack labels and devices, and is planned as it was ordered.
+const Node& AsItWillBe(const Node& node, const PlanInput& input) {
+  if (node.created < input.starting_since || !HasNotComeUp(node)) return node;
+  const auto state = std::ranges::find_if(
+      input.groups, [&](const GroupState& one) { return one.group->name == node.group; });
+  return state != input.groups.end() && state->fresh ? *state->fresh : node;
+}
+
+}  // namespace
 
 CapacityPlan PlanCapacity(const PlanInput& input) {
   // 1. Line the nodes up, fullest first, so that planned pods leave the emptiest ones free to go.
@@ -15,7 +27,7 @@ CapacityPlan PlanCapacity(const PlanInput& input) {
   std::vector<std::pair<double, std::size_t>> order;
   std::map<std::string_view, int> members;
   for (const Node& node : all) {
-    const double utilisation = unsorted.emplace_back(node).Utilisation();
+    const double utilisation = unsorted.emplace_back(AsItWillBe(node, input)).Utilisation();
     order.emplace_back(node.ready ? -utilisation : 1, order.size());
     ++members[node.group];
   }
@@ -49,12 +61,15 @@ CapacityPlan PlanCapacity(const PlanInput& input) {
 }
 
 std::optional<Node> FreshNodeOf(const NodeGroup& group, const ClusterView& cluster) {
+  const auto unhealthy = [](const Node& node) { return !node.ready || node.cordoned; };
+  // A taint that some of them lack is one node's own.
+  const auto oddness = [&](const Node& node) {
+    return std::pair(unhealthy(node), node.kind->taints.size());
+  };
   const Node* model = nullptr;
   for (const Node& node : cluster.nodes) {
-    if (node.group != group.name) continue;
-    const bool healthy = node.ready && !node.cordoned;
-    if (healthy || (model == nullptr && !group.kind)) model = &node;
-    if (healthy) break;
+    if (node.group != group.name || (group.kind && unhealthy(node))) continue;
+    if (model == nullptr || oddness(node) < oddness(*model)) model = &node;
   }
   if (model == nullptr && !group.kind) return std::nullopt;
   NodeKind kind = model == nullptr ? *group.kind : *model->kind;

@@ -118,6 +118,35 @@ TEST_F(LoadTrackerTest, SheddingTheQueueIsNoRecoveryUntilItsFailuresHavePassed) 
   EXPECT_THAT(ended[0].violations, ElementsAre("maxWait", "maxInfrastructureFailures"));
 }
 
+TEST_F(LoadTrackerTest, ARunThatIsGivenUpWhileHeldBackDegradesHoweverSoon) {
+  Wait(8, 30s);
+  tracker.NoteIncomplete("r");
+  Rest(minutes(11));
+  ASSERT_EQ(ended.size(), 1);
+  EXPECT_EQ(ended[0].recovery.degraded, At(30s));
+  EXPECT_EQ(ended[0].recovery.recovered(), At(30s + objective.rate_window));
+}
+
+TEST_F(LoadTrackerTest, ARunThatEndsIncompleteAfterItsStartIsNotShed) {
+  Wait(8, 30s);
+  Rest(1s);
+  tracker.NoteIncomplete("r");
+  tracker.NoteIncomplete("one that waited for a lock");
+  Wait(8, 30s);
+  EXPECT_EQ(open().recovery.status(), RecoveryStatus::kNoDegradation);
+}
+
+TEST_F(LoadTrackerTest, ARestartIsNoRecoveryFromALackOfResults) {
+  objective.min_results_per_minute = 1;
+  objective.window = minutes(1);
+  run.urgency = Urgency::kNightly;
+  Wait(8, minutes(6));
+  tracker = LoadTracker("a", tracker.open());
+  Wait(8, minutes(10));
+  EXPECT_TRUE(ended.empty());
+  EXPECT_EQ(open().recovery.status(), RecoveryStatus::kUnrecovered);
+}
+
 TEST_F(LoadTrackerTest, ABacklogWithNoResultsDegradesEvenWithNoPremergeRun) {
   objective.min_results_per_minute = 1;
   run.urgency = Urgency::kNightly;
@@ -131,6 +160,11 @@ TEST_F(LoadTrackerTest, OneThatNeverEndsIsCutOffOnce) {
   ASSERT_EQ(ended.size(), 1);
   EXPECT_EQ(ended[0].recovery.status(), RecoveryStatus::kUnrecovered);
   EXPECT_EQ(ended[0].recovery.length(), minutes(10));
+  const LoadEvent still_bad = tracker.ongoing().value_or(LoadEvent());
+  EXPECT_EQ(still_bad.backlog, 8);
+  EXPECT_EQ(still_bad.recovery.length(), minutes(40) - 62s);
+  Rest(1s);
+  EXPECT_FALSE(tracker.ongoing());
 }
 
 TEST_F(LoadTrackerTest, TimeWithNoServerIsNoPartOfAGoodWindow) {

@@ -1,6 +1,7 @@
 #include "capacity/scale_down.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "capacity/constraints.h"
@@ -8,13 +9,55 @@
 namespace assay {
 namespace {
 
+// Each budget is filed under a label that it asks for, so a pod meets only a few.
+class BudgetIndex {
+ public:
+  explicit BudgetIndex(std::span<const DisruptionBudget> budgets) {
+    for (const DisruptionBudget& budget : budgets) {
+      const auto match = std::ranges::min_element(budget.selector, {}, [&](const LabelMatch& one) {
+        const bool has_values = one.test == MatchOperator::kIn && !one.values.empty();
+        return std::pair(!has_values,
+                         has_values ? Filed({budget.space, one.key, one.values[0]}) : 0);
+      });
+      if (match == budget.selector.end() || match->test != MatchOperator::kIn) {
+        by_label_[{budget.space, "", ""}].insert(&budget);
+        continue;
+      }
+      for (const std::string& value : match->values)
+        by_label_[{budget.space, match->key, value}].insert(&budget);
+    }
+  }
+
+  [[nodiscard]] std::vector<const DisruptionBudget*> Covering(const PodFacts& pod) const {
+    std::vector<const DisruptionBudget*> covering;
+    const auto add = [&](const Label& label) {
+      const auto filed = by_label_.find(label);
+      if (filed == by_label_.end()) return;
+      for (const DisruptionBudget* budget : filed->second) {
+        if (Selects(budget->selector, pod.labels)) covering.push_back(budget);
+      }
+    };
+    add({pod.space, "", ""});
+    for (const auto& [key, value] : pod.labels) add({pod.space, key, value});
+    return covering;
+  }
+
+ private:
+  // A namespace, a key and a value.
+  using Label = std::tuple<std::string_view, std::string_view, std::string_view>;
+
+  [[nodiscard]] std::size_t Filed(const Label& label) const {
+    const auto filed = by_label_.find(label);
+    return filed == by_label_.end() ? 0 : filed->second.size();
+  }
+
+  std::map<Label, std::set<const DisruptionBudget*>> by_label_;
+};
+
 class ScaleDown {
  public:
   ScaleDown(const ClusterView& cluster, std::map<std::string_view, int> spare, Packing& packing)
-      : spare_(std::move(spare)), packing_(packing) {
-    for (const DisruptionBudget& budget : cluster.budgets)
-      budgets_[budget.space].push_back(&budget);
-  }
+      : spare_(std::move(spare)), packing_(packing), budgets_(cluster.budgets) {}
 
   // The reason why it stays. Otherwise its pods are given places, which no other node can claim.
   std::optional<std::string> Vacate(const Node& node, std::size_t bin) {
@@ -46,20 +89,20 @@ class ScaleDown {
   std::optional<std::string> AgainstEvicting(const Pod& pod, Disruptions& disruptions) {
     if (pod.role == PodRole::kShard) return "is a shard";
     if (!pod.facts->pinned.empty()) return pod.facts->pinned;
-    bool covered = false;
-    for (const DisruptionBudget* budget : budgets_[pod.facts->space]) {
-      if (!Selects(budget->selector, pod.facts->labels)) continue;
-      covered = true;
+    const std::vector<const DisruptionBudget*> budgets = budgets_.Covering(*pod.facts);
+    if (budgets.size() > 1) return "is under several disruption budgets, so it cannot be evicted";
+    for (const DisruptionBudget* budget : budgets) {
       if (spent_[budget] + ++disruptions[budget] > budget->allowed)
         return Format("is under the disruption budget {}, which allows no more", budget->name);
     }
-    if (pod.facts->needs_budget && !covered) return "is in kube-system, with no disruption budget";
+    if (pod.facts->needs_budget && budgets.empty())
+      return "is in kube-system, with no disruption budget";
     return std::nullopt;
   }
 
   std::map<std::string_view, int> spare_;
   Packing& packing_;
-  std::map<std::string_view, std::vector<const DisruptionBudget*>> budgets_;  // By namespace.
+  BudgetIndex budgets_;
   Disruptions spent_;
 };
 

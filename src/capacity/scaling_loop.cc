@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "capacity/constraints.h"
 
 namespace assay {
 namespace {
@@ -31,6 +32,16 @@ Result<> RefuseIfBroken(const ClusterView& cluster, TimePoint starting_since) {
   if (unready <= 3 || unready * 100 <= std::ssize(cluster.nodes) * 45) return {};
   return Fail(ErrorCode::kUnavailable, "{} of {} nodes are not ready, so nothing is changed",
               unready, cluster.nodes.size());
+}
+
+// The nodes that have registered, and have only now run out of time to come up.
+int JustOverdue(const NodeGroup& group, const ClusterView& cluster, const ClusterCapacity& settings,
+                TimePoint now) {
+  return static_cast<int>(std::ranges::count_if(cluster.nodes, [&](const Node& node) {
+    const Duration late = now - node.created - settings.provision_timeout;
+    return late > Duration() && late <= settings.period + std::chrono::minutes(1) &&
+           node.group == group.name && HasNotComeUp(node);
+  }));
 }
 
 }  // namespace
@@ -134,9 +145,21 @@ Result<GroupState> ScalingLoop::Survey(const NodeGroup& group, const ClusterView
                   FormatDuration(settings_.provision_timeout)));
     // The provider keeps trying for the minimum. Either way, no pod is planned onto them.
     const int size = std::max(target - overdue, std::min(target, group.least));
-    if (!settings_.dry_run && size < target) ASSAY_TRY(provider_.Resize(group, size));
-    status.coming -= target - size;
+    const Result<> resized =
+        !settings_.dry_run && size < target ? provider_.Resize(group, size) : Result<>();
+    if (resized) {
+      status.coming -= target - size;
+    } else {
+      iteration_.status.error = resized.error().message;
+    }
     target -= overdue;
+  }
+  if (const int duds = JustOverdue(group, cluster, settings_, now_);
+      duds > 0 && !record.BackedOffUntil(now_)) {
+    record.BackOff(now_);
+    Decide(Action::kBackOff, group.name, duds,
+           Format("{} did not become ready within {}", Plural(duds, "node"),
+                  FormatDuration(settings_.provision_timeout)));
   }
   status.backed_off_until = record.BackedOffUntil(now_);
 
@@ -156,7 +179,9 @@ void ScalingLoop::PlaceOrder(Order order, const NodeGroup& group, int target) {
       Decide(Action::kBackOff, group.name, order.nodes, resized.error().message);
       return;
     }
-    iteration_.status.groups[order.group].coming += order.nodes;
+    const int coming = iteration_.status.groups[order.group].coming += order.nodes;
+    // Their wait starts now. By the next look, as many older ones may have registered.
+    records_[group.name].Overdue(coming, settings_.provision_timeout, now_);
     std::ranges::copy(order.pending_since, std::back_inserter(iteration_.pending_since));
   }
   no_drain_before_ = std::max(no_drain_before_, now_ + settings_.scale_down.after_add);

@@ -199,6 +199,63 @@ TEST(ScalingLoop, AGroupThatDoesNotDeliverGivesWayToAnother) {
   EXPECT_FALSE(rig.cluster.has_pending_pods());
 }
 
+TEST(ScalingLoop, ASteadyRampIsNoFailureToDeliver) {
+  Rig rig({GroupOf("only", 0, 200, {.allocatable = {1000, kGibibyte}})});
+  for (int step = 0; step < 150; ++step) {
+    rig.cluster.AddPod(OneCpu());
+    ASSERT_EQ(rig.Count(Action::kBackOff, 10s), 0) << step;
+  }
+  EXPECT_EQ(rig.cluster.size(), 150);
+}
+
+// The nodes of `first` register and never become ready, and no order can be taken back.
+class BadImage final : public NodeSite, public NodeProvider {
+ public:
+  explicit BadImage(VirtualCluster& cluster) : cluster_(cluster) {}
+
+  Result<ClusterView> Look() override {
+    ClusterView view = ASSAY_TRY(cluster_.Look());
+    for (Node& node : view.nodes) {
+      if (node.group != "first") continue;
+      node.ready = false;
+      std::ranges::move(std::exchange(node.pods, {}), std::back_inserter(view.pending));
+    }
+    return view;
+  }
+  Result<int> Size(const NodeGroup& group) override { return cluster_.Size(group); }
+  Result<> Resize(const NodeGroup& group, int size) override {
+    return size < Size(group).value() ? Refuse() : cluster_.Resize(group, size);
+  }
+  Result<> Remove(const NodeGroup& /*group*/, const std::vector<const Node*>& /*nodes*/) override {
+    return Refuse();
+  }
+  Result<> SetLeaving(const Node& /*node*/, bool /*leaving*/) override { return Refuse(); }
+  Result<> Evict(const Pod& /*pod*/) override { return Refuse(); }
+  Result<std::vector<Pod>> PodsOn(const Node& node) override { return cluster_.PodsOn(node); }
+  Result<> Forget(const Node& /*node*/) override { return Refuse(); }
+
+ private:
+  static Result<> Refuse() { return Fail(ErrorCode::kUnavailable, "refused"); }
+
+  VirtualCluster& cluster_;
+};
+
+TEST(ScalingLoop, AnotherGroupIsTriedWhenNodesStayUnreadyOrCannotBeCancelled) {
+  for (const Duration registration : {minutes(1), minutes(600)}) {
+    Rig rig({Small("first"), Small("second")});
+    rig.settings.delays.registration = registration;
+    rig.cluster.AddPod(OneCpu());
+    BadImage site(rig.cluster);
+    ScalingLoop loop(rig.settings.capacity, {}, site, site);
+    for (TimePoint now; now < TimePoint(minutes(18)); now += 10s) {
+      rig.cluster.Advance(now);
+      loop.Iterate({}, now);
+    }
+    for (const NodeGroup& group : rig.settings.capacity.groups)
+      EXPECT_EQ(rig.cluster.Size(group), 1) << group.name << registration.count();
+  }
+}
+
 TEST(ScalingLoop, ANodeThatIsNeededForAMomentStartsItsWaitAgain) {
   Rig rig({Small("only")});
   rig.cluster.AddNode(rig.settings.capacity.groups[0]);

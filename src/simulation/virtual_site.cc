@@ -43,6 +43,9 @@ void VirtualSite::Plan(std::span<const RunLoad> loads, std::span<const DueWork> 
 void VirtualSite::Sample(std::span<const RunLoad> loads, TimePoint now) {
   if (auto ended = tracker_.Sample(setup_.objective, loads, tally, now))
     events_.push_back(std::move(*ended));
+  // The time degraded runs on past a cut-off, or the worst variants would all look alike.
+  if (const auto& cut_off = tracker_.ongoing(); cut_off && cut_off->ended)
+    events_.back().recovery = cut_off->recovery;
 }
 
 void VirtualSite::Note(Milestone milestone, TimePoint now, Happening happening) {

@@ -62,6 +62,19 @@ std::vector<HealthSample> SamplesOf(const Rows& rows, Duration max_gap) {
   return samples;
 }
 
+// A service that is down may report nothing, which must not pass in silence for no degradation.
+void WarnOfGaps(std::span<const HealthSample> samples, Duration max_gap, std::string_view event) {
+  Duration unknown{};
+  for (std::size_t at = 1; at < samples.size(); ++at) {
+    const Duration step = samples[at].time - samples[at - 1].time;
+    if (step > max_gap || !samples[at].whole) unknown += step;
+  }
+  if (unknown == Duration()) return;
+  Console::Err().Line(PrintableLine(
+      Format("assay: samples are missing for {}{}, which counts as neither good nor bad",
+             FormatDuration(unknown), event.empty() ? "" : Format(" of {}", event))));
+}
+
 json::value TimeIn(TimeKind kind, TimePoint time) {
   if (kind == TimeKind::kSeconds) return NumberOrNull(Seconds(time.time_since_epoch()));
   const std::string text = FormatTime(time);
@@ -112,6 +125,7 @@ Result<ExitCode> MeasureRecovery(const Options& options) {
       return Invalid("{}:{}: from here on, no row has a number for each requirement", options.file,
                      rows.front()->line);
     }
+    WarnOfGaps(samples, rules.max_gap, name);
     for (const Recovery& recovery : name.empty() ? RecoveriesIn(samples, rules)
                                                  : std::vector{RecoveryOfEvent(samples, rules)}) {
       recoveries.push_back(recovery);

@@ -63,6 +63,8 @@ Result<TimetableEntry> ReadTimetableEntry(const Entry& entry) {
   ASSAY_TRY(record.Set("days", days, yaml::Scalars));
   std::string weekdays = Lowercase(Join(days, ","));
   std::erase(weekdays, ' ');
+  static const RE2 kFullName("(mon|tue|wed|thu|fri|sat|sun)[a-z]{0,3}days?");
+  RE2::GlobalReplace(&weekdays, kFullName, "\\1");
   TimetableEntry read{
       .cron = Format("{} {} * * {}", at.minutes().count(), at.hours().count() % 24, weekdays),
       .length = ASSAY_TRY(yaml::Parsed<ParseDuration>(ASSAY_TRY(record.Require("for")))),
@@ -185,7 +187,8 @@ Result<Duration> ParseTimeOfDay(std::string_view text) {
   int hours = 0;
   int minutes = 0;
   std::string seconds;
-  if (!RE2::FullMatch(std::string(Trim(text)), kTime, &hours, &minutes, &seconds))
+  if (!RE2::FullMatch(std::string(Trim(text)), kTime, &hours, &minutes, &seconds) ||
+      (hours == 24 && minutes > 0))
     return Invalid("'{}' is not a time of day such as 09:00 or 17:30", Clip(text, 100));
   return std::chrono::seconds((hours * 3600) + (minutes * 60) + ParseInteger(seconds).value_or(0));
 }

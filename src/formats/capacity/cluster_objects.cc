@@ -71,6 +71,15 @@ void ReadWhatPins(const json::value& pod, PodFacts& facts) {
   facts.needs_budget = facts.space == "kube-system";
 }
 
+// Kubernetes, a cloud's controller or a network or storage agent takes it off a new node.
+bool IsStartUpTaint(std::string_view key) {
+  return IsAmong(key, {"node.kubernetes.io/not-ready", "node.kubernetes.io/network-unavailable",
+                       "node.cloudprovider.kubernetes.io/uninitialized"}) ||
+         key.ends_with("/agent-not-ready") ||
+         key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/") ||
+         key.starts_with("ignore-taint.cluster-autoscaler.kubernetes.io/");
+}
+
 Result<ClusterView> ReadItems(const json::value& list) {
   if (!ValueAt(list, "items").is_array()) return Invalid("it has no list of `items`");
   PodCatalogue reader;
@@ -158,8 +167,7 @@ Result<Node> ReadNode(const json::value& node) {
   kind.other = std::move(*amounts);
   kind.labels[kNodeNameKey] = read.name;
   for (const json::value& taint : ItemsAt(spec, "taints")) {
-    // It outlasts the condition by a moment, and keeps pods off no longer than that.
-    if (TextAt(taint, "key") == "node.kubernetes.io/not-ready") {
+    if (IsStartUpTaint(TextAt(taint, "key"))) {
       read.ready = false;
     } else {
       kind.taints.push_back(

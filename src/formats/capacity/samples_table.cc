@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "base/text.h"
@@ -106,7 +107,9 @@ Result<std::optional<bool>> Judge(const std::string& cell, const std::string& he
   const std::optional<double> from = SecondsIn(unit);
   const std::optional<double> to = SecondsIn(wanted);
   if (from && to) {
+    // 1.001 s is exactly 1001 ms, whatever its binary form.
     value = value * *from / *to;
+    if (std::abs(value - threshold.value) <= 1e-12 * std::abs(value)) value = threshold.value;
   } else if (unit != wanted) {
     return Invalid(
         "'{}' has {} and its requirement has {}, which is ambiguous; give both the same unit, or "
@@ -130,6 +133,7 @@ Result<RawTable> ReadCells(std::string_view text, const Layout& layout,
   const auto date = FindColumn(header, kDateHeadings);
   const auto event = FindColumn(header, kEventHeadings);
   RawTable raw;
+  std::map<std::string, std::string> spellings;  // The first of each event's name.
   ASSAY_TRY(ReadTable(text, layout.separator, [&](TableRow row) -> Result<> {
     if (row.line <= header.line || row.cells == header.cells) return {};
     if (row.cells.size() > header.cells.size()) {
@@ -143,7 +147,8 @@ Result<RawTable> ReadCells(std::string_view text, const Layout& layout,
     if (IsAmong(Lowercase(time), {"total", "average", "mean", "min", "max", "sum"})) return {};
     if (date && date != layout.time) time = Format("{} {}", row.cells[*date], time);
     raw.times.push_back({row.line, std::move(time)});
-    raw.events.push_back(event ? row.cells[*event] : "");
+    const std::string name = event ? row.cells[*event] : "";
+    raw.events.push_back(spellings.try_emplace(Lowercase(name), name).first->second);
     std::vector<std::string>& values = raw.values.emplace_back();
     for (const std::size_t column : columns) values.push_back(row.cells[column]);
     return {};
@@ -163,6 +168,26 @@ std::optional<char> DecimalMarkOf(const RawTable& raw) {
     if (const auto mark = ProvenDecimalMark(time.text)) return mark;
   }
   return std::nullopt;
+}
+
+// Where commas do not separate cells they may mark decimals, and then 1.250 beside 120 is 1250.
+Result<> RefuseDoubtfulPoints(const RawTable& raw, std::size_t column) {
+  std::optional<std::size_t> pointed;
+  bool has_whole_numbers = false;
+  for (std::size_t row = 0; row < raw.values.size(); ++row) {
+    const std::string number = SplitAmount(raw.values[row][column]).first;
+    if (!ParseNumber(number)) continue;
+    if (!number.contains('.')) {
+      has_whole_numbers = true;
+    } else if (!pointed) {
+      pointed = row;
+    }
+  }
+  if (!pointed || !has_whole_numbers) return {};
+  return Invalid(
+      "{}: the point in '{}' is ambiguous, since it may mark decimals or thousands; write 1234 or "
+      "1.2340",
+      raw.times[*pointed].line, Clip(raw.values[*pointed][column], 80));
 }
 
 // A name that stands on one row alone marks where its event begins.
@@ -204,6 +229,9 @@ Result<SamplesTable> ParseRows(std::string_view text, std::span<const Threshold>
   }
   RawTable raw = ASSAY_TRY(ReadCells(text, *layout, columns));
   const std::optional<char> decimal_mark = DecimalMarkOf(raw);
+  for (std::size_t one = 0; one < columns.size() && !decimal_mark && layout->separator != ',';
+       ++one)
+    ASSAY_TRY(RefuseDoubtfulPoints(raw, one));
   const TimeColumn times = ASSAY_TRY(ReadTimeColumn(raw.times, order, decimal_mark));
   SamplesTable table{.time_kind = times.kind};
   for (std::size_t index = 0; index < raw.times.size(); ++index) {

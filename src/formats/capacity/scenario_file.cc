@@ -125,6 +125,28 @@ Result<> VaryCluster(const Record& record, SimulatedCluster& cluster) {
   return record.Set("warmUp", cluster.delays.warm_up, yaml::Parsed<ParseDelay>);
 }
 
+// Equal rows would say that the factor does not matter, when it was never tried.
+Result<> RefuseIdleFactor(const Record& record, const Setup& setup) {
+  const auto uses = [&](Trigger trigger) {
+    return std::ranges::count(setup.clusters, trigger, &SimulatedCluster::trigger) > 0;
+  };
+  if (const Entry* timetable = record.Find("timetable");
+      timetable != nullptr && !uses(Trigger::kPlan))
+    return timetable->Refuse(
+        "it counts only with `trigger: plan`; make this `like` a variant that has that");
+  if (const Entry* headroom = record.Find("headroom");
+      headroom != nullptr && !uses(Trigger::kPlan) && !uses(Trigger::kArrivals))
+    return headroom->Refuse("it counts only with the trigger `plan` or `arrivals`");
+  const auto can_be_split = [](const Load& load) {
+    return load.urgency == Urgency::kPremerge && load.tests >= load.shards;
+  };
+  if (const Entry* shards = record.Find("shards");
+      shards != nullptr && std::ranges::none_of(setup.loads, can_be_split))
+    return shards->Refuse(
+        "no pre-merge load has so many `tests`, which are one a shard unless given");
+  return {};
+}
+
 Result<Setup> ReadVariant(const Entry& entry, const std::vector<Setup>& earlier) {
   const std::vector<std::string> factors = {"quota",  "spare",        "headroom",  "timetable",
                                             "period", "trigger",      "scheduler", "start",
@@ -153,6 +175,7 @@ Result<Setup> ReadVariant(const Entry& entry, const std::vector<Setup>& earlier)
       if (load.urgency == Urgency::kPremerge) load.shards = count;
     }
   }
+  ASSAY_TRY(RefuseIdleFactor(record, setup));
   return setup;
 }
 

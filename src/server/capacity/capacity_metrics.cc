@@ -51,8 +51,8 @@ struct CapacityMetrics::State {
   Gauges& unplaced =
       Gauge("capacity_unplaceable_pods", "Pending pods that no node can be had for.");
   Gauges& backlog = Gauge("backlog_shards", "Shards that wait, during a load event.");
-  Gauges& degraded =
-      Gauge("degraded_seconds", "For how long the open load event has been degraded.");
+  Gauges& degraded = Gauge("degraded_seconds",
+                           "For how long the latest load event has been degraded, while it is.");
 
   std::mutex mutex;  // Guards gauges.
   std::map<prometheus::Gauge*, Gauges*> gauges;

@@ -114,11 +114,7 @@ void ClusterFollower::Observe(const Run& run, const RunChanges& changes, TimePoi
                              .node = attempt.node});
     }
   }
-  // A run that times out in the queue shortens it, which must not pass for recovery.
-  if (run.verdict == Verdict::kIncomplete && !run.admitted) {
-    ++tally_.endings;
-    ++tally_.failures;
-  }
+  if (run.verdict == Verdict::kIncomplete) tracker_.NoteIncomplete(run.id);
 }
 
 void ClusterFollower::Sample(const Config& config, std::span<const RunLoad> loads,
@@ -136,9 +132,9 @@ void ClusterFollower::Sample(const Config& config, std::span<const RunLoad> load
     news_.events.push_back(std::move(*ended));
   }
   if (!was_open) NoteHappenings(loads);
-  const std::optional<LoadEvent>& open = tracker_.open();
-  metrics_.SetLoad(cluster_, open ? &*open : nullptr);
-  AddToMinute(open ? open->backlog : 0, now);
+  const std::optional<LoadEvent>& ongoing = tracker_.ongoing();
+  metrics_.SetLoad(cluster_, ongoing ? &*ongoing : nullptr);
+  AddToMinute(ongoing ? ongoing->backlog : 0, now);
 }
 
 void ClusterFollower::NoteHappenings(std::span<const RunLoad> loads) {
