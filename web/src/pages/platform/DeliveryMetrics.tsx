@@ -155,6 +155,7 @@ export function DeliveryMetrics() {
           options={[["", "All services"], ...[...services].map((name) => [name, name] as const)]}
         />
         <AddressField name="environment" label="Other environment" />
+        {!filters.environment && <small>These figures are for production.</small>}
       </div>
       <Loaded query={query} what="the delivery metrics">
         {({ services, overall, weeks }) => (
