@@ -59,10 +59,16 @@ std::optional<LoadEvent> LoadTracker::Sample(const Objective& objective,
   }
   if (!event_ && reading.pressure && !cut_off_) Begin(loads, std::max(before, last_end_), now);
   if (!event_) return std::nullopt;
+  Follow(*event_, loads, now - before);
+  if (!Judge(*event_, objective, violations, now - before)) return std::nullopt;
+  return std::exchange(event_, std::nullopt);
+}
 
-  LoadEvent& event = *event_;
+bool LoadTracker::Judge(LoadEvent& event, const Objective& objective,
+                        const std::vector<std::string>& violations, Duration step) {
+  const Reading& reading = readings_.back();
+  const TimePoint now = reading.time;
   Recovery& recovery = event.recovery;
-  Follow(event, loads, now - before);
   // A violation with no backlog begins nothing, but it does hold up a recovery.
   const bool bad =
       !violations.empty() && (reading.backlog > 0 || reading.shed || recovery.degraded);
@@ -75,7 +81,7 @@ std::optional<LoadEvent> LoadTracker::Sample(const Objective& objective,
   if (bad && !recovery.confirmed) {
     for (const std::string& violation : violations) AddOnce(event.violations, violation);
     Duration& short_of_room = event.nodes_came ? event.short_after_nodes : event.short_before_nodes;
-    (reading.lacks_room ? short_of_room : event.not_short) += now - before;
+    (reading.lacks_room ? short_of_room : event.not_short) += step;
   }
 
   const bool suffering = recovery.status() == RecoveryStatus::kUnrecovered;
@@ -85,14 +91,14 @@ std::optional<LoadEvent> LoadTracker::Sample(const Objective& objective,
   // The cut-off waits for a window that has begun.
   const bool too_long = now - recovery.degraded.value_or(event.began) >= objective.cut_off &&
                         !(suffering && recovery.good_since);
-  if (!calm && !relapse && !too_long) return std::nullopt;
+  if (!calm && !relapse && !too_long) return false;
   if (calm) {
     Pass(event,
          {.milestone = Milestone::kStable, .time = now, .seen = now, .source = kQueueSource});
   }
   event.ended = last_end_ = now;
   if (suffering) cut_off_ = event;
-  return std::exchange(event_, std::nullopt);
+  return true;
 }
 
 void LoadTracker::Read(std::span<const RunLoad> loads, const QueueTally& tally, TimePoint now) {

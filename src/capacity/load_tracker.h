@@ -57,6 +57,9 @@ class LoadTracker {
   [[nodiscard]] std::optional<Duration> DrainTime() const;
   void Begin(std::span<const RunLoad> loads, TimePoint earliest, TimePoint now);
   void Follow(LoadEvent& event, std::span<const RunLoad> loads, Duration step);
+  // True if the latest reading ends it.
+  bool Judge(LoadEvent& event, const Objective& objective,
+             const std::vector<std::string>& violations, Duration step);
   void Tie(LoadEvent& event, const RunLoad& load, TimePoint now);
 
   std::string cluster_;

@@ -10,11 +10,12 @@ namespace assay {
 namespace {
 
 // A node that is starting may still lack labels and devices, and is planned as it was ordered.
-const Node& AsItWillBe(const Node& node, const PlanInput& input) {
-  if (node.created < input.starting_since || !HasNotComeUp(node)) return node;
-  const auto state = std::ranges::find_if(
-      input.groups, [&](const GroupState& one) { return one.group->name == node.group; });
-  return state != input.groups.end() && state->fresh ? *state->fresh : node;
+Bin BinOf(const Node& node, const PlanInput& input) {
+  if (node.created < input.starting_since || !HasNotComeUp(node)) return Bin(node);
+  for (const GroupState& state : input.groups) {
+    if (state.group->name == node.group && state.fresh) return Bin(*state.fresh);
+  }
+  return Bin(node);
 }
 
 }  // namespace
@@ -27,7 +28,7 @@ CapacityPlan PlanCapacity(const PlanInput& input) {
   std::vector<std::pair<double, std::size_t>> order;
   std::map<std::string_view, int> members;
   for (const Node& node : all) {
-    const double utilisation = unsorted.emplace_back(AsItWillBe(node, input)).Utilisation();
+    const double utilisation = unsorted.emplace_back(BinOf(node, input)).Utilisation();
     order.emplace_back(node.ready ? -utilisation : 1, order.size());
     ++members[node.group];
   }

@@ -108,12 +108,11 @@ class ScaleDown {
 
 bool IsEmpty(const Node& node) { return std::ranges::none_of(node.pods, &Pod::NeedsAPlace); }
 
-}  // namespace
-
-void PlanScaleDown(const PlanInput& input, std::span<const Node* const> nodes,
-                   std::map<std::string_view, int> spare, Packing& packing, CapacityPlan& plan) {
+// In turn: those that are leaving, the unready, the empty, and the rest from the emptiest up.
+std::vector<std::size_t> Candidates(const PlanInput& input, std::span<const Node* const> nodes,
+                                    const std::map<std::string_view, int>& spare,
+                                    const Packing& packing) {
   constexpr double kRounding = 1e-9;
-  // In turn: those that are leaving, the unready, the empty, and the rest from the emptiest up.
   std::array<std::vector<std::size_t>, 4> turns;
   for (std::size_t bin = nodes.size(); bin-- > 0;) {
     const Node& node = *nodes[bin];
@@ -127,24 +126,33 @@ void PlanScaleDown(const PlanInput& input, std::span<const Node* const> nodes,
       turns[3].push_back(bin);
     }
   }
-  if (std::ranges::all_of(turns, [](const auto& turn) { return turn.empty(); })) return;
+  std::vector<std::size_t> all;
+  for (const std::vector<std::size_t>& turn : turns)
+    all.insert(all.end(), turn.begin(), turn.end());
+  return all;
+}
+
+}  // namespace
+
+void PlanScaleDown(const PlanInput& input, std::span<const Node* const> nodes,
+                   std::map<std::string_view, int> spare, Packing& packing, CapacityPlan& plan) {
+  const std::vector<std::size_t> candidates = Candidates(input, nodes, spare, packing);
+  if (candidates.empty()) return;
 
   for (std::size_t bin = 0; bin < nodes.size(); ++bin) {
     if (!nodes[bin]->ready || std::ranges::any_of(nodes[bin]->pods, &Pod::repels))
       packing.Close(bin);
   }
   ScaleDown scale_down(input.cluster, std::move(spare), packing);
-  for (const std::vector<std::size_t>& turn : turns) {
-    for (const std::size_t bin : turn) {
-      const Node& node = *nodes[bin];
-      if (auto reason = scale_down.Vacate(node, bin)) {
-        plan.kept.push_back({&node, std::move(*reason)});
-      } else if (IsEmpty(node)) {
-        plan.unneeded.push_back({&node, node.ready ? "it is empty" : "it is empty and not ready"});
-      } else {
-        plan.unneeded.push_back({&node, Format("it is {:.0f}% full, and its pods fit elsewhere",
-                                               100 * packing.bins()[bin].Utilisation())});
-      }
+  for (const std::size_t bin : candidates) {
+    const Node& node = *nodes[bin];
+    if (auto reason = scale_down.Vacate(node, bin)) {
+      plan.kept.push_back({&node, std::move(*reason)});
+    } else if (IsEmpty(node)) {
+      plan.unneeded.push_back({&node, node.ready ? "it is empty" : "it is empty and not ready"});
+    } else {
+      plan.unneeded.push_back({&node, Format("it is {:.0f}% full, and its pods fit elsewhere",
+                                             100 * packing.bins()[bin].Utilisation())});
     }
   }
 }
