@@ -109,7 +109,10 @@ def test_so_do_those_of_a_new_server(server, visit, look):
     stranger = visit(server.url, **LOOKS[look])
     assert faults_of(stranger, server.url, {"sign-in": "/"}, look) == {}
 
-    pages = {name: f"/{name}" for name in ("runs", "suites", "quarantines", "releases", "queue", "capacity")}
+    pages = {
+        name: f"/{name}"
+        for name in ("runs", "suites", "quarantines", "releases", "queue", "capacity")
+    }
     pages |= {tab: f"/platform?tab={tab}" for tab in ("indicators", "delivery", "outbox", "tokens")}
     admin = visit(server.url + "/runs", ADMIN, **LOOKS[look])
     admin.sees("No runs yet")
