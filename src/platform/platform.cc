@@ -362,15 +362,15 @@ std::map<std::string, std::vector<RunLoad>> Platform::Loads() const {
     const Leases::Summary& pods = leases_.Of(state);
     const bool cluster_is_full =
         wanted > 0 && ReasonToWait(ShardRequest(run.suite), used[run.cluster], cluster->capacity);
+    std::optional<TimePoint> idle_since = state.waiting_since();
+    if (idle_since) idle_since = std::max(*idle_since, live.lock_freed);
     loads[run.cluster].push_back(
         {.run = &run,
          .running = static_cast<int>(state.LiveAttempts().size()) - pending,
          .waiting = pending + wanted,
          .blocked = (wanted > 0 && !run.waiting_for.empty()) || pods.queued || pods.blocked,
          .lacks_room = cluster_is_full || (pending > 0 && !pods.queued),
-         .idle_since = state.waiting_since()
-                           ? std::optional(std::max(*state.waiting_since(), live.lock_freed))
-                           : std::nullopt});
+         .idle_since = idle_since});
   }
   return loads;
 }

@@ -1,5 +1,7 @@
 #include "server/courier.h"
 
+#include <ranges>
+
 #include "control/feedback_rules.h"
 #include "server/log.h"
 #include "store/followed_runs.h"

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <re2/re2.h>
 
+#include <ranges>
+
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/views/console.h"

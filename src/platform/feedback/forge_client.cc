@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <ranges>
+
 #include "base/crypto.h"
 #include "base/message_signing.h"
 #include "base/text.h"

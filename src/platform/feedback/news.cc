@@ -1,5 +1,7 @@
 #include "platform/feedback/news.h"
 
+#include <set>
+
 #include "base/crypto.h"
 #include "base/text.h"
 #include "control/feedback_rules.h"

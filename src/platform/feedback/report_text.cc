@@ -1,5 +1,7 @@
 #include "platform/feedback/report_text.h"
 
+#include <ranges>
+
 #include "base/text.h"
 #include "formats/count_wording.h"
 
