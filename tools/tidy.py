@@ -62,7 +62,13 @@ def clean_ones(sources: list[Path], flags: Flags) -> list[Path]:
     if done.returncode == 0:
         return sources
     print(done.stdout or done.stderr, flush=True)
-    return []
+    # The others are clean, unless the fault is in a header or kept the group from being parsed.
+    faulty = {
+        Path(name) for name in re.findall(r"^(/\S+?):\d+:\d+: error", done.stdout, re.MULTILINE)
+    }
+    if not faulty or not faulty <= set(sources) or "clang-diagnostic-error" in done.stdout:
+        return []
+    return [source for source in sources if source not in faulty]
 
 
 def main(build: Path, cache: Path) -> int:

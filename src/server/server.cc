@@ -39,8 +39,8 @@ std::vector<std::string> OwnFiles(const Whereabouts& where, const Config& config
   for (const Cluster& cluster : config.clusters) {
     if (cluster.kubernetes) files.push_back(cluster.kubernetes->kubeconfig);
   }
-  if (config.sign_in && config.sign_in->provider)
-    files.push_back(config.sign_in->provider->client_secret_file);
+  if (const SignIn* sign_in = config.sign_in.get(); sign_in != nullptr && sign_in->provider)
+    files.push_back(sign_in->provider->client_secret_file);
   if (config.feedback) std::ranges::move(config.feedback->SecretFiles(), std::back_inserter(files));
   for (const ClusterCapacity& cluster :
        config.capacity ? config.capacity->clusters : std::vector<ClusterCapacity>()) {

@@ -78,7 +78,7 @@ void WarnOfGaps(std::span<const HealthSample> samples, Duration max_gap, std::st
 json::value TimeIn(TimeKind kind, TimePoint time) {
   if (kind == TimeKind::kSeconds) return NumberOrNull(Seconds(time.time_since_epoch()));
   const std::string text = FormatTime(time);
-  return json::value(kind == TimeKind::kTimeOfDay ? text.substr(11, 8) : text);
+  return json::string(kind == TimeKind::kTimeOfDay ? text.substr(11, 8) : text);
 }
 
 void PrintEvents(const json::array& events) {

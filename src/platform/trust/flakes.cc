@@ -116,7 +116,7 @@ class SuiteHistory {
   }
 
   // The tests that share a name, by their occurrence. They point into `results`.
-  std::map<int, Test> Namesakes(const std::vector<PastResult>& results) const {
+  [[nodiscard]] std::map<int, Test> Namesakes(const std::vector<PastResult>& results) const {
     std::vector<std::pair<const Execution*, const TestResult*>> evidence;
     for (const auto& [run, result] : results) {
       const auto place = places_.find({run, result.shard_attempt});

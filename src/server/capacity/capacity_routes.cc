@@ -14,7 +14,7 @@ namespace {
 
 namespace json = boost::json;
 
-json::value TimeValue(TimePoint time) { return json::value(FormatTime(time)); }
+json::value TimeValue(TimePoint time) { return json::string(FormatTime(time)); }
 
 json::array GroupsOf(const CapacityStatus& status) {
   json::array groups;

@@ -45,8 +45,8 @@ Reply Refusal(const Error& error, std::string page) {
 class Flow {
  public:
   static Result<Flow> Of(const AuthCall& call, Issuers& issuers, std::string secret) {
-    const auto& settings = call.config->sign_in;
-    if (!settings || !settings->provider)
+    const SignIn* settings = call.config->sign_in.get();
+    if (settings == nullptr || !settings->provider)
       return Invalid("this server has no provider, so sign in with a token");
     return Flow(call, issuers, *settings->provider, std::move(secret));
   }

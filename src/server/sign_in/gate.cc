@@ -47,6 +47,10 @@ Result<Grant> GrantFor(Store& store, const Config& config, const Operation& oper
   return Grant{named, *role};
 }
 
+bool IsProvider(const SignIn& settings, const std::string& issuer) {
+  return settings.provider && settings.provider->issuer == issuer;
+}
+
 }  // namespace
 
 Result<Token> Gate::Admit(Store& store, const Operation& operation, const Request& head) {
@@ -134,7 +138,7 @@ Result<std::optional<Visitor>> Gate::VisitorOf(Store& store, const Session& sess
     visitor.token.expires = std::min(session.expires, token->expires.value_or(session.expires));
     visitor.grants = {{token->tenant, token->role}};
   } else if (const auto settings = services_.config.Get()->sign_in;
-             settings && settings->provider && settings->provider->issuer == session.issuer) {
+             settings && IsProvider(*settings, session.issuer)) {
     visitor.grants = GrantsOf(session.groups, settings->roles);
   }
   return visitor.grants.empty() ? std::nullopt : std::optional(std::move(visitor));

@@ -117,7 +117,7 @@ bool Verifies(const Jwt& token, const Algorithm& algorithm, EVP_PKEY* key) {
 }
 
 json::value ObjectIn(std::string_view part) {
-  json::value value = ParseJson(FromBase64Url(part).value_or("")).value_or(nullptr);
+  const json::value value = ParseJson(FromBase64Url(part).value_or("")).value_or(nullptr);
   return value.is_object() ? value : nullptr;
 }
 

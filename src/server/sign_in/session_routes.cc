@@ -15,7 +15,8 @@ Result<Reply> Describe(const AuthCall& call, Store& store, const std::string& co
   const Embedded* embedded = call.services.embedded;
   json::object object = {{"embedded", embedded != nullptr},
                          {"sample", embedded != nullptr && embedded->sample}};
-  if (const auto& settings = call.config->sign_in; settings && settings->provider)
+  if (const SignIn* settings = call.config->sign_in.get();
+      settings != nullptr && settings->provider)
     object["provider"] = settings->provider->name;
   if (const std::optional<Visitor> visitor = ASSAY_TRY(call.gate.Resume(store, cookie))) {
     json::array grants;
