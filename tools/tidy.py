@@ -1,6 +1,6 @@
 """Runs clang-tidy on each file that has not already passed as it is now.
 
-Most of its time goes to the libraries' headers, so neighbouring files are checked as one.
+Most of its time goes to parsing the libraries' headers, so neighbouring files are checked as one.
 
 usage: tidy.py BUILD_FOLDER CACHE_FOLDER
 """
@@ -17,7 +17,8 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = "clang-tidy-19"
+# Earlier versions also check the libraries' headers, which takes six times as long.
+TIDY = "clang-tidy-22"
 ROOT = Path(__file__).resolve().parents[1]
 FILES_AT_ONCE = 12
 
@@ -28,7 +29,8 @@ def with_headers(source: Path, found: set[Path]) -> set[Path]:
     if source.exists() and source not in found:
         found.add(source)
         for name in re.findall(r'^#include "(.+?)(?:\.inc)?"', source.read_text(), re.MULTILINE):
-            with_headers(ROOT / "src" / name, found)
+            for folder in (source.parent, ROOT / "src"):
+                with_headers((folder / name).resolve(), found)
     return found
 
 
@@ -45,28 +47,28 @@ def flags_of(command: str) -> Flags:
     return tuple(shlex.split(kept)[1:])
 
 
-def tidy(sources: list[Path], flags: Flags, *options: str) -> subprocess.CompletedProcess[str]:
+def tidy(sources: list[Path], flags: Flags) -> subprocess.CompletedProcess[str]:
     with tempfile.NamedTemporaryFile("w", suffix=".cc") as joined:
         joined.writelines(f'#include "{source}"  // NOLINT\n' for source in sources[:-1])
         joined.flush()
-        command = [TIDY, "--quiet", *options, str(sources[-1]), "--", *flags]
+        command = [TIDY, "--quiet", str(sources[-1]), "--", *flags]
         command += ["-include", joined.name]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def clean_ones(sources: list[Path], flags: Flags) -> list[Path]:
-    # Two files may have private things of one name, and then cannot be joined.
-    if len(sources) > 1 and tidy(sources, flags, "--checks=-*,misc-static-assert").returncode:
-        return clean_ones(sources[::2], flags) + clean_ones(sources[1::2], flags)
     done = tidy(sources, flags)
     if done.returncode == 0:
         return sources
+    # Two files may have private things of one name, and then cannot be joined.
+    if len(sources) > 1 and "clang-diagnostic-error" in done.stdout:
+        return clean_ones(sources[::2], flags) + clean_ones(sources[1::2], flags)
     print(done.stdout or done.stderr, flush=True)
-    # The others are clean, unless the fault is in a header or kept the group from being parsed.
+    # The others are clean, unless the fault is in a header.
     faulty = {
         Path(name) for name in re.findall(r"^(/\S+?):\d+:\d+: error", done.stdout, re.MULTILINE)
     }
-    if not faulty or not faulty <= set(sources) or "clang-diagnostic-error" in done.stdout:
+    if not faulty or not faulty <= set(sources):
         return []
     return [source for source in sources if source not in faulty]
 
