@@ -3,8 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <random>
-
+#include "base/dice.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -36,30 +35,6 @@ class TemporaryFolder {
 
  private:
   Path path_ = Path(testing::TempDir()) / ("assay-test-" + RandomHex(6));
-};
-
-// The same seed gives the same choices with every standard library.
-class Dice {
- public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
-
-  int Below(std::size_t bound) { return static_cast<int>(engine_() % bound); }
-  bool Percent(int chance) { return Below(100) < chance; }
-
-  std::string Letters(std::string_view alphabet, std::size_t count) {
-    std::string text;
-    while (text.size() < count) text += alphabet[Below(alphabet.size())];
-    return text;
-  }
-
-  template <typename T>
-  void Shuffle(std::vector<T>& items) {
-    for (std::size_t left = items.size(); left > 1; --left)
-      std::swap(items[left - 1], items[Below(left)]);
-  }
-
- private:
-  std::mt19937 engine_;
 };
 
 }  // namespace assay

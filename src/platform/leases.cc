@@ -16,6 +16,8 @@ bool IsDoomed(const RunnerNews& news) {
 
 }  // namespace
 
+std::string Leases::RandomToken() { return RandomHex(24); }
+
 Leases::Lease& Leases::Add(const std::string& id, RunState& run, int attempt, TimePoint now) {
   // For as long as the executor says nothing of it.
   const RunnerNews first{.description = "its pod to start",
@@ -30,7 +32,7 @@ Leases::Lease& Leases::Add(const std::string& id, RunState& run, int attempt, Ti
 }
 
 void Leases::Start(RunState& run, ShardAttempt attempt) {
-  const std::string token = RandomHex(24);
+  const std::string token = new_token_();
   const LeaseGrant grant{.id = IdOf(token), .token = token, .nodes_to_avoid = run.TroubledNodes()};
   const Result<std::string> node = executor_.Start(run.run(), grant);
   attempt.node = node.value_or("");
@@ -154,10 +156,16 @@ void Leases::WatchTheRunner(Lease& lease, TimePoint now) {
       run.stopping() || run.attempt(lease.attempt).preempted || IsDoomed(lease.latest);
   if (must_stop && !lease.asked_to_stop && now < deadline) {
     lease.asked_to_stop = now;
-    executor_.Stop(lease.id);
+    to_stop_.push_back(lease.id);
   }
   if (now - TimeToLeave(run.run().suite) > lease.asked_to_stop.value_or(deadline))
     take_away("the runner did not stop when it was told to");
+}
+
+void Leases::StopRunners() {
+  for (const std::string& id : std::exchange(to_stop_, {})) {
+    if (leases_.contains(id)) executor_.Stop(id);
+  }
 }
 
 void Leases::Summarise(const Lease& lease, TimePoint now) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -33,7 +34,11 @@ class Leases {
     bool awaits_news = false;  // The cluster has yet to say which image ran, or why a pod was lost.
   };
 
-  explicit Leases(Executor& executor) : executor_(executor) {}
+  using NewToken = std::function<std::string()>;
+  static std::string RandomToken();
+
+  Leases(Executor& executor, NewToken new_token)
+      : executor_(executor), new_token_(std::move(new_token)) {}
 
   // A runner that cannot be started is an attempt that was lost.
   void Start(RunState& run, ShardAttempt attempt);
@@ -41,6 +46,9 @@ class Leases {
   void Adopt(RunState& run, TimePoint now);
   Result<const RunState*> Join(const PodIdentity& pod, const std::string& token, TimePoint now);
   void Reconcile(TimePoint now);
+  // Signals those that Reconcile found must stop. Their reasons must be on record by now, or a
+  // successor would take their going for a loss.
+  void StopRunners();
 
   // Null for a token that holds none.
   Lease* Find(const std::string& token);
@@ -55,9 +63,11 @@ class Leases {
   void Summarise(const Lease& lease, TimePoint now);
 
   Executor& executor_;
+  NewToken new_token_;
   std::map<std::string, Lease> leases_;        // By id, until the runner has gone.
   std::map<std::string, std::string> by_key_;  // Ids, by the digest of a pod's token.
   std::unordered_map<const RunState*, Summary> summaries_;
+  std::vector<std::string> to_stop_;
 };
 
 }  // namespace assay

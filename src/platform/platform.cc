@@ -18,7 +18,9 @@ int Staying(const RunState& run) {
 }  // namespace
 
 Platform::Platform(Parts parts, std::shared_ptr<const Config> config)
-    : parts_(std::move(parts)), config_(std::move(config)), leases_(parts_.executor) {}
+    : parts_(std::move(parts)),
+      config_(std::move(config)),
+      leases_(parts_.executor, parts_.new_token) {}
 
 void Platform::CancelAll() {
   for (const LiveRun& live : runs_) live.state->Cancel("the run was cancelled", parts_.clock.Now());
@@ -130,8 +132,10 @@ Result<> Platform::Step() {
     Explain(runs_[index], std::move(rulings[index]), now);
   ASSAY_TRY(Persist());
 
-  // 4. A Job is made, and a preempted runner told, only once that is on record.
+  // 4. A Job is made, and a runner told to stop, only once that is on record.
   leases_.Reconcile(parts_.clock.Now());
+  ASSAY_TRY(Persist());
+  leases_.StopRunners();
   return {};
 }
 

@@ -29,6 +29,7 @@ class Platform {
     Executor& executor;
     const Clock& clock;
     RunObserver observer;
+    Leases::NewToken new_token = Leases::RandomToken;
   };
 
   struct LeaseHolder {

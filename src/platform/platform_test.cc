@@ -231,6 +231,19 @@ TEST_P(ServerPlatform, AfterAFailedWriteNothingIsAcknowledgedUntilARestart) {
   EXPECT_EQ(Record(id).run.counts, Counts{.passed = 1});
 }
 
+TEST_P(ServerPlatform, ARunnerIsNotToldToStopUntilTheReasonIsStored) {
+  const std::string id = Submit();
+  const std::string token = TakeTheTest();
+  Must(store->RequestCancel(id, "asked"));
+  Must(store->database().Execute("ALTER TABLE journal RENAME TO hidden"));
+  EXPECT_FALSE(platform->Reconcile());
+  EXPECT_THAT(executor.stopped, testing::IsEmpty());
+
+  Must(store->database().Execute("ALTER TABLE hidden RENAME TO journal"));
+  Restart();
+  EXPECT_EQ(executor.stopped, std::set{token});
+}
+
 TEST_P(ServerPlatform, APreemptionThatARestartInterruptsStillCostsNothing) {
   const std::string nightly = Submit({.urgency = Urgency::kNightly});
   const std::string victim = TakeTheTest();

@@ -14,7 +14,7 @@ using std::chrono::minutes;
 Result<> WriteService(Store& store, const DeployTarget& target, Dice& dice, TimePoint now) {
   for (int day = 41, number = 100; day >= 0; --day) {
     const bool change_freeze = day >= 21 && day < 28;
-    if (change_freeze || !dice.Chance(95 - day)) continue;
+    if (change_freeze || !dice.Percent(95 - day)) continue;
     const TimePoint time = now - days(day) - dice.About(hours(8), 50);
     const std::string id = Format("{}-{}", target.service, ++number);
     std::vector<DeployedCommit> commits(1 + dice.Below(6));
@@ -23,7 +23,7 @@ Result<> WriteService(Store& store, const DeployTarget& target, Dice& dice, Time
     DeploymentNews news{.target = target, .id = id, .commit = commits.back().id, .deployed = time};
     if (number % 11 != 1) news.commits = std::move(commits);
     ASSAY_TRY(RecordDeployment(store, news, now));
-    if (!dice.Chance(8 + (day / 2))) continue;
+    if (!dice.Percent(8 + (day / 2))) continue;
     const TimePoint started = time + dice.About(minutes(20), 50);
     ASSAY_TRY(RecordIncident(store,
                              {.target = target,

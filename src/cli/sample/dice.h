@@ -1,30 +1,21 @@
 #pragma once
 
-#include <random>
 #include <string>
 
 #include "base/clock.h"
-#include "base/crypto.h"
+#include "base/dice.h"
 
 namespace assay::sample {
 
-// The same throws every time, on every machine.
-class Dice {
+class Dice : public assay::Dice {
  public:
-  explicit Dice(std::uint32_t seed) : engine_(seed) {}
+  using assay::Dice::Dice;
 
-  int Below(int limit) { return static_cast<int>(engine_() % limit); }
-  bool Chance(int percent) { return Below(100) < percent; }
   // Within `percent` of `usual`.
   Duration About(Duration usual, int percent) {
     return usual * (100 - percent + Below((2 * percent) + 1)) / 100;
   }
-  std::string Hex(std::size_t digits) {
-    return Sha256::Of(std::to_string(engine_())).substr(0, digits);
-  }
-
- private:
-  std::mt19937 engine_;
+  std::string Hex(std::size_t digits) { return Letters("0123456789abcdef", digits); }
 };
 
 }  // namespace assay::sample

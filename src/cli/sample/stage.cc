@@ -1,5 +1,6 @@
 #include "cli/sample/stage.h"
 
+#include "base/crypto.h"
 #include "control/run_admission.h"
 #include "control/submission_rules.h"
 #include "formats/bundle.h"
@@ -67,7 +68,7 @@ Result<> Stage::Play(const Scene& scene, TimePoint submitted) {
   state.SetHistory(ASSAY_TRY(store.GetHistory(run.tenant, run.suite.name)));
   state.SetQuarantines(ASSAY_TRY(store.quarantines().List(run.tenant)),
                        config_.FindTenant(run.tenant)->quarantine, submitted);
-  const bool busy = dice_.Chance(12) && now_ - submitted > std::chrono::hours(1);
+  const bool busy = dice_.Percent(12) && now_ - submitted > std::chrono::hours(1);
   const Duration wait = dice_.About(busy ? 50s : 2s, 80);
   ASSAY_TRY(ScriptedRun(state, *scene.made, scene.script, dice_).Play(submitted + wait, now_));
   ASSAY_TRY(Commit(state));

@@ -50,7 +50,7 @@ void Story::Play(Duration ago, Scene scene) {
     if (ago >= days(spell.from_days_ago) || ago < days(spell.to_days_ago)) continue;
     if (spell.percent == 100) {
       scene.script.broken.push_back(spell.fault);
-    } else if (scene.release.empty() && dice_.Chance(spell.percent)) {
+    } else if (scene.release.empty() && dice_.Percent(spell.percent)) {
       scene.script.flaky.push_back(spell.fault);
     }
   }
@@ -70,16 +70,16 @@ void Story::AddEverydayRuns(const std::string& user) {
          {.made = &fraud_, .submitter = "schedule", .urgency = Urgency::kNightly});
     for (const auto& [made, faults] : slips) {
       Scene on_main{.made = made};
-      if (dice_.Chance(14))
+      if (dice_.Percent(14))
         on_main.script.mishap = made == &checkout_ ? Mishap::kNodeLost : Mishap::kSetupFailsOnce;
       Play(sometime(), on_main);
 
-      Scene change{.made = made,
-                   .branch = std::string(kTopics.at(dice_.Below(kTopics.size()))),
-                   .pull_request = ++pull_request,
-                   .submitter = dice_.Chance(25) ? user : "ci"};
+      const Scene change{.made = made,
+                         .branch = std::string(kTopics.at(dice_.Below(kTopics.size()))),
+                         .pull_request = ++pull_request,
+                         .submitter = dice_.Percent(25) ? user : "ci"};
       const Duration ago = sometime();
-      if (dice_.Chance(18)) {
+      if (dice_.Percent(18)) {
         Scene first_push = change;
         first_push.script.broken = {faults[dice_.Below(static_cast<int>(faults.size()))]};
         Play(ago + minutes(35), first_push);

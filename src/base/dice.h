@@ -1,0 +1,34 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay {
+
+// The same seed gives the same choices with every standard library.
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : engine_(seed) {}
+
+  int Below(std::size_t bound) { return static_cast<int>(engine_() % bound); }
+  bool Percent(int chance) { return Below(100) < chance; }
+
+  std::string Letters(std::string_view alphabet, std::size_t count) {
+    std::string text;
+    while (text.size() < count) text += alphabet[Below(alphabet.size())];
+    return text;
+  }
+
+  template <typename T>
+  void Shuffle(std::vector<T>& items) {
+    for (std::size_t left = items.size(); left > 1; --left)
+      std::swap(items[left - 1], items[Below(left)]);
+  }
+
+ private:
+  std::mt19937 engine_;
+};
+
+}  // namespace assay
