@@ -25,8 +25,14 @@ assay_embed(server/openapi.yaml)
 
 assay_module(simulation USES assay_capacity assay_control assay_formats)
 
-assay_module(cli USES assay_server assay_simulation)
-set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_DEFINITIONS ASSAY_VERSION="${PROJECT_VERSION}")
+# Git is asked at every build, and the file changes only when its answer does.
+add_custom_target(ask_version BYPRODUCTS version.cc
+  COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} -DSOURCE=${PROJECT_SOURCE_DIR}
+    -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake)
+add_library(assay_version STATIC ${CMAKE_CURRENT_BINARY_DIR}/version.cc)
+target_include_directories(assay_version PRIVATE .)
+
+assay_module(cli USES assay_server assay_simulation assay_version)
 add_executable(assay cli/main.cc)
 target_link_libraries(assay assay_cli)
 
@@ -52,6 +58,12 @@ set_target_properties(capacity-bench admission-bench selection-bench pages-fill 
 add_executable(expat-bench ${PROJECT_SOURCE_DIR}/bench/expat_bench.cc)
 target_link_libraries(expat-bench assay_base ${EXPAT_LIBRARY})
 set_target_properties(expat-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
+file(GLOB fault_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/faults/*.cc)
+add_executable(fault-simulation ${fault_sources})
+target_link_libraries(fault-simulation assay_platform)
+target_compile_options(fault-simulation PRIVATE -O1)
+set_target_properties(fault-simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 find_package(GTest)
 if(GTest_FOUND)

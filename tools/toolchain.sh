@@ -6,29 +6,37 @@ export CCACHE_DIR=${CCACHE_DIR:-$ASSAY_CACHE/ccache} CCACHE_BASEDIR=$PWD CCACHE_
 export CLUSTER_TOOLS=$ASSAY_CACHE/kubernetes
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
-BUILD_PACKAGES=(
-  g++ cmake ninja-build ccache mold
+LIBRARY_PACKAGES=(
   libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libcli11-dev libcsv-dev libexpat1-dev
-  libfmt-dev libre2-dev libsqlite3-dev libyaml-cpp-dev zlib1g-dev libgtest-dev libgmock-dev
+  libfmt-dev libre2-dev libsqlite3-dev libyaml-cpp-dev zlib1g-dev
   libarchive-dev libcctz-dev libcurl4-openssl-dev libpq-dev libprotozero-dev
-  libssl-dev libzstd-dev prometheus-cpp-dev tzdata
+  libssl-dev libzstd-dev prometheus-cpp-dev
 )
+BUILD_PACKAGES=(g++ cmake ninja-build ccache mold libgtest-dev libgmock-dev tzdata "${LIBRARY_PACKAGES[@]}")
+PACKAGING_PACKAGES=(ca-certificates dpkg-dev python3 umoci)
 TEST_PACKAGES=(
   time python3-pytest python3-pytest-xdist python3-venv ca-certificates
   bubblewrap cmark-gfm python3-jwt python3-cryptography git openssl postgresql prometheus python3-jsonschema python3-yaml fish zsh
+  curl groff-base libfaketime "${PACKAGING_PACKAGES[@]}"
 )
-LINT_PACKAGES=(checkstyle clang-format-19 clang-tidy-19 shellcheck python3-venv ca-certificates)
+LINT_PACKAGES=(checkstyle clang-format-19 clang-tidy-22 shellcheck python3-venv ca-certificates)
 
 need_debian() {
   local missing=() package as_root=()
+  [[ -z ${ASSAY_INSTALLED-} ]] || return 0
   for package in "$@"; do
     [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
-  if ! type -p apt-get "${as_root[@]}" >/dev/null; then
-    echo "dev: install these Debian 12 packages, or their equivalents: ${missing[*]}" >&2
+  if [[ $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release) != bookworm ]]; then
+    echo "dev: this is not Debian 12. Install what matches these packages of it, then set ASSAY_INSTALLED=1:" >&2
+    echo "  ${missing[*]}" >&2
+    exit 2
+  elif ! "${as_root[@]}" true 2>/dev/null; then
+    echo "dev: some packages are missing, and you are not root. Have an administrator run:" >&2
+    echo "  apt-get install --no-install-recommends ${missing[*]}" >&2
     exit 2
   fi
   echo "dev: installing ${missing[*]}" >&2

@@ -59,8 +59,9 @@ std::optional<LoadEvent> LoadTracker::Sample(const Objective& objective,
   }
   if (!event_ && reading.pressure && !cut_off_) Begin(loads, std::max(before, last_end_), now);
   if (!event_) return std::nullopt;
-  Follow(*event_, loads, now - before);
-  if (!Judge(*event_, objective, violations, now - before)) return std::nullopt;
+  LoadEvent& event = *event_;
+  Follow(event, loads, now - before);
+  if (!Judge(event, objective, violations, now - before)) return std::nullopt;
   return std::exchange(event_, std::nullopt);
 }
 

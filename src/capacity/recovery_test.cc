@@ -14,6 +14,7 @@ TEST(Recovery, ItIsTheFirstWholeGoodWindowAfterTheFirstViolation) {
   for (unsigned seed = 0; seed < 1000; ++seed) {
     Dice dice(seed);
     std::vector<HealthSample> samples;
+    samples.reserve(60);
     for (int second = 0; second < 60; ++second)
       samples.push_back({At(second * 1s), dice.Percent(85)});
     const Duration window = (1 + dice.Below(10)) * 1s;

@@ -5,25 +5,15 @@
 #include <CLI/Formatter.hpp>
 
 #include "base/text.h"
+#include "cli/about.h"
 
 namespace assay {
 namespace {
 
-constexpr const char* kOverview = R"(Examples:
-  assay run -- pytest            run a suite in parallel shards, with no set-up
-  assay run                      run every suite in assay.yaml
-  assay runs explain             say where the last run's time went
-  assay runs rerun --failed      run only what failed in it
-  assay serve                    start a server for many teams
-
-Exit codes: 0 passed, 1 failed, 2 bad usage or input, 3 incomplete, 4 no test ran, 5 cancelled.
-ASSAY_SERVER (or --server) and ASSAY_TOKEN name a server. Without one, runs are kept in
-$ASSAY_DATA, or else in .assay/ beside the suite file.)";
-
 class Grammar {
  public:
   Grammar(const std::vector<CommandSpec>& commands, Options& options) : options_(options) {
-    app_.set_version_flag("--version", "assay " ASSAY_VERSION);
+    app_.set_version_flag("--version", Format("assay {}", Version()));
     app_.footer(kOverview);
     app_.add_flag("--json", options_.json)->group("");
     app_.add_option("--server", options_.server)->group("");
@@ -134,7 +124,7 @@ class Grammar {
 
   Options& options_;
   const CommandSpec* chosen_ = nullptr;
-  CLI::App app_{"Assay runs test suites in parallel shards and gives one honest verdict.", "assay"};
+  CLI::App app_{kPurpose, "assay"};
 };
 
 }  // namespace

@@ -71,11 +71,10 @@ const Taint* EvictingTaint(const Placement& placement, std::span<const Taint> ta
     const Toleration* used = FirstToTolerate(placement, taint);
     if (used == nullptr) return &taint;
     if (!used->seconds) continue;
+    const std::chrono::seconds tolerated(*used->seconds);
     // Its time runs from every taint that it matches, even one that an earlier toleration covers.
     for (const Taint& timed : taints) {
-      if (evicts(timed) && Tolerates(*used, timed) &&
-          now - timed.added >= std::chrono::seconds(*used->seconds))
-        return &timed;
+      if (evicts(timed) && Tolerates(*used, timed) && now - timed.added >= tolerated) return &timed;
     }
   }
   return nullptr;

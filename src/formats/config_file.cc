@@ -37,8 +37,8 @@ Result<std::string> ReadCurrency(const Entry& entry) {
 
 class ConfigReader {
  public:
-  ConfigReader(Path folder, const Resources& machine)
-      : defaults_{.folder = std::move(folder), .machine = machine} {}
+  ConfigReader(Path folder, const Resources& machine, ServerFiles files)
+      : defaults_{.folder = std::move(folder), .machine = machine}, files_(files) {}
 
   Result<Config> Read(const std::string& text) && {
     const Record root =
@@ -65,7 +65,7 @@ class ConfigReader {
     ASSAY_TRY(root.Set("dataOrigins", config_.data_origins, yaml::Each<yaml::Url>));
     std::string authority_file;
     ASSAY_TRY(SetFile(root, "runnerCaFile", authority_file));
-    if (!authority_file.empty()) {
+    if (!authority_file.empty() && files_ == ServerFiles::kHere) {
       const Entry& given = *root.Find("runnerCaFile");
       config_.runner_authority = ASSAY_TRY(given.Locate(ReadFile(authority_file, 64U << 10U)));
       if (config_.runner_authority.contains("PRIVATE KEY"))
@@ -83,12 +83,13 @@ class ConfigReader {
     }
     ASSAY_TRY(root.Set("publicUrl", config_.public_url, yaml::Url));
     ASSAY_TRY(root.Set("currency", config_.currency, ReadCurrency));
+    if (const Entry* section = root.Find("capacity")) ASSAY_TRY(SetCapacity(*section));
+    // These read their secrets, and no cluster needs them.
+    if (files_ == ServerFiles::kElsewhere) return std::move(config_);
     if (const Entry* section = root.Find("signIn"))
       config_.sign_in = ASSAY_TRY(ReadSignIn(*section, config_, defaults_.folder));
     if (const Entry* section = root.Find("feedback"))
       config_.feedback = ASSAY_TRY(ReadFeedback(*section, config_, defaults_.folder));
-    if (const Entry* section = root.Find("capacity"))
-      config_.capacity = ASSAY_TRY(ReadCapacity(*section, config_, defaults_.folder));
     return std::move(config_);
   }
 
@@ -108,8 +109,22 @@ class ConfigReader {
     const Entry* entry = record.Find(key);
     if (entry == nullptr) return {};
     path = Absolute(ASSAY_TRY(yaml::Scalar(*entry)));
-    if (Exists(path)) return {};
-    return entry->Refuse(Format("there is no {}", path));
+    return RequireFile(*entry, path);
+  }
+
+  [[nodiscard]] Result<> RequireFile(const Entry& entry, const std::string& path) const {
+    if (files_ == ServerFiles::kElsewhere || Exists(path)) return {};
+    return entry.Refuse(Format("there is no {}", path));
+  }
+
+  Result<> SetCapacity(const Entry& entry) {
+    config_.capacity = ASSAY_TRY(ReadCapacity(entry, config_, defaults_.folder));
+    for (const ClusterCapacity& cluster : config_.capacity->clusters) {
+      const auto* webhook = std::get_if<WebhookProviderSettings>(&cluster.provider);
+      if (webhook != nullptr && !webhook->token_file.empty())
+        ASSAY_TRY(RequireFile(entry, webhook->token_file));
+    }
+    return {};
   }
 
   Result<> AddCluster(const Entry& entry) {
@@ -156,7 +171,7 @@ class ConfigReader {
     ASSAY_TRY(record.Set("paths", sandbox.paths, yaml::Scalars));
     for (std::string& path : sandbox.paths) {
       path = Absolute(path);
-      if (!Exists(path)) return record.Find("paths")->Refuse(Format("there is no {}", path));
+      ASSAY_TRY(RequireFile(*record.Find("paths"), path));
     }
     return {};
   }
@@ -224,13 +239,15 @@ class ConfigReader {
   }
 
   ClusterDefaults defaults_;
+  ServerFiles files_;
   Config config_;
 };
 
 }  // namespace
 
-Result<Config> ParseConfig(const std::string& text, const Path& file, const Resources& machine) {
-  auto config = ConfigReader(file.parent_path(), machine).Read(text);
+Result<Config> ParseConfig(const std::string& text, const Path& file, const Resources& machine,
+                           ServerFiles files) {
+  auto config = ConfigReader(file.parent_path(), machine, files).Read(text);
   if (!config) return Invalid("{}:{}", file.string(), config.error().message);
   return config;
 }

@@ -18,7 +18,7 @@ std::optional<std::string> Decoded(std::string text) {
   std::ranges::replace(text, '-', '+');
   std::ranges::replace(text, '_', '/');
   std::erase_if(text, [](char letter) { return letter == '\n' || letter == '\r'; });
-  text.append((4 - text.size() % 4) % 4, '=');
+  text.append((4 - (text.size() % 4)) % 4, '=');
   auto bytes = FromBase64(text);
   return bytes && ToBase64(*bytes) == text ? bytes : std::nullopt;
 }

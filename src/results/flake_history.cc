@@ -111,8 +111,8 @@ Interval ConfidenceInterval(std::int64_t hits, std::int64_t trials) {
   constexpr double kZ = 1.959964;
   const auto n = static_cast<double>(trials);
   const auto k = static_cast<double>(hits);
-  const double middle = (k + kZ * kZ / 2) / (n + kZ * kZ);
-  const double reach = kZ * std::sqrt((k * (n - k) / n) + (kZ * kZ / 4)) / (n + kZ * kZ);
+  const double middle = (k + (kZ * kZ / 2)) / (n + (kZ * kZ));
+  const double reach = kZ * std::sqrt((k * (n - k) / n) + (kZ * kZ / 4)) / (n + (kZ * kZ));
   return {.low = hits == 0 ? 0 : middle - reach, .high = hits == trials ? 1 : middle + reach};
 }
 

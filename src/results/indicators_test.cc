@@ -9,7 +9,7 @@ namespace assay {
 namespace {
 
 TEST(Percentile, IsTheLeastSampleThatSoManyDoNotExceed) {
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(7);
   for (int turn = 0; turn < 500; ++turn) {
     std::vector<Duration> samples(1 + (random() % 60));
     for (Duration& sample : samples) sample = Duration(random() % 40);

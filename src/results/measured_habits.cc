@@ -129,7 +129,7 @@ std::optional<Warning> CompareNames(const std::set<std::string>& one,
 std::string SuggestedResources(const Resources& used) {
   constexpr std::int64_t kStep = 250;
   constexpr std::uint64_t kLeastMemory = 256U << 20U;
-  const std::int64_t cpu = used.milli_cpu == 0 ? 1000 : (used.milli_cpu / kStep + 1) * kStep;
+  const std::int64_t cpu = used.milli_cpu == 0 ? 1000 : ((used.milli_cpu / kStep) + 1) * kStep;
   const std::uint64_t wanted = static_cast<std::uint64_t>(used.memory_bytes) * 3 / 2;
   const auto memory = static_cast<std::int64_t>(std::bit_ceil(std::max(kLeastMemory, wanted)));
   return Format("{{cpu: {}, memory: {}}}", FormatCpu(cpu), ExactMemory(memory));

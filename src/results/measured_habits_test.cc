@@ -29,7 +29,7 @@ TEST(MeasuredHabitsTest, CpuFarAboveOrBelowItsUseIsNamed) {
 }
 
 TEST(MeasuredHabitsTest, FollowingTheSuggestionEndsTheWarning) {
-  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937_64 random(1);
   for (int round = 0; round < 1000; ++round) {
     const Resources used{
         .milli_cpu = 1 + static_cast<std::int64_t>(random() % 64'000),

@@ -21,7 +21,7 @@ Result<Config> LiveConfig::Read(const Path& file) {
 }
 
 std::shared_ptr<const Config> LiveConfig::Get() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return config_;
 }
 
@@ -35,7 +35,7 @@ Result<> LiveConfig::Load(const Apply& apply) {
   loaded_ = Text();
   Config config = ASSAY_TRY(read_());
   ASSAY_TRY(apply(config));
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   config_ = std::make_shared<const Config>(std::move(config));
   return {};
 }

@@ -122,7 +122,7 @@ Metrics::Metrics() : state_(std::make_unique<State>()) {}
 Metrics::~Metrics() = default;
 
 void Metrics::Expect(const Config& config) {
-  const std::lock_guard lock(state_->mutex);
+  const std::scoped_lock lock(state_->mutex);
   for (const Tenant& tenant : config.tenants) {
     const Labels team = {{"tenant", tenant.name}};
     const Labels place = With(team, "cluster", tenant.home_cluster);
@@ -141,7 +141,7 @@ void Metrics::Expect(const Config& config) {
 }
 
 void Metrics::Observe(const Run& run, const RunChanges& changes) {
-  const std::lock_guard lock(state_->mutex);
+  const std::scoped_lock lock(state_->mutex);
   const Labels team = {{"tenant", run.tenant}};
   const auto observe = [&](Histograms& family, std::optional<TimePoint> time) {
     Waits(family, With(team, "urgency", Name(run.urgency)))
@@ -166,7 +166,7 @@ void Metrics::Survey(bool reconciling, const std::vector<const Run*>& live, Time
     int shards = 0;
     Duration longest_wait{};
   };
-  const std::lock_guard lock(state_->mutex);
+  const std::scoped_lock lock(state_->mutex);
   std::map<Labels, Load> loads;
   for (const Run* run : live) {
     Load& load = loads[{{"tenant", run->tenant}, {"urgency", std::string(Name(run->urgency))}}];
@@ -200,7 +200,7 @@ void Metrics::SetChoreFailing(const std::string& chore, bool failing) {
 }
 
 void Metrics::SetBacklogs(const std::vector<OutboxBacklog>& backlogs, TimePoint now) {
-  const std::lock_guard lock(state_->mutex);
+  const std::scoped_lock lock(state_->mutex);
   for (const OutboxBacklog& backlog : backlogs) {
     state_->destinations.insert(backlog.destination);
     state_->SetBacklog(backlog, now);

@@ -7,7 +7,7 @@
 namespace assay {
 
 Result<std::unique_ptr<Store>> Storage::Connect() {
-  for (const std::lock_guard lock(mutex_); !idle_.empty();) {
+  for (const std::scoped_lock lock(mutex_); !idle_.empty();) {
     std::unique_ptr<Store> store = std::move(idle_.back());
     idle_.pop_back();
     if (store->Alive()) return store;
@@ -21,7 +21,7 @@ Result<std::unique_ptr<Store>> Storage::Connect() {
 Result<> Storage::Use(const std::function<Result<>(Store&)>& work) try {
   std::unique_ptr<Store> store = ASSAY_TRY(Connect());
   Result<> outcome = work(*store);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(store));
   return outcome;
 } catch (const std::exception& error) {

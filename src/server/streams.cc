@@ -20,7 +20,7 @@ class Streams::Stream final : public ReplyStream, public std::enable_shared_from
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream() override {
-    const std::lock_guard lock(places_->mutex);
+    const std::scoped_lock lock(places_->mutex);
     --places_->taken;
     --places_->by_tenant[caller_.tenant];
   }
@@ -109,7 +109,7 @@ Result<Reply> Streams::Open(const Token& caller, const std::string& run_id, Lane
                             StreamSource source) {
   const ServiceLimits limits = services_.config.Get()->limits;
   {
-    const std::lock_guard lock(places_->mutex);
+    const std::scoped_lock lock(places_->mutex);
     int& own = places_->by_tenant[caller.tenant];
     if (places_->taken >= limits.streams || own >= limits.streams_per_tenant) {
       return Fail(ErrorCode::kTooMany,
@@ -126,7 +126,7 @@ Result<Reply> Streams::Open(const Token& caller, const std::string& run_id, Lane
 
 void Streams::Poll() {
   {
-    const std::lock_guard lock(places_->mutex);
+    const std::scoped_lock lock(places_->mutex);
     services_.metrics.SetOpenStreams(places_->taken);
   }
   if (audiences_.empty() || std::exchange(polling_, true)) return;

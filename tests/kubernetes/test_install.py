@@ -114,3 +114,18 @@ def test_a_plugin_is_asked_again_when_its_token_is_refused(server, cluster, proj
     server.reconfigure()
     assert server.wait(server.submit(one_test()))["verdict"] == "passed"
     assert project.lines("calls") == ["asked"] * 2
+
+
+def test_whoever_installs_needs_none_of_the_servers_files(project):
+    platform = {
+        "runnerUrl": "https://10.0.4.20:8443",
+        "runnerImage": "assay",
+        "clusters": [{"name": "own", "kubernetes": {}}],
+        "secretsKeyFile": "absent",
+        "runnerCaFile": "absent",
+        "tls": {"certificateFile": "absent", "keyFile": "absent"},
+        "environments": [{"name": "staging", "secrets": [{"name": "KEY", "file": "absent"}]}],
+    }
+    config = ["--config", project.write("platform.yaml", json.dumps(platform))]
+    assert project.assay("cluster", "install", *config, "--dry-run").returncode == 0
+    assert "there is no" in project.assay("serve", "--check", *config).stderr

@@ -4,9 +4,10 @@
 #include "cli/commands/commands.h"
 #include "cli/views/console.h"
 #include "execution/kubernetes/tenancy/installer.h"
+#include "execution/local/machine.h"
+#include "formats/config_file.h"
 #include "formats/json.h"
 #include "formats/kueue_import.h"
-#include "server/live_config.h"
 
 namespace assay {
 namespace {
@@ -18,6 +19,13 @@ struct Target {
   KubernetesSettings settings;
   kube::Manifests manifests;
 };
+
+Result<Config> ReadConfig(const Options& options) {
+  const Path file = absolute(Path(options.config_file));
+  const Result<std::string> text = ReadFile(file, kMaxConfigBytes);
+  if (!text) return Invalid("{}", text.error().message);
+  return ParseConfig(*text, file, MachineCapacity(), ServerFiles::kElsewhere);
+}
 
 Result<std::vector<Target>> TargetsOf(const Config& config, const Options& options) {
   std::vector<Target> targets;
@@ -83,7 +91,7 @@ Result<> ForEach(const Config& config, const std::vector<Target>& targets,
 }
 
 Result<ExitCode> Install(const Options& options) {
-  const Config config = ASSAY_TRY(LiveConfig::Read(absolute(Path(options.config_file))));
+  const Config config = ASSAY_TRY(ReadConfig(options));
   const std::vector<Target> targets = ASSAY_TRY(TargetsOf(config, options));
   if (options.dry_run) {
     for (const Target& target : targets) PrintManifests(target, options.json);
@@ -106,7 +114,7 @@ Result<ExitCode> Install(const Options& options) {
 }
 
 Result<ExitCode> Diff(const Options& options) {
-  const Config config = ASSAY_TRY(LiveConfig::Read(absolute(Path(options.config_file))));
+  const Config config = ASSAY_TRY(ReadConfig(options));
   std::set<std::string> versions;
   bool drifted = false;
   ASSAY_TRY(ForEach(

@@ -89,8 +89,8 @@ Result<> AddCommits(Desk& desk, const Options& options, const std::string& time,
   SetIfAny(body, "commit", commit);
 
   json::array before = ASSAY_TRY(Deployed(desk, options, {"until", time}));
-  const auto itself = std::ranges::find(before, options.deployment,
-                                        [](const json::value& one) { return TextAt(one, "id"); });
+  auto* const itself = std::ranges::find(before, options.deployment,
+                                         [](const json::value& one) { return TextAt(one, "id"); });
   if (itself != before.end()) before.erase(before.begin(), itself + 1);
   // If this is a repeat, the commits of the first call must stay.
   if (options.changed_since.empty() && !before.empty() && !commit.empty() &&

@@ -6,6 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/onboarding/completion.h"
 #include "cli/views/console.h"
+#include "cli/views/manual_page.h"
 #include "cli/workspace.h"
 #include "formats/json.h"
 #include "formats/suite_file.h"
@@ -24,12 +25,13 @@ constexpr std::array kCompletionScripts = {
     R"sh(_assay() { mapfile -t COMPREPLY < <(assay completion -- "${COMP_WORDS[@]:1:COMP_CWORD}"); }
 complete -o default -F _assay assay
 )sh",
-    R"sh(_assay() {
+    R"sh(#compdef assay
+_assay() {
   local -a found
   found=(${(f)"$(assay completion -- "${(@)words[2,CURRENT]}")"})
   if (( $#found )); then compadd -a found; else _files; fi
 }
-compdef _assay assay
+if [[ $funcstack[1] == _assay ]]; then _assay; else compdef _assay assay; fi
 )sh",
     R"sh(function __assay_words
     set -l current (commandline -ct)
@@ -74,6 +76,12 @@ Result<ExitCode> PrintSchema(const Options& options) {
   return ExitCode::kDone;
 }
 
+Result<ExitCode> PrintManual(const Options& options) {
+  const Commands commands = AllCommands();
+  Console::Out().Write(options.json ? ManualAsJson(commands) : ManualPage(commands));
+  return ExitCode::kDone;
+}
+
 }  // namespace
 
 Commands EditorCommands() {
@@ -88,7 +96,11 @@ Commands EditorCommands() {
            .summary = "Print the JSON Schema of assay.yaml or platform.yaml, for an editor",
            .examples = {"suite > assay.schema.json"},
            .perform = PrintSchema,
-           .arguments = {{{"suite|platform", &Options::name, "Which file's (suite)"}}}}};
+           .arguments = {{{"suite|platform", &Options::name, "Which file's (suite)"}}}},
+          {.name = "manual",
+           .summary = "Print the manual page, with every command and flag",
+           .examples = {"| man -l -"},
+           .perform = PrintManual}};
 }
 
 }  // namespace assay

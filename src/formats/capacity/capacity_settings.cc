@@ -129,8 +129,6 @@ Result<ProviderSettings> ReadProvider(const Entry& entry, const Path& folder) {
   WebhookProviderSettings webhook{.url = ASSAY_TRY(yaml::Url(ASSAY_TRY(record.Require("url"))))};
   if (const Entry* file = record.Find("tokenFile")) {
     webhook.token_file = (folder / ASSAY_TRY(yaml::Scalar(*file))).lexically_normal();
-    if (!Exists(webhook.token_file))
-      return file->Refuse(Format("there is no {}", webhook.token_file));
   }
   return webhook;
 }

@@ -87,7 +87,7 @@ class XmlReportParser final : public ReportParser {
     } else if (element.depth > kMaxReportDepth) {
       Refuse(Format("elements nest more than {} deep", kMaxReportDepth));
     } else {
-      std::string* text = dialect_->Open(element);
+      std::string* text = dialect_->Open(element);  // NOLINT(misc-const-correctness)
       texts_.push_back(text == nullptr ? texts_.back() : text);
     }
   }
@@ -100,7 +100,7 @@ class XmlReportParser final : public ReportParser {
   void Close(std::string_view name) {
     stalled_bytes_ = 0;
     if (!refusal_.empty()) return;
-    if (std::string* text = texts_.back(); text != nullptr && !text->empty()) AddText("\n");
+    if (const std::string* text = texts_.back(); text != nullptr && !text->empty()) AddText("\n");
     texts_.pop_back();
     const Result<> closed = dialect_->Close({.name = name, .depth = texts_.size()});
     if (!closed) Refuse(closed.error().message);

@@ -28,7 +28,7 @@ TEST(Checklist, ALimitIsNotMetWhileASuiteIsMissing) {
 TEST(Checklist, EveryUnmetRuleShowsOnceEvenAnUnknownOne) {
   const std::vector<std::string> names = {"failed", "source",   "maxAge",     "maxFlaky",
                                           "redRun", "imported", "unfinished", "aLaterRule"};
-  std::mt19937 random(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(3);
   for (int turn = 0; turn < 300; ++turn) {
     Policy policy{.suites = {{.suite = "unit"}}};
     if (random() % 2 == 0) policy.max_flaky = 1;

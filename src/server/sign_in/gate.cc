@@ -99,7 +99,7 @@ bool Gate::WithinRate(const std::string& key) {
   // CI jobs' tokens come and go. Forgetting gives each caller one more burst.
   constexpr std::size_t kMostRemembered = 50'000;
   const int rate = services_.config.Get()->limits.requests_per_second;
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (rates_.size() > kMostRemembered) rates_.clear();
   return rates_[key].Allow(rate, services_.clock.Now());
 }

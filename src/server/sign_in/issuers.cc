@@ -66,18 +66,18 @@ Result<std::shared_ptr<const Issuers::Published>> Issuers::Get(const std::string
                                                                const OutgoingSettings& outgoing,
                                                                Duration age) {
   Entry& entry = [&]() -> Entry& {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return entries_[issuer];
   }();
   const auto newer_than = [&](Duration limit) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return entry.last && clock_.Now() - entry.last->fetched < limit ? entry.last : nullptr;
   };
   if (auto fresh = newer_than(age)) return fresh;
-  const std::lock_guard turn(entry.fetching);
+  const std::scoped_lock turn(entry.fetching);
   if (clock_.Now() - entry.tried >= kBetweenFetches) {
     if (Result<Published> fetched = Fetch(issuer, outgoing)) {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       entry.last = std::make_shared<const Published>(std::move(*fetched));
     } else {
       entry.trouble = fetched.error();
