@@ -1,4 +1,4 @@
-"""Measures Assay beside its peers. Contenders take turns, so that a busy spell hits them all."""
+"""The benchmarks by name, and the smaller ones themselves."""
 
 import json
 import os
@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,63 +14,16 @@ from certify import bench_certify
 from ingest import bench_ingest
 from kubernetes import bench_kubernetes
 from pages import bench_pages
+from peers import bench_ctest, bench_go, bench_jest, bench_nextest, bench_pytest
+from racing import ASSAY, PYTEST, race
 from reports import write_junit
+from soak import bench_soak
 from triage import bench_triage
-from workloads import NETWORKX, instant_suite, sharding_ratios
+from workloads import instant_suite, sharding_ratios
 
 from capacity import bench_capacity
 
 ROOT = Path(__file__).resolve().parents[1]
-ASSAY = str(ROOT / "build" / "bin" / "assay")
-PYTEST = [os.environ.get("ASSAY_SUITES_PYTHON", sys.executable), "-m", "pytest", "-q"]
-
-Commands = list[list[str]]
-
-
-def seconds_for(commands: Commands, folder: Path) -> float:
-    """Runs the commands side by side."""
-    start = time.perf_counter()
-    processes = [
-        subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        for command in commands
-    ]
-    for process, command in zip(processes, commands, strict=True):
-        if process.wait() != 0:
-            sys.exit(f"bench: exit code {process.returncode} from {shlex.join(command)}")
-    return time.perf_counter() - start
-
-
-def race(contenders: dict[str, Commands], folder: Path, rounds: int) -> dict[str, float]:
-    times: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(rounds):
-        for name, commands in contenders.items():
-            times[name].append(seconds_for(commands, folder))
-    for name, samples in times.items():
-        spread = f"{min(samples):.3f} to {max(samples):.3f}"
-        print(f"  {name:<24}{statistics.median(samples):8.3f} s   ({spread})")
-    return {name: statistics.median(samples) for name, samples in times.items()}
-
-
-def bench_pytest(folder: Path) -> None:
-    print("The networkx suite on 2 shards, median of 5")
-    suite = [*PYTEST, "--pyargs", *NETWORKX]
-    assay = [ASSAY, "run", "--shards", "2", "--", *suite]
-    # Both splitters get their history first.
-    seconds_for([[*suite, "--store-durations"]], folder)
-    seconds_for([assay], folder)
-    medians = race(
-        {
-            "pytest": [suite],
-            "pytest-xdist": [[*suite, "-n", "2"]],
-            "pytest-split": [[*suite, "--splits", "2", "--group", group] for group in "12"],
-            "Assay": [assay],
-            "Assay, no history": [["sh", "-c", f"ASSAY_DATA=$(mktemp -dp .) {shlex.join(assay)}"]],
-        },
-        folder,
-        rounds=5,
-    )
-    for peer in ("pytest", "pytest-xdist", "pytest-split"):
-        print(f"  Assay / {peer}: {medians['Assay'] / medians[peer]:.2f}")
 
 
 def bench_overhead(folder: Path) -> None:
@@ -146,8 +98,17 @@ def bench_reports(folder: Path) -> None:
     print(f"  Assay's speed / bare Expat's: {medians['bare Expat'] / medians['Assay']:.2f}")
 
 
+def bench_faults(folder: Path) -> None:
+    simulation = ROOT / "build" / "tests" / "fault-simulation"
+    subprocess.run([simulation, "0", "100000"], cwd=folder, check=True)
+
+
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "pytest": bench_pytest,
+    "ctest": bench_ctest,
+    "go": bench_go,
+    "jest": bench_jest,
+    "nextest": bench_nextest,
     "overhead": bench_overhead,
     "scale": bench_scale,
     "sharding": bench_sharding,
@@ -160,6 +121,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "reports": bench_reports,
     "pages": bench_pages,
     "capacity": bench_capacity,
+    "soak": bench_soak,
+    "faults": bench_faults,
 }
 
 

@@ -60,10 +60,10 @@ Run NewRun(const Source& source, TimePoint submitted, Dice& dice) {
           .submitted_by = Format("developer-{}", dice.Below(200)),
           .submitted = submitted,
           .shards = source.kind.shards};
-  if (dice.Chance(70)) {
+  if (dice.Percent(70)) {
     run.origin.pull_request = 1 + dice.Below(500);
     run.origin.branch = Format("change-{}", run.origin.pull_request);
-  } else if (dice.Chance(10)) {
+  } else if (dice.Percent(10)) {
     run.urgency = Urgency::kRelease;
     run.candidate = {.release = run.id, .subject = run.source_digest};
   }
@@ -73,7 +73,7 @@ Run NewRun(const Source& source, TimePoint submitted, Dice& dice) {
 // One test in a hundred fails 3% of its attempts, and `broken` always.
 Observation Perform(UnitIndex unit, int broken, Dice& dice) {
   Observation seen{.unit = unit, .outcome = Outcome::kPassed, .duration = dice.About(400ms, 50)};
-  if (std::cmp_equal(unit, broken) || (unit % 100 == 7 && dice.Chance(3))) {
+  if (std::cmp_equal(unit, broken) || (unit % 100 == 7 && dice.Percent(3))) {
     seen.outcome = Outcome::kFailed;
     seen.message = Format("AssertionError: assert {} == 200", 500 + dice.Below(4));
     seen.output = Format("tests/helpers.py:{}: in check\nE   {}\n", unit, seen.message);
@@ -83,7 +83,7 @@ Observation Perform(UnitIndex unit, int broken, Dice& dice) {
 
 Result<> Play(RunState& state, const Source& source, Dice& dice) {
   TimePoint now = state.run().submitted + dice.About(3s, 90);
-  const int broken = dice.Chance(5) ? dice.Below(source.kind.tests) : -1;
+  const int broken = dice.Percent(5) ? dice.Below(source.kind.tests) : -1;
   state.Admit(now);
   std::deque<std::pair<int, Report>> runners;
   const auto start_shards = [&]() -> Result<> {
@@ -147,11 +147,14 @@ Result<> Fill(const std::string& location, std::int64_t days) {
 }  // namespace
 }  // namespace assay
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
   const std::span arguments(words, count);
   const auto days = count == 3 ? assay::ParseInteger(arguments[2]) : std::nullopt;
   const assay::Result<> done =
       days ? assay::Fill(arguments[1], *days) : assay::Invalid("usage: pages-fill DATABASE DAYS");
   if (!done) std::fputs((done.error().message + "\n").c_str(), stderr);
   return done ? 0 : 2;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 2;
 }

@@ -10,6 +10,9 @@ NETWORKX = [
     "networkx.algorithms.centrality",
     "networkx.classes",
 ]
+GO_LIBRARY = (
+    "strings bytes strconv sort regexp/... encoding/json compress/flate container/... text/template"
+)
 NUMPY = ["numpy.polynomial", "numpy.ma", "numpy.fft"]
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from support.frameworks.go import use_go, use_tool
 from support.program import ROOT, json_lines
+from workloads import GO_LIBRARY
 
 slow = pytest.mark.slow
 # True the first time only.
@@ -233,10 +234,7 @@ def test_coverage_gathers_in_a_folder(project):
 @pytest.mark.plain_build
 def test_gos_library_counts_the_same_as_bare(project):
     (project.folder / "go.mod").unlink()  # Its version would turn on old behaviour in the library.
-    command = (
-        "CGO_ENABLED=0 go test -count=1 -p 1 -short -vet=off -json strings bytes strconv sort "
-        "regexp/... encoding/json compress/flate container/... text/template"
-    )
+    command = f"CGO_ENABLED=0 go test -count=1 -p 1 -short -vet=off -json {GO_LIBRARY}"
     words = {"pass": "passed", "skip": "skipped", "fail": "failed"}
     bare = Counter(
         (f"{event['Package']}.{event['Test']}", words[event["Action"]])

@@ -13,6 +13,7 @@ namespace {
 std::string Prepare(int index) {
   const std::string command =
       "exec /usr/bin/python3 -S scripted.py prepare " + std::to_string(index);
+  // NOLINTNEXTLINE(bugprone-command-processor)
   std::FILE* script = popen(command.c_str(), "r");
   if (script == nullptr) return "";
   std::array<char, 32> action{};
