@@ -197,8 +197,10 @@ def test_triage_reaches_the_store_only_through_calls_that_read():
     sources = [path for path in ROOT.glob("src/*/triage/*") if "_test" not in path.name]
     users = {path.name: path.read_text() for path in sources if "store" in path.read_text().lower()}
     assert set(users) == {"past_runs.h", "past_runs.cc"}
-    calls = re.findall(r"store_\.(\w+)|(\w+)\(store_", users["past_runs.cc"])
+    calls = re.findall(r"store_\.(\w+)|(\w+)\(store_,", users["past_runs.cc"])
     assert {"".join(call) for call in calls} == {
+        "CountByNode",
+        "FileOf",
         "GetOutput",
         "ListRuns",
         "LoadRecord",

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bitset>
 #include <cstdint>
-#include <cstring>
 #include <set>
 #include <unordered_set>
 
@@ -55,19 +54,11 @@ std::string Starred(std::string_view text, const std::vector<bool>& hidden) {
   return starred;
 }
 
-// memmem is linear where string_view::find is not.
-std::size_t Find(std::string_view text, std::string_view secret, std::size_t from) {
-  if (text.size() < from + secret.size()) return std::string_view::npos;
-  const void* found = memmem(&text[from], text.size() - from, secret.data(), secret.size());
-  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
-}
-
 }  // namespace
 
 // A long form is looked for by each of its pieces, and a short one whole. So there are at most
 // kPiece lengths to try at each byte, however many secrets there are.
 struct SecretMask::Index {
-  std::vector<std::string> secrets;
   std::set<std::string> forms;
   std::unordered_set<std::string_view> pieces;  // Into `forms`.
   std::vector<std::size_t> lengths;
@@ -76,10 +67,7 @@ struct SecretMask::Index {
 
 SecretMask::SecretMask(const std::vector<std::string>& secrets) {
   const auto index = std::make_shared<Index>();
-  for (const std::string& secret : secrets) {
-    if (!Trim(secret).empty()) index->secrets.emplace_back(Trim(secret));
-    index->forms.merge(FormsOfSecret(secret));
-  }
+  for (const std::string& secret : secrets) index->forms.merge(FormsOfSecret(secret));
   for (const std::string_view form : index->forms) {
     const std::size_t length = std::min(form.size(), kPiece);
     if (std::ranges::count(index->lengths, length) == 0) index->lengths.push_back(length);
@@ -111,24 +99,6 @@ std::vector<bool> SecretMask::Hidden(std::string_view text) const {
 }
 
 std::string SecretMask::Apply(std::string_view text) const { return Starred(text, Hidden(text)); }
-
-bool SecretMask::FoundIn(std::string_view text) const {
-  return !empty() && std::ranges::any_of(index_->secrets, [&](const std::string& secret) {
-    return Find(text, secret, 0) != std::string_view::npos;
-  });
-}
-
-std::string SecretMask::ApplyToWhole(std::string_view text) const {
-  if (empty()) return std::string(text);
-  std::vector<bool> hidden;
-  for (const std::string& secret : index_->secrets) {
-    for (std::size_t at = Find(text, secret, 0); at != std::string_view::npos;
-         at = Find(text, secret, at + secret.size())) {
-      Hide(text, at, at + secret.size(), hidden);
-    }
-  }
-  return Starred(text, hidden);
-}
 
 std::size_t SecretMask::SafeCut(std::string_view text) const {
   if (empty() || text.size() <= kReach) return text.size();

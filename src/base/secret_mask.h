@@ -17,10 +17,6 @@ class SecretMask {
 
   // With *** for each secret, its common encodings, and any long piece of one.
   [[nodiscard]] std::string Apply(std::string_view text) const;
-  // Whether a whole secret stands in it, as it is.
-  [[nodiscard]] bool FoundIn(std::string_view text) const;
-  // With *** for whole secrets only: for names, which must stay apart as far as they can.
-  [[nodiscard]] std::string ApplyToWhole(std::string_view text) const;
   // A place near the end of a text that is still growing, where a cut divides no secret.
   [[nodiscard]] std::size_t SafeCut(std::string_view text) const;
   [[nodiscard]] bool empty() const { return index_ == nullptr; }

@@ -28,8 +28,6 @@ TEST(SecretMask, HidesPiecesOfTwelveBytes) {
   const SecretMask mask = MaskOf("abcdefghijklmnopqrstuvwxyz");
   EXPECT_EQ(mask.Apply("'abcdefghijkl...nopqrstuvwxyz'"), "'***...***'");
   EXPECT_EQ(mask.Apply("abcdefghijk"), "abcdefghijk");
-  EXPECT_EQ(mask.ApplyToWhole("abcdefghijkl abcdefghijklmnopqrstuvwxyz"), "abcdefghijkl ***");
-  EXPECT_FALSE(mask.FoundIn("abcdefghijkl"));
 }
 
 TEST(SecretMask, HidesEachLineOfAKeyFileButNotItsBraces) {

@@ -69,7 +69,7 @@ struct Options {
 
   // serve, backup, restore and migrate
   std::string config_file;
-  std::string listen = "127.0.0.1:8080";
+  std::string listen;
   std::string database;
   std::string data;
   bool no_sandbox = false;
@@ -117,7 +117,6 @@ struct Options {
   std::string service;
   std::string deployment;
   std::string resolved;
-  bool unplanned = false;
 
   // capacity, recovery and simulate
   std::vector<std::string> node_groups;

@@ -71,7 +71,8 @@ def test_projects_setup_files_and_filters_stay_in_force(project, installed):
         test.concurrent.each([1, 2])("kept %i", async () => expect(ready).toBe(true));
         test.todo("kept for later");
         test("left out", () => expect(1).toBe(2));"""
-    run = jest.run_files({"t/[id]/p": text, "other": "throw 1;"}, "-t kept -w 2 p.test", shards=2)
+    files = {"t/[id]/p": text, "other": "throw 1;"}
+    run = jest.run_files(files, "-t kept -w 2 p.test.js", shards=2)
     run.expect("passed", passed=6, flaky=2, skipped=4)
     assert run.attempts("[y] t/[id]/p.test.js > kept: again") == [(1, "passed", None, None)]
 

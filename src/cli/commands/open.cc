@@ -13,9 +13,6 @@
 namespace assay {
 namespace {
 
-// Options::listen starts as the server's address, so it cannot tell whether that was asked for.
-constexpr auto kListen = &Options::name;
-
 Result<std::string> PageOf(const Workspace& workspace, const std::string& reference) {
   if (reference.empty()) return "/";
   // A person who signs in with the browser has no token to look the run up with.
@@ -60,7 +57,7 @@ Result<Config> ConfigToShow(const Workspace& workspace, const std::string& tenan
 Result<ExitCode> Open(const Options& options) {
   Workspace workspace = Workspace::Locate(options);
   if (!workspace.server.empty() && !options.sample) return OpenOnServer(options, workspace);
-  const std::string listen = (options.*kListen).empty() ? "127.0.0.1:0" : options.*kListen;
+  const std::string listen = options.listen.empty() ? "127.0.0.1:0" : options.listen;
   if (!IsLoopback(listen.substr(0, listen.rfind(':')))) {
     return Invalid(
         "--listen: expected a loopback address such as 127.0.0.1:8080; to share the pages, use "
@@ -105,7 +102,7 @@ Commands OpenCommands() {
            {{{"RUN", &Options::run, "A run's id, or the start of it"},
              {"--sample", &Options::sample, "Show a few weeks of made-up data"},
              {"--no-browser", &Options::no_browser, "Only print the link"},
-             {"--listen HOST:PORT", kListen, "Where on loopback (any free port)"},
+             {"--listen HOST:PORT", &Options::listen, "Where on loopback (any free port)"},
              SuiteFileArgument(),
              TenantArgument()}}}};
 }

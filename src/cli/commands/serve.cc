@@ -51,7 +51,7 @@ Result<ExitCode> StartServer(const Options& options) {
     static_cast<void>(out.Flush());
   };
   ASSAY_TRY(Serve({.where = where,
-                   .listen = options.listen,
+                   .listen = options.listen.empty() ? "127.0.0.1:8080" : options.listen,
                    .admin_token = std::string(Trim(EnvironmentVariable("ASSAY_ADMIN_TOKEN"))),
                    .no_sandbox = options.no_sandbox,
                    .announce = announce}));
