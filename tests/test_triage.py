@@ -205,6 +205,7 @@ def test_triage_reaches_the_store_only_through_calls_that_read():
         "ListRuns",
         "LoadRecord",
         "FlakeReport",
+        "Snapshot",
     }
 
 
