@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/sample/dice.h"
-#include "platform/run_state.h"
+#include "platform/run/run_state.h"
 #include "store/store.h"
 
 namespace assay {

@@ -11,7 +11,7 @@
 
 #include "base/format.h"
 #include "control/selection/replay.h"
-#include "formats/history_table.h"
+#include "formats/tables/history_table.h"
 
 namespace assay {
 namespace {

@@ -47,7 +47,7 @@ PLANTED = {
         "every failure has a cause",
     ),
     "a second pod takes the same lease": (
-        "platform/run_whereabouts.cc",
+        "platform/run/whereabouts.cc",
         "if (attempt.key == key && attempt.record.pod == pod) return {};",
         "if (!key.empty()) return {};",
         "",
@@ -77,7 +77,7 @@ PLANTED = {
         "what is acknowledged is durable",
     ),
     "a transaction that fails is kept": (
-        "store/database.cc",
+        "store/sql/database.cc",
         'savepoint.empty() ? "ROLLBACK" : "ROLLBACK TO " + savepoint',
         'savepoint.empty() ? "COMMIT" : "SAVEPOINT " + savepoint.substr(10)',
         "",

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <ctime>
 
-#include <cstring>
 #include "base/format.h"
 
 namespace assay {

@@ -1,9 +1,10 @@
 #include "base/digest_cache.h"
-#include <array>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <array>
 
 #include "base/crypto.h"
 #include "base/text.h"

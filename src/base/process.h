@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -9,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include <atomic>
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/result.h"

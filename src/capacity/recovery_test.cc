@@ -1,6 +1,5 @@
-#include "capacity/load_tracker.h"
-
 #include "base/testing.h"
+#include "capacity/load_tracker.h"
 
 namespace assay {
 namespace {

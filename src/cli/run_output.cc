@@ -9,7 +9,7 @@
 #include "formats/json.h"
 #include "formats/run_json.h"
 #include "model/artifact.h"
-#include "platform/views.h"
+#include "platform/queries/views.h"
 
 namespace assay {
 namespace {

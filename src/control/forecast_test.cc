@@ -1,7 +1,7 @@
 #include "control/forecast.h"
 
 #include "base/testing.h"
-#include "formats/config_file.h"
+#include "formats/config/config_file.h"
 
 namespace assay {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/testing.h"
 #include "control/rate_limit.h"
-#include "formats/config_file.h"
+#include "formats/config/config_file.h"
 
 namespace assay {
 namespace {

@@ -3,8 +3,8 @@
 #include "base/testing.h"
 #include "control/cluster_changes.h"
 #include "control/cluster_filter.h"
-#include "formats/config_file.h"
-#include "formats/placement_settings.h"
+#include "formats/config/config_file.h"
+#include "formats/config/placement_settings.h"
 
 namespace assay {
 namespace {

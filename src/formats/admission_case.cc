@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "formats/choices.h"
-#include "formats/quota_settings.h"
+#include "formats/config/quota_settings.h"
 #include "formats/yaml_reading.h"
 #include "model/quantity.h"
 

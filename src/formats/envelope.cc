@@ -1,4 +1,5 @@
 #include "formats/envelope.h"
+
 #include <algorithm>
 
 #include "base/crypto.h"

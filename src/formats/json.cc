@@ -1,10 +1,10 @@
 #include "formats/json.h"
 
+#include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
 #include <boost/json.hpp>
 
-#include <re2/re2.h>
 #include "base/text.h"
 
 namespace assay {

@@ -1,6 +1,6 @@
 #include "formats/placement_case.h"
 
-#include "formats/placement_settings.h"
+#include "formats/config/placement_settings.h"
 
 namespace assay {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <boost/json/object.hpp>
 #include <string>
 
-#include <boost/json/object.hpp>
 #include "model/run.h"
 
 // The JSON that users' programs read. Keys may be added, and never changed or removed.

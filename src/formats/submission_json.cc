@@ -8,10 +8,10 @@
 #include "base/crypto.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "formats/fixture_settings.h"
+#include "formats/config/placement_settings.h"
 #include "formats/json.h"
-#include "formats/placement_settings.h"
-#include "formats/suite_reading.h"
+#include "formats/suite/fixture_settings.h"
+#include "formats/suite/suite_reading.h"
 
 namespace assay {
 namespace {

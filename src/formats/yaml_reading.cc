@@ -4,9 +4,9 @@
 #include <yaml-cpp/depthguard.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
-#include <cmath>
 #include "base/text.h"
 #include "formats/json.h"
 

@@ -2,13 +2,13 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <boost/json/value.hpp>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <boost/json/value.hpp>
-#include <map>
-#include <set>
 #include "base/result.h"
 #include "formats/choices.h"
 

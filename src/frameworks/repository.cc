@@ -6,7 +6,7 @@
 
 #include "base/glob.h"
 #include "base/text.h"
-#include "formats/source_files.h"
+#include "formats/source/source_files.h"
 #include "model/limits.h"
 
 namespace assay {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <memory>
 #include "model/certificate.h"
 #include "model/habit.h"
 #include "model/image.h"

@@ -2,11 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "model/change.h"
 #include "model/source.h"
 #include "model/suite.h"

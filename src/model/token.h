@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
-#include <array>
 #include "base/clock.h"
 #include "base/enum_names.h"
 

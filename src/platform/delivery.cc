@@ -2,7 +2,7 @@
 
 #include "base/crypto.h"
 #include "base/text.h"
-#include "store/delivery_store.h"
+#include "store/records/delivery_store.h"
 
 namespace assay {
 namespace {

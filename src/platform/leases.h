@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "execution/executor.h"
-#include "platform/run_state.h"
+#include "platform/run/run_state.h"
 
 namespace assay {
 

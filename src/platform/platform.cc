@@ -5,7 +5,7 @@
 #include "control/admission.h"
 #include "control/run_placement.h"
 #include "platform/abandoned_runs.h"
-#include "store/failure_store.h"
+#include "store/records/failure_store.h"
 
 namespace assay {
 namespace {

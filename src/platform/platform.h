@@ -8,7 +8,7 @@
 
 #include "control/run_admission.h"
 #include "model/capacity.h"
-#include "platform/host.h"
+#include "platform/hosts/host.h"
 #include "platform/leases.h"
 
 namespace assay {

@@ -2,12 +2,12 @@
 
 #include <gmock/gmock.h>
 
-#include "formats/config_file.h"
+#include "formats/config/config_file.h"
 #include "platform/abandoned_runs.h"
-#include "platform/archive.h"
-#include "platform/command_host.h"
+#include "platform/hosts/command_host.h"
+#include "platform/hosts/server_host.h"
+#include "platform/queries/archive.h"
 #include "platform/schedules.h"
-#include "platform/server_host.h"
 #include "platform/submit.h"
 #include "store/shard_logs.h"
 #include "store/testing.h"

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "control/sign_in_rules.h"
 #include "platform/trust/audit.h"
-#include "store/session_store.h"
+#include "store/records/session_store.h"
 
 namespace assay {
 namespace {

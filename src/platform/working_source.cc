@@ -1,7 +1,8 @@
 #include "platform/working_source.h"
-#include <algorithm>
 
 #include <sys/stat.h>
+
+#include <algorithm>
 
 #include "base/crypto.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/source_digest.h"
-#include "formats/source_files.h"
+#include "formats/source/source_digest.h"
+#include "formats/source/source_files.h"
 
 namespace assay {
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <random>
+
 #include "base/enum_names.h"
 
 namespace assay {

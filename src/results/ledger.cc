@@ -1,6 +1,7 @@
 #include "results/ledger.h"
 
 #include <algorithm>
+
 #include "results/failure_signature.h"
 
 namespace assay {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/secret_mask.h"
-#include "formats/bundle.h"
+#include "formats/source/bundle.h"
 #include "model/suite.h"
 
 namespace assay {

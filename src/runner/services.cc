@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <thread>
 
-#include <sys/un.h>
 #include "base/connection.h"
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 #include "runner/source_fetch.h"
 
 #include "base/crypto.h"
-#include "formats/bundle.h"
+#include "formats/source/bundle.h"
 #include "runner/git_checkout.h"
 
 // In here kInvalid means that the source is at fault, and any other code that the platform is.

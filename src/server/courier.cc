@@ -4,8 +4,8 @@
 
 #include "control/feedback_rules.h"
 #include "server/log.h"
-#include "store/followed_runs.h"
-#include "store/outbox_store.h"
+#include "store/records/followed_runs.h"
+#include "store/records/outbox_store.h"
 
 namespace assay {
 namespace {

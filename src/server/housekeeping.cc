@@ -6,7 +6,7 @@
 #include "platform/schedules.h"
 #include "platform/trust/quarantines.h"
 #include "server/log.h"
-#include "store/capacity_store.h"
+#include "store/records/capacity_store.h"
 #include "store/retention.h"
 #include "store/shard_logs.h"
 

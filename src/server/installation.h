@@ -4,7 +4,7 @@
 #include <string>
 
 #include "model/config.h"
-#include "store/blob_store.h"
+#include "store/blobs/blob_store.h"
 #include "store/store.h"
 
 namespace assay {

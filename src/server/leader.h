@@ -5,8 +5,8 @@
 
 #include "execution/fleet.h"
 #include "net/http_server.h"
+#include "platform/hosts/server_host.h"
 #include "platform/platform.h"
-#include "platform/server_host.h"
 #include "server/capacity/capacity_watch.h"
 #include "server/runner_routes.h"
 #include "server/services.h"

@@ -2,7 +2,7 @@
 
 #include "control/forecast.h"
 #include "execution/local/machine.h"
-#include "formats/config_file.h"
+#include "formats/config/config_file.h"
 
 namespace assay {
 

@@ -9,7 +9,7 @@
 #include "model/limits.h"
 #include "model/protocol.h"
 #include "server/storage.h"
-#include "store/files.h"
+#include "store/blobs/files.h"
 
 namespace assay {
 namespace {

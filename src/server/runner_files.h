@@ -4,7 +4,7 @@
 
 #include "model/run.h"
 #include "net/http_messages.h"
-#include "store/blob_store.h"
+#include "store/blobs/blob_store.h"
 #include "store/store.h"
 
 namespace assay {

@@ -1,6 +1,7 @@
 #include "server/runner_routes.h"
 
 #include <fcntl.h>
+
 #include "model/limits.h"
 #include "model/wire.h"
 #include "server/runner_files.h"

@@ -8,7 +8,7 @@
 
 #include "base/workers.h"
 #include "net/http_messages.h"
-#include "store/blob_store.h"
+#include "store/blobs/blob_store.h"
 #include "store/store.h"
 
 namespace assay {

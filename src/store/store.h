@@ -12,14 +12,14 @@
 #include "model/certificate.h"
 #include "model/quarantine.h"
 #include "model/run.h"
-#include "store/cluster_store.h"
-#include "store/database.h"
-#include "store/file_index.h"
-#include "store/scan_store.h"
-#include "store/schedule_store.h"
-#include "store/secret_store.h"
-#include "store/token_store.h"
-#include "store/trust_store.h"
+#include "store/blobs/file_index.h"
+#include "store/records/cluster_store.h"
+#include "store/records/scan_store.h"
+#include "store/records/schedule_store.h"
+#include "store/records/secret_store.h"
+#include "store/records/token_store.h"
+#include "store/records/trust_store.h"
+#include "store/sql/database.h"
 
 namespace assay {
 

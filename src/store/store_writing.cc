@@ -1,12 +1,12 @@
 // Store's calls that write a run.
 #include <algorithm>
-
 #include <deque>
+
 #include "base/text.h"
 #include "model/wire.h"
-#include "store/fact_store.h"
-#include "store/failure_store.h"
 #include "store/names.h"
+#include "store/records/fact_store.h"
+#include "store/records/failure_store.h"
 #include "store/store.h"
 
 namespace assay {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/blob_store.h"
+#include "store/blobs/blob_store.h"
 #include "store/store.h"
 
 // Copies of a whole installation.

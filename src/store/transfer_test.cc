@@ -1,10 +1,10 @@
 #include "store/transfer.h"
 
-#include "store/capacity_store.h"
-#include "store/delivery_store.h"
-#include "store/failure_store.h"
-#include "store/followed_runs.h"
-#include "store/outbox_store.h"
+#include "store/records/capacity_store.h"
+#include "store/records/delivery_store.h"
+#include "store/records/failure_store.h"
+#include "store/records/followed_runs.h"
+#include "store/records/outbox_store.h"
 #include "store/retention.h"
 #include "store/testing.h"
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "store/database.h"
+#include "store/sql/database.h"
 #include "timeline.h"
 
 namespace assay::faults {

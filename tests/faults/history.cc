@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/config_file.h"
+#include "formats/config/config_file.h"
 #include "platform/submit.h"
 #include "promises.h"
 #include "servers.h"

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "control/run_admission.h"
-#include "platform/archive.h"
+#include "platform/queries/archive.h"
 #include "results/ledger.h"
 #include "store/shard_logs.h"
 

@@ -5,7 +5,7 @@
 
 #include "clusters.h"
 #include "faulty_database.h"
-#include "platform/server_host.h"
+#include "platform/hosts/server_host.h"
 
 namespace assay::faults {
 

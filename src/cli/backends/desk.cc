@@ -5,10 +5,10 @@
 
 #include "cli/backends/folder_backend.h"
 #include "execution/local/machine.h"
-#include "formats/suite_file.h"
+#include "formats/suite/suite_file.h"
 #include "frameworks/registry.h"
 #include "platform/abandoned_runs.h"
-#include "platform/command_host.h"
+#include "platform/hosts/command_host.h"
 #include "server/call.h"
 #include "server/installation.h"
 

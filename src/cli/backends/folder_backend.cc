@@ -4,11 +4,11 @@
 
 #include "execution/local/machine.h"
 #include "platform/abandoned_runs.h"
-#include "platform/archive.h"
+#include "platform/queries/archive.h"
+#include "platform/queries/views.h"
 #include "platform/triage/descriptions.h"
-#include "platform/views.h"
+#include "store/blobs/files.h"
 #include "store/disk.h"
-#include "store/files.h"
 #include "store/shard_logs.h"
 
 namespace assay {

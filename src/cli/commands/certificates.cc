@@ -7,8 +7,8 @@
 #include "cli/signed_files.h"
 #include "cli/views/console.h"
 #include "cli/views/listing.h"
+#include "formats/config/trust_settings.h"
 #include "formats/json.h"
-#include "formats/trust_settings.h"
 
 namespace assay {
 namespace {

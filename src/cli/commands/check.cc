@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/onboarding/suite_check.h"
-#include "cli/submissions.h"
+#include "cli/run/submissions.h"
 #include "cli/views/console.h"
 #include "formats/json.h"
 

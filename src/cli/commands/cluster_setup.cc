@@ -5,9 +5,9 @@
 #include "cli/views/console.h"
 #include "execution/kubernetes/tenancy/installer.h"
 #include "execution/local/machine.h"
-#include "formats/config_file.h"
+#include "formats/config/config_file.h"
+#include "formats/config/kueue_import.h"
 #include "formats/json.h"
-#include "formats/kueue_import.h"
 
 namespace assay {
 namespace {

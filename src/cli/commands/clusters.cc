@@ -5,8 +5,8 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/on_server.h"
 #include "cli/views/listing.h"
+#include "formats/config/placement_settings.h"
 #include "formats/json.h"
-#include "formats/placement_settings.h"
 
 namespace assay {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/on_server.h"
 #include "cli/new_commits.h"
-#include "cli/origin.h"
+#include "cli/run/origin.h"
 #include "cli/views/console.h"
 #include "cli/views/delivery_view.h"
 #include "cli/views/listing.h"

@@ -1,6 +1,5 @@
-#include <sys/statfs.h>
-
 #include <linux/magic.h>
+#include <sys/statfs.h>
 
 #include <algorithm>
 #include <utility>
@@ -15,7 +14,7 @@
 #include "execution/local/machine.h"
 #include "execution/local/sandbox_executor.h"
 #include "formats/json.h"
-#include "formats/suite_file.h"
+#include "formats/suite/suite_file.h"
 #include "frameworks/registry.h"
 
 namespace assay {

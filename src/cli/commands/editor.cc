@@ -9,7 +9,7 @@
 #include "cli/views/manual_page.h"
 #include "cli/workspace.h"
 #include "formats/json.h"
-#include "formats/suite_file.h"
+#include "formats/suite/suite_file.h"
 #include "frameworks/registry.h"
 
 namespace assay {

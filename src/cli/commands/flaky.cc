@@ -4,8 +4,8 @@
 #include "cli/views/console.h"
 #include "cli/views/listing.h"
 #include "cli/views/wording.h"
-#include "formats/codeowners.h"
 #include "formats/json.h"
+#include "formats/source/codeowners.h"
 
 namespace assay {
 namespace {

@@ -8,14 +8,14 @@
 #include "base/text.h"
 #include "cli/backends/desk.h"
 #include "cli/commands/commands.h"
-#include "cli/submissions.h"
+#include "cli/run/submissions.h"
 #include "cli/views/console.h"
 #include "cli/views/report_view.h"
 #include "formats/json.h"
 #include "formats/reports/native_ids.h"
 #include "formats/reports/report_reader.h"
 #include "formats/reports/timing_file.h"
-#include "formats/suite_file.h"
+#include "formats/suite/suite_file.h"
 #include "frameworks/registry.h"
 
 namespace assay {

@@ -6,7 +6,7 @@
 #include "cli/views/wording.h"
 #include "control/planning.h"
 #include "control/rehearsal.h"
-#include "formats/durations_table.h"
+#include "formats/tables/durations_table.h"
 
 namespace assay {
 namespace {

@@ -3,8 +3,8 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/on_server.h"
 #include "cli/views/listing.h"
-#include "formats/codeowners.h"
 #include "formats/json.h"
+#include "formats/source/codeowners.h"
 
 namespace assay {
 namespace {

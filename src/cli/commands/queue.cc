@@ -1,6 +1,7 @@
 // What a tenant may use: its quota, and the target environments.
 
 #include <cmath>
+
 #include "cli/backends/backend.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/on_server.h"

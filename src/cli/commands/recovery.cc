@@ -7,7 +7,7 @@
 #include "cli/views/recovery_view.h"
 #include "formats/capacity/samples_table.h"
 #include "formats/json.h"
-#include "formats/table.h"
+#include "formats/tables/table.h"
 #include "server/capacity/recovery_json.h"
 
 namespace assay {

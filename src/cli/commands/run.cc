@@ -1,8 +1,8 @@
-#include "cli/changes.h"
 #include "cli/commands/commands.h"
-#include "cli/embedded_run.h"
-#include "cli/remote_run.h"
-#include "cli/submissions.h"
+#include "cli/run/changes.h"
+#include "cli/run/embedded_run.h"
+#include "cli/run/remote_run.h"
+#include "cli/run/submissions.h"
 
 namespace assay {
 namespace {

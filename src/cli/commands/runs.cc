@@ -3,18 +3,18 @@
 #include "base/text.h"
 #include "cli/backends/backend.h"
 #include "cli/commands/commands.h"
-#include "cli/embedded_run.h"
-#include "cli/remote_run.h"
+#include "cli/run/embedded_run.h"
+#include "cli/run/remote_run.h"
+#include "cli/run/submissions.h"
 #include "cli/run_output.h"
-#include "cli/submissions.h"
 #include "cli/views/explanation_view.h"
 #include "cli/views/run_export.h"
 #include "cli/views/summary.h"
 #include "cli/views/wording.h"
 #include "formats/json.h"
 #include "formats/run_json.h"
-#include "platform/archive.h"
-#include "platform/views.h"
+#include "platform/queries/archive.h"
+#include "platform/queries/views.h"
 
 namespace assay {
 namespace {

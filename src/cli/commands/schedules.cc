@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/on_server.h"
-#include "cli/source_upload.h"
-#include "cli/submissions.h"
+#include "cli/run/source_upload.h"
+#include "cli/run/submissions.h"
 #include "formats/json.h"
 #include "formats/submission_json.h"
 

@@ -1,9 +1,10 @@
+#include "platform/secrets.h"
+
 #include <unistd.h>
 
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/on_server.h"
-#include "platform/secrets.h"
 
 namespace assay {
 namespace {

@@ -5,15 +5,15 @@
 
 #include "base/text.h"
 #include "cli/backends/backend.h"
-#include "cli/changes.h"
 #include "cli/commands/commands.h"
+#include "cli/run/changes.h"
 #include "cli/views/console.h"
 #include "cli/views/wording.h"
 #include "control/selection/replay.h"
-#include "formats/history_table.h"
 #include "formats/json.h"
 #include "formats/run_json.h"
 #include "formats/submission_json.h"
+#include "formats/tables/history_table.h"
 
 namespace assay {
 namespace {

@@ -2,9 +2,9 @@
 #include "cli/backends/backend.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/on_server.h"
-#include "cli/embedded_run.h"
-#include "cli/remote_run.h"
-#include "cli/submissions.h"
+#include "cli/run/embedded_run.h"
+#include "cli/run/remote_run.h"
+#include "cli/run/submissions.h"
 #include "results/flake_history.h"
 
 namespace assay {

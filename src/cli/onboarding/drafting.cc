@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/text.h"
-#include "formats/suite_settings.h"
+#include "formats/suite/suite_settings.h"
 #include "frameworks/registry.h"
 
 namespace assay {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "cli/backends/backend.h"
-#include "cli/embedded_run.h"
+#include "cli/run/embedded_run.h"
 #include "store/disk.h"
 
 namespace assay {

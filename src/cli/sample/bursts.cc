@@ -2,7 +2,7 @@
 
 #include "formats/capacity/scenario_file.h"
 #include "simulation/trial.h"
-#include "store/capacity_store.h"
+#include "store/records/capacity_store.h"
 
 namespace assay::sample {
 namespace {

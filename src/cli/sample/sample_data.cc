@@ -4,7 +4,7 @@
 #include "cli/sample/bursts.h"
 #include "cli/sample/deliveries.h"
 #include "cli/sample/story.h"
-#include "formats/config_file.h"
+#include "formats/config/config_file.h"
 #include "server/installation.h"
 
 namespace assay {

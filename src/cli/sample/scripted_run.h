@@ -5,7 +5,7 @@
 
 #include "cli/sample/dice.h"
 #include "cli/sample/faults.h"
-#include "platform/run_state.h"
+#include "platform/run/run_state.h"
 
 namespace assay::sample {
 

@@ -3,9 +3,9 @@
 #include "base/crypto.h"
 #include "control/run_admission.h"
 #include "control/submission_rules.h"
-#include "formats/bundle.h"
-#include "platform/archive.h"
-#include "store/files.h"
+#include "formats/source/bundle.h"
+#include "platform/queries/archive.h"
+#include "store/blobs/files.h"
 
 namespace assay::sample {
 

@@ -4,7 +4,7 @@
 #include "cli/views/run_export.h"
 #include "formats/json.h"
 #include "formats/run_json.h"
-#include "platform/views.h"
+#include "platform/queries/views.h"
 #include "server/pages.h"
 
 namespace assay {

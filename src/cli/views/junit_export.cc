@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "cli/views/run_export.h"
-#include "formats/junit_writer.h"
+#include "formats/reports/junit_writer.h"
 #include "results/run_record.h"
 
 namespace assay {

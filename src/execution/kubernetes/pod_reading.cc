@@ -1,6 +1,7 @@
 #include "execution/kubernetes/pod_reading.h"
 
 #include <csignal>
+
 #include "base/process.h"
 #include "base/text.h"
 #include "execution/kubernetes/names.h"

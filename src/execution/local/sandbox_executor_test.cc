@@ -1,8 +1,8 @@
 #include "execution/local/sandbox_executor.h"
 
+#include <cstring>
 #include <thread>
 
-#include <cstring>
 #include "base/cgroup.h"
 #include "base/testing.h"
 

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "formats/json.h"
-#include "formats/suite_reading.h"
+#include "formats/suite/suite_reading.h"
 
 namespace assay {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/words.h"
 #include "formats/capacity/pod_needs.h"
 #include "formats/json.h"
-#include "formats/table.h"
+#include "formats/tables/table.h"
 
 namespace assay {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "base/words.h"
-#include "formats/table_cells.h"
+#include "formats/tables/table_cells.h"
 
 namespace assay {
 namespace {

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "formats/capacity/capacity_settings.h"
 #include "formats/capacity/scenario_loads.h"
+#include "formats/config/tenant_settings.h"
 #include "formats/json.h"
-#include "formats/tenant_settings.h"
 
 namespace assay {
 namespace {

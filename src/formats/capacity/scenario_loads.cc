@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "formats/capacity/capacity_settings.h"
-#include "formats/suite_reading.h"
+#include "formats/suite/suite_reading.h"
 
 namespace assay {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "formats/table_cells.h"
+#include "formats/tables/table_cells.h"
 #include "formats/typed_time.h"
 
 namespace assay {

@@ -1,9 +1,9 @@
 #include <deque>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <optional>
 #include "base/text.h"
 #include "formats/reports/xml_dialect.h"
 

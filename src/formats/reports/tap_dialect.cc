@@ -4,10 +4,10 @@
 #include <cctype>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
-#include <set>
 #include "base/text.h"
 #include "formats/reports/line_dialect.h"
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view kCargoHookSource =
 #include <set>
+
 #include "frameworks/cargo/assay_cargo_hook.sh.inc"
     ;
 

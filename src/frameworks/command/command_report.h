@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/junit_reader.h"
+#include "formats/reports/junit_reader.h"
 #include "frameworks/command/report_watch.h"
 #include "frameworks/shard.h"
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
-#include <ranges>
 #include "base/text.h"
 #include "frameworks/go/go_build.h"
 #include "frameworks/go/go_listing.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/junit_reader.h"
+#include "formats/reports/junit_reader.h"
 #include "frameworks/cmake_project.h"
 #include "frameworks/gtest/gtest_filter.h"
 #include "frameworks/gtest/gtest_transcript.h"

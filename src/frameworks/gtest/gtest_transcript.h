@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "formats/junit_reader.h"
+#include "formats/reports/junit_reader.h"
 #include "frameworks/shard.h"
 
 namespace assay {

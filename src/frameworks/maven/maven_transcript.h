@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "formats/junit_reader.h"
+#include "formats/reports/junit_reader.h"
 #include "frameworks/maven/maven_listing.h"
 
 namespace assay {

@@ -2,7 +2,7 @@
 
 #include "platform/feedback/outbound.h"
 #include "platform/feedback/report_text.h"
-#include "store/outbox_store.h"
+#include "store/records/outbox_store.h"
 #include "store/testing.h"
 
 namespace assay {

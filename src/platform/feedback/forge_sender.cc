@@ -5,7 +5,7 @@
 #include "platform/feedback/report_text.h"
 #include "platform/feedback/sender.h"
 #include "platform/triage/run_triage.h"
-#include "store/followed_runs.h"
+#include "store/records/followed_runs.h"
 
 namespace assay {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/crypto.h"
 #include "base/message_signing.h"
 #include "base/text.h"
-#include "formats/feedback_secrets.h"
+#include "formats/config/feedback_secrets.h"
 #include "platform/feedback/sender.h"
 
 namespace assay {

@@ -7,8 +7,8 @@
 #include "control/feedback_rules.h"
 #include "platform/feedback/hook_messages.h"
 #include "results/commit_standing.h"
-#include "store/followed_runs.h"
-#include "store/outbox_store.h"
+#include "store/records/followed_runs.h"
+#include "store/records/outbox_store.h"
 
 namespace assay {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/json.h"
-#include "platform/archive.h"
+#include "platform/queries/archive.h"
 #include "platform/trust/flakes.h"
 #include "results/flake_history.h"
 

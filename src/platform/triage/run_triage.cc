@@ -9,8 +9,8 @@
 
 #include "base/enum_names.h"
 #include "formats/json.h"
+#include "platform/queries/views.h"
 #include "platform/triage/descriptions.h"
-#include "platform/views.h"
 
 namespace assay {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "formats/codeowners.h"
+#include "formats/source/codeowners.h"
 #include "model/config.h"
 #include "platform/triage/past_runs.h"
 

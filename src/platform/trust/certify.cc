@@ -1,11 +1,12 @@
 #include "platform/trust/certify.h"
+
 #include <ranges>
 
 #include "base/crypto.h"
 #include "base/text.h"
 #include "formats/json.h"
 #include "formats/submission_json.h"
-#include "platform/archive.h"
+#include "platform/queries/archive.h"
 #include "platform/trust/audit.h"
 #include "platform/trust/keys.h"
 #include "results/certification/decision.h"

@@ -5,7 +5,7 @@
 #include "formats/submission_json.h"
 #include "platform/trust/quarantines.h"
 #include "results/flake_history.h"
-#include "store/history_store.h"
+#include "store/records/history_store.h"
 
 namespace assay {
 namespace {

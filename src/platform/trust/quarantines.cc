@@ -7,7 +7,7 @@
 #include "formats/json.h"
 #include "platform/trust/audit.h"
 #include "results/excusable_command.h"
-#include "store/history_store.h"
+#include "store/records/history_store.h"
 
 namespace assay {
 namespace {

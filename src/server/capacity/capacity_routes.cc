@@ -6,8 +6,8 @@
 #include "capacity/load_tracker.h"
 #include "server/call.h"
 #include "server/capacity/recovery_json.h"
-#include "server/window.h"
-#include "store/capacity_store.h"
+#include "server/routes/window.h"
+#include "store/records/capacity_store.h"
 
 namespace assay {
 namespace {

@@ -4,7 +4,7 @@
 #include "control/forecast.h"
 #include "execution/nodes/capacity_agent.h"
 #include "server/capacity/capacity_metrics.h"
-#include "store/capacity_store.h"
+#include "store/records/capacity_store.h"
 
 namespace assay {
 

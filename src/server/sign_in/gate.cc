@@ -6,7 +6,7 @@
 #include "control/sign_in_rules.h"
 #include "platform/tokens.h"
 #include "server/sign_in/site.h"
-#include "store/session_store.h"
+#include "store/records/session_store.h"
 
 namespace assay {
 namespace {

@@ -1,8 +1,8 @@
 #include "server/sign_in/issuers.h"
 
 #include "base/text.h"
+#include "formats/config/sign_in_settings.h"
 #include "formats/json.h"
-#include "formats/sign_in_settings.h"
 #include "server/log.h"
 
 namespace assay {

@@ -1,0 +1,112 @@
+#include "cli/run/origin.h"
+
+#include <re2/re2.h>
+
+#include "base/text.h"
+#include "cli/git.h"
+#include "formats/json.h"
+
+namespace assay {
+namespace {
+
+// Variables' names. Of two branches, the first is set only for a pull request.
+struct CiSystem {
+  const char* commit;
+  const char* repository;
+  std::array<const char*, 2> branches;
+  const char* pull_request;
+};
+
+constexpr std::array<CiSystem, 4> kCiSystems = {{
+    {"GITHUB_SHA", "GITHUB_REPOSITORY", {"GITHUB_HEAD_REF", "GITHUB_REF_NAME"}, "GITHUB_REF"},
+    {"CI_COMMIT_SHA",
+     "CI_PROJECT_PATH",
+     {"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"},
+     "CI_MERGE_REQUEST_IID"},
+    {"BUILDKITE_COMMIT", "BUILDKITE_REPO", {"", "BUILDKITE_BRANCH"}, "BUILDKITE_PULL_REQUEST"},
+    {"GIT_COMMIT", "GIT_URL", {"CHANGE_BRANCH", "BRANCH_NAME"}, "CHANGE_ID"},
+}};
+
+Origin OriginInGit(const Git& git) {
+  const std::string head =
+      git.AnswerOrNothing({"rev-parse", "HEAD", "--symbolic-full-name", "HEAD"});
+  const std::vector<std::string_view> lines = Split(head, '\n');
+  if (lines.size() != 2) return {};
+  constexpr std::string_view kBranches = "refs/heads/";
+  return {.repository = RepositoryName(git.AnswerOrNothing({"config", "remote.origin.url"})),
+          .commit = std::string(lines[0]),
+          .branch = std::string(lines[1].starts_with(kBranches) ? lines[1].substr(kBranches.size())
+                                                                : "")};
+}
+
+// For a pull request, both forges may test a merge of their own making, which nobody pushed and no
+// status is shown for.
+void PreferWhatWasPushed(const std::function<std::string(const char*)>& value, Origin& origin) {
+  constexpr std::size_t kMostEventBytes = 32U << 20U;
+  if (origin.pull_request == 0) return;
+  std::string head = value("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA");
+  if (const auto event = ReadFile(value("GITHUB_EVENT_PATH"), kMostEventBytes)) {
+    head = TextAt(ValueAt(ValueAt(ParseJson(*event).value_or(nullptr), "pull_request"), "head"),
+                  "sha");
+  }
+  if (IsCommitId(head)) origin.commit = head;
+  // A fork's pipeline has the number of a merge request in the project that it was forked from.
+  if (const std::string target = value("CI_MERGE_REQUEST_PROJECT_PATH"); !target.empty())
+    origin.repository = target;
+}
+
+// A job that a comment or another workflow has started is given the main branch's commit, and may
+// then check out any other. Its result must not be put down to the first.
+bool HasLeftItsCommit(const Origin& in_ci, const Origin& in_git) {
+  return in_ci.pull_request == 0 && IsCommitId(in_ci.commit) && !in_git.repository.empty() &&
+         Lowercase(in_git.repository) == Lowercase(in_ci.repository) &&
+         in_git.commit != in_ci.commit;
+}
+
+void FillFrom(const Origin& other, Origin& origin) {
+  for (const auto text : {&Origin::repository, &Origin::commit, &Origin::branch}) {
+    if ((origin.*text).empty()) origin.*text = other.*text;
+  }
+  if (origin.pull_request == 0) origin.pull_request = other.pull_request;
+}
+
+}  // namespace
+
+std::string RepositoryName(std::string_view url) {
+  static const RE2 kHostAndEnding(R"(^([a-z+]+://[^/]*|[^/]*:)/*|(\.git)?/*$)");
+  std::string name(url);
+  RE2::GlobalReplace(&name, kHostAndEnding, "");
+  return name;
+}
+
+Origin OriginInCi(const Environment& environment) {
+  const auto value = [&](const char* name) {
+    return environment.contains(name) ? environment.at(name) : "";
+  };
+  for (const CiSystem& system : kCiSystems) {
+    if (value(system.commit).empty()) continue;
+    Origin origin{.repository = RepositoryName(value(system.repository)),
+                  .commit = value(system.commit),
+                  .branch = value(system.branches[0])};
+    if (origin.branch.empty()) origin.branch = value(system.branches[1]);
+    // Buildkite says HEAD for a build that was started by hand.
+    if (origin.commit == "HEAD") origin.commit.clear();
+    static const RE2 kPullRequest(R"((?:refs/pull/)?(\d{1,9})(?:/merge|/head)?)");
+    RE2::FullMatch(value(system.pull_request), kPullRequest, &origin.pull_request);
+    PreferWhatWasPushed(value, origin);
+    return origin;
+  }
+  return {};
+}
+
+Origin CompleteOrigin(Origin given, const Environment& environment, const Path& folder) {
+  const Origin in_ci = OriginInCi(environment);
+  const bool whole = !given.repository.empty() && !given.commit.empty() && !given.branch.empty();
+  const Origin in_git = whole ? Origin() : OriginInGit(Git(folder, environment));
+  if (given.commit.empty() && HasLeftItsCommit(in_ci, in_git)) given.commit = in_git.commit;
+  FillFrom(in_ci, given);
+  FillFrom(in_git, given);
+  return given;
+}
+
+}  // namespace assay

@@ -1,0 +1,143 @@
+// The part of RunState that ends a shard attempt, and takes back what it held.
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "platform/run/run_state.h"
+
+namespace assay {
+namespace {
+
+// Bounds a run whose runners keep dying, however many units they have to blame.
+constexpr int kMaxFruitlessTries = 10;
+
+std::optional<Cause> CauseOf(Ending ending) {
+  if (ending == Ending::kDone) return std::nullopt;
+  return ending == Ending::kLost ? Cause::kPlatform : Cause::kEnvironment;
+}
+
+}  // namespace
+
+void RunState::End(int number, const Finish& finish, TimePoint now) {
+  if (attempt(number).ended) return;
+  Record({.event = JournalEvent::kEnded,
+          .time = now,
+          .attempt = number,
+          .text = finish.message,
+          .ending = finish.ending});
+  attempts_[number - 1].ended_from_outside = true;
+  Close(attempts_[number - 1], finish, now);
+}
+
+void RunState::Preempt(int number, std::string reason, TimePoint now) {
+  ShardAttempt& record = attempts_[number - 1].record;
+  if (record.ended || record.preempted) return;
+  Record({.event = JournalEvent::kPreempted, .time = now, .attempt = number, .text = reason});
+  record.preempted = true;
+  record.message = std::move(reason);
+  changes_.attempts.push_back(record);
+}
+
+Finish RunState::ActualFinish(const Attempt& attempt, const Finish& told) const {
+  if (attempt.hopeless) {
+    return {.ending = Ending::kHopeless, .message = "it listed other tests than the plan has"};
+  }
+  if (stopping()) return {.ending = Ending::kDone};
+  if (attempt.withdrawn) return told;
+  // A failure that it met before it was told to go stands.
+  const bool merely_left = told.ending == Ending::kDone || told.ending == Ending::kLost;
+  if (attempt.record.preempted && merely_left && !attempt.sent_unconfirmed) {
+    return {.ending = Ending::kDone, .message = attempt.record.message};
+  }
+  if (attempt.fate && told.ending == Ending::kLost) return *attempt.fate;
+  // Resuming is free only while it gets somewhere.
+  const bool holds_work = work_ && !work_->dispatcher.Hand(attempt.record.shard).empty();
+  if (told.ending == Ending::kDone && !attempt.progressed && (holds_work || !attempt.asked)) {
+    return {.ending = Ending::kEnvironment,
+            .message = attempt.record.listed ? "the command ended without running its tests"
+                                             : "the command ended without listing its tests"};
+  }
+  return told;
+}
+
+void RunState::Close(Attempt& attempt, const Finish& finish, TimePoint now) {
+  const Finish actual = ActualFinish(attempt, finish);
+  --live_attempts_;
+  if (!attempt.record.pending) {
+    --working_attempts_;
+    last_busy_ = now;
+  }
+  attempt.record.ended = now;
+  attempt.record.cause = CauseOf(actual.ending);
+  attempt.record.message = Clip(actual.message, kMaxMessageBytes);
+  attempt.troubled |= attempt.record.cause.has_value();
+  changes_.attempts.push_back(attempt.record);
+  std::erase_if(changes_.amended,
+                [&](const ShardAttempt& stale) { return stale.number == attempt.record.number; });
+  changed_ = true;
+
+  if (actual.ending == Ending::kTimedOut) Halt(actual.message);
+  if (work_) TakeBack(attempt, actual.ending, *work_);
+  ReviewShard(attempt, actual.ending);
+  StopIfFailingFast();
+}
+
+void RunState::TakeBack(const Attempt& attempt, Ending ending, Work& work) {
+  const int shard = attempt.record.shard;
+  const std::vector<UnitIndex> hand = work.dispatcher.Hand(shard);
+  const auto size = static_cast<std::uint32_t>(hand.size());
+  for (const UnitIndex unit : hand) {
+    const std::optional<Cause> cause = CauseOf(ending);
+    if (!cause) {
+      work.dispatcher.Return(shard, unit);
+      continue;
+    }
+    // The first unreported unit is the likeliest to have been running. Since one of these may be
+    // what kills its runner, they come back in smaller batches until it stands alone.
+    const bool first = unit == hand.front();
+    const bool cut_off = attempt.ended_from_outside && ending == Ending::kEnvironment;
+    std::optional<std::uint32_t> limit;
+    if (ending == Ending::kLost || cut_off) limit = first ? 1 : size / 2;
+    // As when a whole pod is killed for its memory: the tests behind that one keep their retry.
+    if (cut_off && !first) {
+      work.dispatcher.Return(shard, unit, limit);
+      continue;
+    }
+    if (ending == Ending::kCrashed) limit = (size + 63) / 64;
+    const NextStep step =
+        work.ledger.Interrupt(unit, {.cause = *cause,
+                                     .may_have_run = first || ending != Ending::kLost,
+                                     .alone = size == 1,
+                                     .displaced = attempt.displaced});
+    const bool settled = step == NextStep::kSettled || ending == Ending::kHopeless;
+    if (settled && (ending == Ending::kLost || cut_off)) work.dispatcher.NeverReplay(unit);
+    Follow(settled ? NextStep::kSettled : NextStep::kRunAgain, shard, unit, limit);
+    changes_.setbacks.push_back(
+        {.unit = unit, .shard_attempt = attempt.record.number, .cause = *cause});
+  }
+  work.dispatcher.Release(shard);
+  CollectResults(work);
+}
+
+void RunState::ReviewShard(const Attempt& attempt, Ending ending) {
+  Shard& shard = shards_[attempt.record.shard];
+  shard.live_attempt = 0;
+  const std::optional<Cause> cause = attempt.displaced ? std::nullopt : attempt.record.cause;
+  if (attempt.progressed) {
+    shard.fruitless_tries = 0;
+  } else if (cause) {
+    ++shard.fruitless_tries;
+  }
+  if (attempt.asked) {
+    shard.false_starts.clear();
+  } else if (cause) {
+    shard.false_starts.push_back(*cause);
+  }
+  shard.retired =
+      ending == Ending::kHopeless || shard.fruitless_tries >= kMaxFruitlessTries ||
+      std::ranges::count(shard.false_starts, Cause::kEnvironment) > run_.suite.retries ||
+      std::ranges::count(shard.false_starts, Cause::kPlatform) > kLossAllowance;
+  if (shard.retired && work_) work_->dispatcher.Retire(attempt.record.shard);
+}
+
+}  // namespace assay

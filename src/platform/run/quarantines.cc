@@ -1,0 +1,60 @@
+// The part of RunState that holds failures against quarantines.
+
+#include <ranges>
+
+#include "base/text.h"
+#include "control/quarantine_rules.h"
+#include "platform/run/run_state.h"
+#include "results/excusable_command.h"
+#include "results/failure_signature.h"
+
+namespace assay {
+
+void RunState::SetQuarantines(std::vector<Quarantine> entries, const QuarantineRules& rules,
+                              TimePoint now) {
+  quarantines_.clear();
+  for (Quarantine& entry : entries) {
+    if (entry.suite != run_.suite.name || entry.released) continue;
+    if (ExpiresSoon(entry, rules, now)) {
+      AddNote(Format("the quarantine of {} expires at {}; {} is to fix the test or extend it ({})",
+                     entry.test, FormatTime(entry.expires.value_or(now)), entry.owner,
+                     entry.ticket));
+    }
+    quarantines_.emplace(entry.test, std::move(entry));
+  }
+}
+
+// The answer goes into the journal, since the quarantines may have changed by the time it is
+// replayed.
+void RunState::Waive(Observation& observation, TimePoint now) {
+  observation.waiver.clear();
+  if (!work_ || observation.unit >= work_->plan.units.size() ||
+      observation.outcome != Outcome::kFailed || observation.cause != Cause::kTest)
+    return;
+  const std::string& test =
+      observation.test.empty() ? work_->plan.units[observation.unit].id : observation.test;
+  const auto [first, last] = quarantines_.equal_range(test);
+  if (first == last) return;
+  if (const Result<> excusable = CheckExcusable(run_.suite.command); !excusable) {
+    AddNote(Format("{} is not excused: {}", Clip(test, 500), excusable.error().message));
+    return;
+  }
+  const Signature signature = SignatureOf(observation);
+  std::string why_not;
+  for (const auto& [name, entry] : std::ranges::subrange(first, last)) {
+    if (entry.signature == signature && entry.InForce(now)) {
+      observation.waiver = entry.id;
+      return;
+    }
+    if (entry.signature == signature) {
+      why_not = Format("its quarantine {} {}", entry.id,
+                       entry.AwaitsApproval(now) ? "awaits approval" : "has expired");
+    } else if (why_not.empty() && entry.InForce(now)) {
+      why_not = Format("its quarantine {} is for another failure: {}", entry.id,
+                       FirstLine(entry.signature.message));
+    }
+  }
+  if (!why_not.empty()) AddNote(Format("{} is not excused: {}", Clip(test, 500), why_not));
+}
+
+}  // namespace assay

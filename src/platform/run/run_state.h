@@ -1,0 +1,198 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/result.h"
+#include "control/dispatcher.h"
+#include "control/estimates.h"
+#include "control/selection/choice.h"
+#include "model/journal.h"
+#include "model/protocol.h"
+#include "model/quarantine.h"
+#include "results/ledger.h"
+
+namespace assay {
+
+// One run from submission to verdict, as a state machine with no I/O and no clock. It joins the
+// dispatcher, which knows who has what, to the ledger, which knows what has been proved.
+// Shard attempts are known by their number. After each step the owner stores TakeChanges(), whose
+// journal is enough for a successor to reach the same state.
+class RunState {
+ public:
+  struct LiveAttempt {
+    const ShardAttempt* record = nullptr;
+    std::string_view lease;
+    std::string_view key;  // The digest of the token that its pod chose.
+  };
+
+  explicit RunState(RunInputs inputs);
+  RunState(const RunState&) = delete;
+  RunState& operator=(const RunState&) = delete;
+  ~RunState() = default;
+
+  // `journal` is the encoded RunInputs, then the journal of each stored step. Fails with kInvalid
+  // if taking the steps again does not lead to `stored`, as may happen under another version.
+  static Result<std::unique_ptr<RunState>> Resume(const Run& stored,
+                                                  std::span<const std::string> journal,
+                                                  std::vector<PlannedUnit> units);
+
+  [[nodiscard]] const Run& run() const { return run_; }
+  [[nodiscard]] bool stopping() const { return !run_.stopped_because.empty(); }
+  [[nodiscard]] const ShardAttempt& attempt(int number) const {
+    return attempts_[number - 1].record;
+  }
+  [[nodiscard]] std::vector<LiveAttempt> LiveAttempts() const;
+  // The clock of `timeout` stands still while no shard is running.
+  [[nodiscard]] std::optional<TimePoint> deadline() const;
+  [[nodiscard]] std::optional<TimePoint> waiting_since() const;
+
+  // Needed before the tests are listed, and before the verdict.
+  void SetHistory(History history) { history_ = std::move(history); }
+  // Needed before the tests are listed.
+  void SetFailureHistory(FailureHistory failures) { failures_ = std::move(failures); }
+  // The tenant's, as they are now. It warns of those that expire soon.
+  void SetQuarantines(std::vector<Quarantine> entries, const QuarantineRules& rules, TimePoint now);
+  void SetWaiting(std::string reason, int position);
+  void Admit(TimePoint now);
+
+  // How many more shard attempts would find work now.
+  [[nodiscard]] int ShardsWanted() const { return static_cast<int>(ShardsToStart().size()); }
+  // The first of them. Asking changes nothing.
+  [[nodiscard]] std::optional<ShardAttempt> NextAttempt(TimePoint now) const;
+  void Start(const ShardAttempt& attempt, std::string lease);
+
+  // Where the next attempt had better not run, the worst first.
+  [[nodiscard]] std::vector<std::string> TroubledNodes() const;
+
+  // It preempts every attempt. The run may get its next cluster once they have ended.
+  void Unplace(const std::string& reason, TimePoint now);
+  void Place(const std::string& cluster, TimePoint now);
+
+  // An attempt in a pod is pending until the pod joins. Joining again with the same key is no
+  // error.
+  Result<> Join(int attempt, const std::string& key, const std::string& node,
+                const std::string& pod, TimePoint now);
+  // Its pod is not about to start, so the work that was kept for it is free for others.
+  void HoldUp(int attempt, TimePoint now);
+  [[nodiscard]] bool IsNeedless(int attempt) const;
+  // Ends one whose runner has not begun, at no charge.
+  void Withdraw(int attempt, std::string reason, TimePoint now);
+  // What the cluster knows of a loss, which is more than the runner does. It may come before the
+  // loss or after it.
+  void Doom(int attempt, const Finish& fate, bool displaced, TimePoint now);
+  void SeePod(int attempt, const std::string& node, const std::string& image, TimePoint now);
+
+  // What a runner asks. Each may be repeated, and fails with kLeaseLost once the attempt has ended.
+  [[nodiscard]] Result<Claim> ClaimFor(int attempt, TimePoint now) const;
+  Result<Pin> PinCommit(int attempt, const Pin& seen, TimePoint now);
+  Result<ListingReply> List(int attempt, const Listing& listing, TimePoint now);
+  Result<Batch> Apply(int attempt, Report report, TimePoint now);
+
+  // Ends an attempt, unless it has ended already.
+  void End(int attempt, const Finish& finish, TimePoint now);
+  // The attempt gets no more work, and what it holds when it ends comes back at no charge.
+  void Preempt(int attempt, std::string reason, TimePoint now);
+  // No more work is handed out. The first reason is kept.
+  void Stop(std::string reason, TimePoint now);
+  void Cancel(std::string reason, TimePoint now);
+
+  // Gives the run its verdict if nothing is running and nothing more will start.
+  void ConcludeIfOver(TimePoint now);
+  // Nothing when there is nothing to store.
+  std::optional<RunChanges> TakeChanges(TimePoint now);
+
+ private:
+  struct Attempt {
+    ShardAttempt record;
+    std::string lease;
+    std::string key;
+    std::optional<Finish> fate;
+    bool displaced = false;
+    bool withdrawn = false;
+    bool ended_from_outside = false;
+    bool troubled = false;
+    std::int64_t last_sequence = 0;
+    bool may_skip_ahead = false;  // Renewals are not stored, so a successor has not heard of them.
+    std::int64_t log_bytes = 0;
+    bool sent_unconfirmed = false;
+    Batch last_reply;
+    bool asked = false;
+    bool took_work = false;
+    bool progressed = false;
+    bool hopeless = false;
+    TimePoint batch_started;
+    Duration time_in_batch_tests{};
+  };
+  struct Shard {
+    int tries = 0;
+    int live_attempt = 0;  // Zero when there is none.
+    int fruitless_tries = 0;
+    std::vector<Cause> false_starts;  // The latest tries, if they failed before taking any work.
+    bool retired = false;
+  };
+  struct Work {
+    Work(Plan frozen, DispatchOptions options, int retries);
+    Plan plan;
+    Dispatcher dispatcher;
+    Ledger ledger;
+  };
+
+  [[nodiscard]] Result<> CheckLive(int attempt) const;
+  [[nodiscard]] std::vector<int> ShardsToStart() const;
+  [[nodiscard]] Progress ProgressAt(TimePoint now) const;
+  void Waive(Observation& observation, TimePoint now);
+  void PlanRepeats(Work& work);
+  void BeginWork(TimePoint now);
+  void Amend(const Attempt& attempt);
+  void Record(const JournalEntry& entry);
+  Result<> Replay(JournalEntry entry, std::vector<PlannedUnit>& units);
+  void TakeListing(const JournalEntry& entry, Plan plan);
+  void Freeze(const JournalEntry& entry, Plan plan);
+  void FollowChoice(const PlanChoice& choice, Plan& plan);
+  void KeepLog(Attempt& attempt, std::string text);
+  void Ingest(Attempt& attempt, Report& report, Work& work);
+  [[nodiscard]] Finish ActualFinish(const Attempt& attempt, const Finish& told) const;
+  void Close(Attempt& attempt, const Finish& finish, TimePoint now);
+  void Halt(std::string reason);
+  void CollectResults(Work& work);
+  Batch HandOut(Attempt& attempt, Work& work, TimePoint now);
+  void Follow(NextStep step, int shard, UnitIndex unit, std::optional<std::uint32_t> limit = {});
+  void TakeBack(const Attempt& attempt, Ending ending, Work& work);
+  void ReviewShard(const Attempt& attempt, Ending ending);
+  void AddError(SuiteError error);
+  void AddNote(std::string note);
+  void StopIfFailingFast();
+  void Measure(const Work& work);
+  void ReportMisses();
+
+  Run run_;
+  History history_;
+  FailureHistory failures_;
+  std::optional<MissWatch> misses_;                     // In the observing mode.
+  std::multimap<std::string, Quarantine> quarantines_;  // By test.
+  std::optional<std::vector<UnitKey>> selection_;
+  int most_shards_;
+  std::unique_ptr<Work> work_;  // Null until the tests are listed.
+  std::vector<Attempt> attempts_;
+  std::vector<Shard> shards_;
+  int stop_after_failures_ = 0;
+  bool cancelled_ = false;
+  int live_attempts_ = 0;
+  int working_attempts_ = 0;  // The live ones that are not pending.
+  std::optional<TimePoint> first_start_;
+  Duration start_up_{};
+  std::string left_because_;
+  TimePoint last_busy_;
+  Duration paused_{};
+  Duration estimate_total_{};
+  Duration estimate_done_{};
+  TimePoint frozen_at_;
+  RunChanges changes_;
+  bool changed_ = false;
+  bool resuming_ = false;
+};
+
+}  // namespace assay

@@ -1,0 +1,136 @@
+// Releases and their certificates, as people read them.
+#include <algorithm>
+#include <ranges>
+
+#include "base/crypto.h"
+#include "formats/envelope.h"
+#include "formats/json.h"
+#include "model/wire.h"
+#include "platform/trust/certify.h"
+#include "results/certification/checklist.h"
+#include "server/call.h"
+#include "store/records/fact_store.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+json::object EvidenceObject(const RunEvidence& run, const Decision& decision) {
+  json::object object = {{"runId", run.id},
+                         {"suite", run.suite},
+                         {"verdict", run.verdict ? json::value(Name(*run.verdict)) : json::value()},
+                         {"restedOn", std::ranges::count(decision.runs, run.id) > 0},
+                         {"tests", run.tests},
+                         {"submittedBy", run.submitted_by},
+                         {"command", run.command}};
+  if (run.partial) object["partial"] = true;
+  SetIfAny(object, "environment", run.environment);
+  SetIfAny(object, "commit", run.commit);
+  SetIfAny(object, "endedAt", run.ended_at);
+  return object;
+}
+
+json::object WaiverObject(const Waiver& waiver) {
+  json::object object = {{"id", waiver.id},
+                         {"suite", waiver.suite},
+                         {"test", waiver.test},
+                         {"owner", waiver.owner},
+                         {"ticket", waiver.ticket},
+                         {"expiresAt", waiver.expires_at},
+                         {"createdBy", waiver.created_by}};
+  SetIfAny(object, "approvedBy", waiver.approved_by);
+  return object;
+}
+
+json::object AssessmentObject(const Predicate& predicate) {
+  const Decision& decision = predicate.decision;
+  const ReleaseEvidence& evidence = predicate.evidence;
+  json::array rules;
+  for (const CheckedRule& rule : Checklist(predicate.policy, decision)) {
+    rules.push_back({{"rule", rule.rule},
+                     {"requirement", rule.requirement},
+                     {"state", Name(rule.state)},
+                     {"reasons", ArrayOf(rule.reasons)}});
+  }
+  json::array runs;
+  for (const RunEvidence& run : evidence.runs) {
+    if (run.subject == evidence.subject) runs.push_back(EvidenceObject(run, decision));
+  }
+  json::array waivers;
+  for (const Waiver& waiver : evidence.waivers) {
+    if (std::ranges::count(decision.waivers, waiver.id) > 0)
+      waivers.push_back(WaiverObject(waiver));
+  }
+  json::object object = {{"tenant", predicate.tenant},  {"release", evidence.release},
+                         {"subject", evidence.subject}, {"judgedAt", evidence.judged_at},
+                         {"met", decision.certified},   {"rules", std::move(rules)},
+                         {"runs", std::move(runs)},     {"waivers", std::move(waivers)}};
+  SetIfAny(object, "sourceDigest", decision.source_digest);
+  SetIfAny(object, "subjectBasis", decision.subject_basis);
+  return object;
+}
+
+void AddNewestCertificate(const std::vector<Issued>& all, const std::string& tenant,
+                          const Candidate& candidate, json::object& object) {
+  for (const Issued& issued : std::views::reverse(all)) {
+    if (issued.tenant != tenant || issued.release != candidate.release ||
+        issued.subject != candidate.subject)
+      continue;
+    object["certificate"] = IssuedObject(issued);
+    return;
+  }
+}
+
+Result<Reply> ListReleases(const Call& call) {
+  const std::string tenant = ASSAY_TRY(call.TenantsToList());
+  const std::vector<ReleaseRuns> releases =
+      ASSAY_TRY(FactStore(call.store.database()).Releases(tenant, call.Integer("limit")));
+  const std::vector<Issued> certificates = ASSAY_TRY(call.store.certificates().List(tenant));
+  json::array items;
+  for (const ReleaseRuns& release : releases) {
+    json::object object = {{"tenant", release.tenant},
+                           {"release", release.candidate.release},
+                           {"subject", release.candidate.subject},
+                           {"runs", release.runs},
+                           {"lastRunAt", FormatTime(release.last_submitted)}};
+    AddNewestCertificate(certificates, release.tenant, release.candidate, object);
+    items.push_back(std::move(object));
+  }
+  return JsonReply(json::object{{"releases", std::move(items)}});
+}
+
+Result<Reply> AssessRelease(const Call& call) {
+  const Tenant& tenant =
+      *ASSAY_TRY(call.Configured(ASSAY_TRY(call.ActingTenant(call.Text("tenant")))));
+  const Candidate asked{.release = call.Text("release"), .subject = call.Text("subject")};
+  const Predicate judged = ASSAY_TRY(Assess(call.store, tenant, asked, call.now));
+  json::object object = AssessmentObject(judged);
+  AddNewestCertificate(ASSAY_TRY(call.store.certificates().List(tenant.name)), tenant.name,
+                       {.release = asked.release, .subject = judged.evidence.subject}, object);
+  return JsonReply(std::move(object));
+}
+
+Result<Reply> DescribeCertificate(const Call& call) {
+  const Issued issued =
+      ASSAY_TRY(FindCertificate(call.store, ASSAY_TRY(call.TenantsToList()), call.Text("id")));
+  const std::string text = ASSAY_TRY(call.store.envelopes().Find(issued.id)).value_or("");
+  const std::vector<std::string> keys = {
+      ASSAY_TRY(call.store.keys().Find("", issued.key_id)).value_or(SigningKey()).public_pem};
+  const Result<Opened> opened = OpenEnvelope(text, kInTotoPayload, keys);
+  if (!opened) return Invalid("{} does not verify: {}", issued.id, opened.error().message);
+  json::object object = AssessmentObject(ASSAY_TRY(Decode<Statement>(opened->payload)).predicate);
+  object["certificate"] = IssuedObject(issued);
+  object["envelopeDigest"] = "sha256:" + Sha256::Of(text + "\n");
+  return JsonReply(std::move(object));
+}
+
+}  // namespace
+
+Routes ReleaseRoutes() {
+  return {{"listReleases", ListReleases},
+          {"assessRelease", AssessRelease},
+          {"describeCertificate", DescribeCertificate}};
+}
+
+}  // namespace assay

@@ -1,0 +1,26 @@
+#include "store/records/scan_store.h"
+
+#include "model/token.h"
+#include "model/wire.h"
+
+namespace assay {
+
+Result<> ScanStore::Put(const ImageScan& scan) {
+  return database_.Execute(
+      "INSERT INTO image_scans VALUES (?, ?, ?, ?) ON CONFLICT (digest, tenant) DO UPDATE "
+      "SET scanned = excluded.scanned, record = excluded.record "
+      "WHERE image_scans.scanned <= excluded.scanned",
+      {scan.digest, scan.tenant, Microseconds(scan.scanned), Encode(scan)});
+}
+
+Result<std::vector<ImageScan>> ScanStore::Of(const std::string& tenant, const std::string& digest) {
+  const auto records = ASSAY_TRY(database_.All(
+      "SELECT record FROM image_scans WHERE digest = ? AND tenant IN (?, ?) ORDER BY tenant",
+      {digest, tenant, kEveryTenant}, &Row::Text));
+  std::vector<ImageScan> scans;
+  scans.reserve(records.size());
+  for (const std::string& record : records) scans.push_back(ASSAY_TRY(Decode<ImageScan>(record)));
+  return scans;
+}
+
+}  // namespace assay

@@ -1,0 +1,38 @@
+#include "store/records/secret_store.h"
+
+namespace assay {
+namespace {
+
+StoredSecret SecretFrom(Row& row) {
+  return {.tenant = row.Text(), .name = row.Text(), .sealed = row.Text(), .updated = row.Time()};
+}
+
+}  // namespace
+
+Result<> SecretStore::Put(const StoredSecret& secret) {
+  return database_.Execute(
+      "INSERT INTO secrets VALUES (?, ?, ?, ?) ON CONFLICT (tenant, name) DO UPDATE "
+      "SET sealed = excluded.sealed, updated = excluded.updated",
+      {secret.tenant, secret.name, secret.sealed, Microseconds(secret.updated)});
+}
+
+Result<std::optional<StoredSecret>> SecretStore::Find(const std::string& tenant,
+                                                      const std::string& name) {
+  return database_.One(
+      "SELECT tenant, name, sealed, updated FROM secrets WHERE tenant = ? AND name = ?",
+      {tenant, name}, SecretFrom);
+}
+
+Result<std::vector<StoredSecret>> SecretStore::List(const std::string& tenant) {
+  return database_.All(
+      "SELECT tenant, name, sealed, updated FROM secrets WHERE tenant = ?1 OR ?1 = '' "
+      "ORDER BY tenant, name",
+      {tenant}, SecretFrom);
+}
+
+Result<bool> SecretStore::Delete(const std::string& tenant, const std::string& name) {
+  return ASSAY_TRY(database_.Change("DELETE FROM secrets WHERE tenant = ? AND name = ? RETURNING 1",
+                                    {tenant, name})) > 0;
+}
+
+}  // namespace assay

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "store/sql/database.h"
+
+namespace assay {
+
+struct StoredSecret {
+  std::string tenant;
+  std::string name;
+  std::string sealed;  // Any bytes.
+  TimePoint updated;
+};
+
+class SecretStore {
+ public:
+  explicit SecretStore(Database& database) : database_(database) {}
+
+  // Replaces the tenant's secret of that name.
+  Result<> Put(const StoredSecret& secret);
+  Result<std::optional<StoredSecret>> Find(const std::string& tenant, const std::string& name);
+  // By tenant and name. An empty tenant means all.
+  Result<std::vector<StoredSecret>> List(const std::string& tenant);
+  // False if there was none.
+  Result<bool> Delete(const std::string& tenant, const std::string& name);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace assay

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/sign_in.h"
+#include "store/sql/database.h"
+
+namespace assay {
+
+// What signing in leaves behind, and must not pile up.
+class SessionStore {
+ public:
+  static constexpr std::int64_t kMostForAnAccount = 100;
+
+  explicit SessionStore(Database& database) : database_(database) {}
+
+  // Also removes every session that has expired, and the account's oldest ones past the limit.
+  Result<> Add(const Session& session);
+  Result<std::optional<Session>> Find(const std::string& id);
+  Result<> Remove(const std::string& id);
+  // Of the tokens whose id starts so. A revoked one stays, since it bars its job from another.
+  Result<> RemoveExpiredTokens(std::string_view id_prefix, TimePoint now);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace assay

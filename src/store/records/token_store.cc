@@ -1,0 +1,56 @@
+#include "store/records/token_store.h"
+
+namespace assay {
+namespace {
+
+std::string Select(std::string_view rest) {
+  return Format(
+      "SELECT id, name, tenant, role, untrusted, created, expires, revoked FROM tokens {}", rest);
+}
+
+Token TokenFrom(Row& row) {
+  return {.id = row.Text(),
+          .name = row.Text(),
+          .tenant = row.Text(),
+          .role = FromName<Role>(row.View()).value_or(Role::kViewer),
+          .untrusted = row.Flag(),
+          .created = row.Time(),
+          .expires = row.TimeOrNull(),
+          .revoked = row.TimeOrNull()};
+}
+
+SqlValue TimeOrNull(const std::optional<TimePoint>& time) {
+  return time ? SqlValue(Microseconds(*time)) : nullptr;
+}
+
+}  // namespace
+
+Result<> TokenStore::Put(const Token& token, const std::string& digest) {
+  return database_.Write([&]() -> Result<> {
+    ASSAY_TRY(database_.Execute("DELETE FROM tokens WHERE id = ?", {token.id}));
+    return database_.Execute(
+        "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {token.id, digest, token.name, token.tenant, Name(token.role), token.untrusted,
+         Microseconds(token.created), TimeOrNull(token.expires), TimeOrNull(token.revoked)});
+  });
+}
+
+Result<std::optional<Token>> TokenStore::FindByDigest(const std::string& digest) {
+  return database_.One(Select("WHERE digest = ?"), {digest}, TokenFrom);
+}
+
+Result<std::optional<Token>> TokenStore::Find(const std::string& id) {
+  return database_.One(Select("WHERE id = ?"), {id}, TokenFrom);
+}
+
+Result<std::vector<Token>> TokenStore::List(const std::string& tenant) {
+  return database_.All(Select("WHERE tenant = ?1 OR ?1 = '' ORDER BY created, id"), {tenant},
+                       TokenFrom);
+}
+
+Result<> TokenStore::Revoke(const std::string& id, TimePoint now) {
+  return database_.Execute("UPDATE tokens SET revoked = ? WHERE id = ? AND revoked IS NULL",
+                           {Microseconds(now), id});
+}
+
+}  // namespace assay

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/token.h"
+#include "store/sql/database.h"
+
+namespace assay {
+
+// Tokens are known by the digest of their text.
+class TokenStore {
+ public:
+  explicit TokenStore(Database& database) : database_(database) {}
+
+  // Replaces one with the same id.
+  Result<> Put(const Token& token, const std::string& digest);
+  Result<std::optional<Token>> FindByDigest(const std::string& digest);
+  Result<std::optional<Token>> Find(const std::string& id);
+  // Oldest first. An empty tenant means all.
+  Result<std::vector<Token>> List(const std::string& tenant);
+  // The first time is kept.
+  Result<> Revoke(const std::string& id, TimePoint now);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace assay

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "model/audit.h"
+#include "model/wire.h"
+#include "store/sql/database.h"
+
+namespace assay {
+
+// The records of one kind, each with an `id`. They are few, and are read whole.
+template <typename T>
+class Records {
+ public:
+  Records(Database& database, std::string_view kind) : database_(database), kind_(kind) {}
+
+  // Adds it, or replaces the one with its id.
+  Result<> Put(const std::string& tenant, const T& record) {
+    return database_.Execute(
+        "INSERT INTO records VALUES (?1, ?2, ?3, (SELECT count(*) FROM records WHERE kind = ?1), "
+        "?4) "
+        "ON CONFLICT (kind, tenant, id) DO UPDATE SET record = excluded.record",
+        {kind_, tenant, record.id, Encode(record)});
+  }
+
+  // Oldest first. An empty tenant means all.
+  Result<std::vector<T>> List(const std::string& tenant) {
+    const auto texts = ASSAY_TRY(database_.All(
+        "SELECT record FROM records WHERE kind = ?1 AND (tenant = ?2 OR ?2 = '') ORDER BY number",
+        {kind_, tenant}, &Row::Text));
+    std::vector<T> records;
+    records.reserve(texts.size());
+    for (const std::string& text : texts) records.push_back(ASSAY_TRY(Decode<T>(text)));
+    return records;
+  }
+
+  Result<std::optional<T>> Find(const std::string& tenant, const std::string& id) {
+    const auto text =
+        ASSAY_TRY(database_.One("SELECT record FROM records WHERE kind = ?1 AND (tenant = ?2 OR ?2 "
+                                "= '') AND id = ?3 ORDER BY number LIMIT 1",
+                                {kind_, tenant, id}, &Row::Text));
+    if (!text) return std::nullopt;
+    return ASSAY_TRY(Decode<T>(*text));
+  }
+
+ private:
+  Database& database_;
+  std::string_view kind_;
+};
+
+class EnvelopeStore {
+ public:
+  explicit EnvelopeStore(Database& database) : database_(database) {}
+
+  Result<> Put(const std::string& id, std::string_view envelope);
+  Result<std::optional<std::string>> Find(const std::string& id);
+
+ private:
+  Database& database_;
+};
+
+// Entries are only ever added.
+class AuditStore {
+ public:
+  explicit AuditStore(Database& database) : database_(database) {}
+
+  // Gives the entry its number and its hash. Call it in the transaction of the change itself.
+  Result<> Append(AuditEntry entry);
+  // In order. An empty tenant means all.
+  Result<std::vector<AuditEntry>> List(const std::string& tenant, std::int64_t after,
+                                       std::int64_t limit);
+  // The same, newest first.
+  Result<std::vector<AuditEntry>> ListBefore(const std::string& tenant, std::int64_t before,
+                                             std::int64_t limit);
+  // The last number given out, with the hash of the last row that is there.
+  Result<Checkpoint> Head();
+
+ private:
+  Database& database_;
+};
+
+}  // namespace assay
