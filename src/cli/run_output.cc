@@ -1,5 +1,6 @@
 #include "cli/run_output.h"
 
+#include <set>
 #include <thread>
 
 #include "base/text.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/json.hpp>
+#include <map>
 #include <tuple>
 
 #include "base/enum_names.h"

@@ -1,5 +1,7 @@
 #include "results/commit_standing.h"
 
+#include <set>
+
 #include "base/crypto.h"
 #include "base/text.h"
 #include "model/wire.h"
