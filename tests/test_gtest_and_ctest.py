@@ -78,7 +78,7 @@ def test_a_flake_does_not_hide_a_leak(project):
         TEST(A, Leaks) { for (int i = 0; i < 9; ++i) new int[9]; }
         TEST(B, Flake) { EXPECT_NE(system("mkdir once"), 0); }""",
     )
-    assert project.shell("g++ -fsanitize=address leak.cc -lgtest_main -lgtest").returncode == 0
+    assert project.shell("g++ -fsanitize=leak leak.cc -lgtest_main -lgtest").returncode == 0
     done = project.assay("run", "--shards", "1", "--split-by", "test", "--", "./a.out")
     assert (done.returncode, "SUITE ERROR" in done.stdout, "leaked" in done.stdout) == (
         1,

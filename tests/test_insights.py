@@ -4,7 +4,6 @@ import hashlib
 from urllib.parse import urlencode
 
 import pytest
-from support.program import wait_until
 from support.server import ROOMY, one_test
 from support.shop import PAYS, SHIPS, SUBJECT
 from support.witness import listed_suite
@@ -50,10 +49,7 @@ def test_a_failing_machine_is_counted_apart_and_the_figures_outlive_the_runs(new
     server = new_server().start()
     run_id = server.submit(one_test(setup=witness.first_time_fails("setup")))
     server.wait(run_id)
-    server.reconfigure(retention={"maxAge": "1ms"})
-    server.stop()
-    server.start()
-    wait_until(lambda: server.call("GET", f"/v1/runs/{run_id}").status == 404)
+    server.expire(run_id, maxAge="1ms")
     overall = ask(server, "indicators")["overall"]
     assert (overall["shardAttempts"], overall["environmentFailures"]) == (2, 1)
     assert (overall["infrastructureFailureRate"], overall["flakeRate"]) == (0.5, 0)

@@ -90,11 +90,8 @@ def test_retention_takes_ended_runs_and_their_files(server, witness, retention):
         return [file for file in (server.data / "blobs").rglob("*") if file.is_file()]
 
     wait_until(lambda: len(blobs()) == 2)
-    server.reconfigure(retention=retention)
-    server.stop()
-    server.start()
+    server.expire(old, **retention)
     wait_until(lambda: not blobs())
-    assert server.call("GET", f"/v1/runs/{old}").status == 404
     assert server.run(running)["verdict"] is None
 
 

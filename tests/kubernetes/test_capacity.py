@@ -51,6 +51,7 @@ def tidy(cluster):
     cluster.kubectl("delete", "nodes", "-l", GROUP)
 
 
+@pytest.mark.plain_build  # A sanitized runner outgrows the memory of a pre-pull pod.
 def test_a_shard_preempts_a_placeholder_which_goes_pending(tidy, serve, cluster, pods):
     cores = int(cluster.items("nodes")[0]["status"]["allocatable"]["cpu"])
     large = {"cpu": f"{600 * cores}m", "memory": "64Mi"}

@@ -141,6 +141,13 @@ class Server:
         self.config_file.write_text(json.dumps(self.config))
         wait_until(lambda: len(self.logged("configuration reloaded")) > reloads)
 
+    def expire(self, run_id, **retention):
+        """A server sweeps when it starts, and a minute later for a run not yet wrapped up."""
+        self.reconfigure(retention=retention)
+        self.stop()
+        self.start()
+        wait_until(lambda: self.call("GET", f"/v1/runs/{run_id}").status == 404, 180)
+
     def open(self, method, path, body=None, token=ADMIN, headers=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
         headers = {"Connection": "close"} | (headers or {})
