@@ -22,6 +22,8 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-Wl,--gc-sections)
 if(ASSAY_SANITIZE)
   add_compile_options(-O1 -fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all)
+  # Instrumented, g++ 12 takes a std::expected that holds a map for one that holds its error.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object>)
   add_link_options(-fsanitize=${ASSAY_SANITIZE})
 endif()
 
