@@ -2,12 +2,19 @@
 
 import base64
 import re
+import time
 from xml.sax.saxutils import escape, quoteattr
 
-from support.forges import REPOSITORY, TOKEN
+import pytest
+
+from support.forges import REPOSITORY, TOKEN, GitHub, GitLab
 from support.program import wait_until
 from support.server import one_test
 
+BOTH = pytest.mark.parametrize("kind", [GitHub, GitLab])
+BOTH_IF_FULL = pytest.mark.parametrize(
+    "kind", [GitHub, pytest.param(GitLab, marks=pytest.mark.slow)]
+)
 PAGES = "https://assay.example"
 HOOK_KEY = b"the key of the webhook, 32 bytes"
 SLACK_PATH = "/services/T1/B2/the-secret-part"
@@ -24,6 +31,10 @@ MARKUP = [
     "<!channel> &amp; @here",
     "::error::forged ##[error]forged",
 ]
+
+
+def later_than_now():
+    return time.strftime("%Y-%m-%dT%H:%M", time.gmtime(time.time() + 1800))
 
 
 def commit(number):

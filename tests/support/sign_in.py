@@ -14,6 +14,9 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from support.receiver import Receiver
 
+AUDIENCE = "assay-jobs"
+JOB = {"aud": AUDIENCE, "sub": "repo:shop/cart", "repository": "shop/cart", "ref": "main"}
+DEPLOYMENT = ("POST", "/v1/deployments", {"service": "cart", "id": "1"})
 CLIENT = "assay"
 CURVES = {"ES256": ec.SECP256R1, "ES384": ec.SECP384R1, "ES512": ec.SECP521R1}
 
@@ -179,3 +182,16 @@ def trust(server, issuer_url, jobs=(), **provider):
     } | server.config
     server.config_file.write_text(json.dumps(server.config))
     return server
+
+
+def job_rules(issuer, **changes):
+    rule = {"issuer": issuer.url, "audience": AUDIENCE, "tenant": "payments"} | changes
+    return [
+        rule | {"claims": {"repository": "shop/*", "ref": ["main", "release/*"]}},
+        rule | {"claims": {"repository": "shop/*"}, "untrusted": True},
+        rule | {"claims": {"repository_id": 7}, "tenant": "search", "role": "viewer"},
+    ]
+
+
+def trade(server, identity, **more):
+    return server.call("POST", "/auth/token", {"idToken": identity, **more}, token=None)
