@@ -136,13 +136,13 @@ Result<Submission> ReadSubmission(const json::value& body,
 }
 
 std::string SuiteDefinition(const Run& run) {
-  const json::object whole = SuiteObject(run.suite);
-  const json::object usual = SuiteObject({});
+  const json::value whole = SuiteObject(run.suite);
+  static const json::value kUsual = SuiteObject({});
   json::object definition;
   for (const char* key : {"name", "command", "framework", "setup", "list", "report", "reports",
                           "env", "retries", "failOnFlaky", "testTimeout", "environmentPatterns",
                           "image", "services", "data", "secrets", "cache"}) {
-    if (ValueAt(whole, key) != ValueAt(usual, key)) definition[key] = whole.at(key);
+    if (ValueAt(whole, key) != ValueAt(kUsual, key)) definition[key] = whole.at(key);
   }
   SetIfAny(definition, "folder", run.source.folder);
   return JsonText(definition);

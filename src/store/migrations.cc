@@ -26,6 +26,8 @@ constexpr std::array kMigrations = {
 #include "store/migrations/0008_delivery.sql.inc"
     ,
 #include "store/migrations/0009_capacity.sql.inc"
+    ,
+#include "store/migrations/0010_passes.sql.inc"
 };
 
 struct Placeholder {

@@ -13,7 +13,7 @@ constexpr Duration kBundleGrace = std::chrono::days(1);
 
 // The tables with a `run` column, and what tells one run's rows apart in the long ones.
 constexpr auto kShortTables =
-    std::to_array<std::string_view>({"run_labels", "shard_attempts", "journal"});
+    std::to_array<std::string_view>({"run_labels", "shard_attempts", "journal", "packed_passes"});
 constexpr auto kLongTables = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"units", "position"},
     {"results", "sequence"},

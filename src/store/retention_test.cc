@@ -48,8 +48,9 @@ TEST_P(RetentionTest, AnExpiredRunLeavesNoRowAndItsNumberIsNotReused) {
   Keep(ArtifactOf("old"), "bytes");
   ExpireAll({}, Day(91));
 
-  for (const char* table : {"runs", "run_labels", "units", "shard_attempts", "results", "setbacks",
-                            "result_texts", "log_chunks", "files", "loose_blobs", "expired_runs"}) {
+  for (const char* table :
+       {"runs", "run_labels", "units", "shard_attempts", "results", "setbacks", "result_texts",
+        "packed_passes", "log_chunks", "files", "loose_blobs", "expired_runs"}) {
     EXPECT_EQ(Must(store->database().Scalar(Format("SELECT count(*) FROM {}", table))), 0) << table;
   }
   EXPECT_EQ(BlobCount(), 0);

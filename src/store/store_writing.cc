@@ -7,6 +7,7 @@
 #include "store/names.h"
 #include "store/records/fact_store.h"
 #include "store/records/failure_store.h"
+#include "store/records/packed_passes.h"
 #include "store/store.h"
 
 namespace assay {
@@ -230,6 +231,7 @@ Result<> Store::Commit(const Run& run, const RunChanges& changes) {
     ASSAY_TRY(PutChanges(*database_, run, number, changes));
     if (!run.verdict) return PutJournal(*database_, number, revision, changes.journal);
     ASSAY_TRY(FailureStore(*database_).Learn(run, number));
+    ASSAY_TRY(PackPasses(*database_, number));
     ASSAY_TRY(FactStore(*database_).Add(run, number, ASSAY_TRY(GetAttempts(run.id))));
     // On its own, so that the many steps before it touch no index of runs.
     ASSAY_TRY(database_->Execute("UPDATE runs SET verdict = ?, ended = ? WHERE key = ?",

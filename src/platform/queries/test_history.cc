@@ -34,7 +34,7 @@ Result<std::optional<Run>> AddRuns(Store& store, const FlakeQuery& query, int oc
   const std::vector<PastResult> results =
       ASSAY_TRY(HistoryStore(store.database(), query.tenant, query.suite,
                              std::ranges::min_element(runs, {}, &Run::number)->number)
-                    .ResultsOf(query.tests))[query.tests.front()];
+                    .ResultsOf(query.tests.front()));
   std::map<std::int64_t, TestRecord> by_run;
   bool troubled = false;
   for (const auto& [run, result] : results) {

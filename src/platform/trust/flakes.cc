@@ -42,7 +42,7 @@ std::string SettingOf(const Run& run) {
   if (!run.imported_from.empty() && !run.origin.commit.empty())
     return "commit " + run.origin.commit;
   return Format("{} {} {}", run.source_digest.empty() ? run.id : run.source_digest,
-                SuiteDigest(run), run.environment);
+                SuiteDefinition(run), run.environment);
 }
 
 class SuiteHistory {
@@ -62,14 +62,14 @@ class SuiteHistory {
     std::int64_t flakes = 0;
     std::int64_t flaky_tests = 0;
     Duration cost{};
-    std::map<std::string, std::vector<PastResult>> results;
+    std::map<std::string, TestPast> pasts;
     for (std::size_t index = 0; index < names.size(); ++index) {
       const std::string& name = names[index];
       if (index % kTestsAtOnce == 0) {
-        results = ASSAY_TRY(history_.ResultsOf(
+        pasts = ASSAY_TRY(history_.PastOf(
             std::span(names).subspan(index, std::min(kTestsAtOnce, names.size() - index))));
       }
-      for (const auto& [occurrence, test] : Namesakes(results[name])) {
+      for (const auto& [occurrence, test] : Namesakes(pasts[name])) {
         const Diagnosis found = Diagnose(test.executions);
         if (!found.last_failure) continue;
         tests.push_back(ASSAY_TRY(Describe(name, test, found)));
@@ -93,7 +93,7 @@ class SuiteHistory {
  private:
   struct Test {
     std::vector<Execution> executions;
-    std::vector<const TestResult*> results;
+    std::vector<const TestResult*> results;  // Of each execution. A pass may have none.
   };
 
   Result<> LoadPlaces() {
@@ -115,26 +115,38 @@ class SuiteHistory {
     return {};
   }
 
-  // The tests that share a name, by their occurrence. They point into `results`.
-  [[nodiscard]] std::map<int, Test> Namesakes(const std::vector<PastResult>& results) const {
-    std::vector<std::pair<const Execution*, const TestResult*>> evidence;
-    for (const auto& [run, result] : results) {
-      const auto place = places_.find({run, result.shard_attempt});
-      if (place != places_.end() &&
-          (result.outcome == Outcome::kPassed || result.cause == Cause::kTest))
-        evidence.emplace_back(&place->second, &result);
+  // The tests that share a name, by their occurrence. They point into `past`.
+  [[nodiscard]] std::map<int, Test> Namesakes(const TestPast& past) const {
+    struct Evidence {
+      const Execution* place;
+      int occurrence;
+      const TestResult* result;
+    };
+    std::vector<Evidence> evidence;
+    const auto note = [&](std::int64_t run, const auto& attempt, const TestResult* result) {
+      if (const auto place = places_.find({run, attempt.shard_attempt}); place != places_.end())
+        evidence.push_back({&place->second, attempt.occurrence, result});
+    };
+    for (const PastPass& pass : past.passes) note(pass.run, pass, nullptr);
+    for (const auto& [run, result] : past.results) {
+      if (result.outcome == Outcome::kPassed || result.cause == Cause::kTest)
+        note(run, result, &result);
     }
     // An import may be stored long after it ran.
-    std::ranges::stable_sort(evidence, {}, [](const auto& one) { return one.first->run; });
+    std::ranges::stable_sort(evidence, {}, [](const Evidence& one) { return one.place->run; });
     std::map<int, Test> tests;
-    for (const auto& [place, result] : evidence) {
-      Test& test = tests[result->occurrence];
+    for (const auto& [place, occurrence, result] : evidence) {
+      Test& test = tests[occurrence];
       const auto add = [&](bool failed, Duration duration) {
         Execution& added = test.executions.emplace_back(*place);
         added.failed = failed;
         added.duration = duration;
         test.results.push_back(result);
       };
+      if (result == nullptr) {
+        add(false, {});
+        continue;
+      }
       if (result->reran) add(true, {});
       add(result->outcome == Outcome::kFailed, result->duration);
     }

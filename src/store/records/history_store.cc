@@ -1,5 +1,7 @@
 #include "store/records/history_store.h"
 
+#include <set>
+
 #include "base/enum_names.h"
 #include "base/text.h"
 #include "model/wire.h"
@@ -15,6 +17,12 @@ constexpr std::string_view kOfTest = "name = (SELECT key FROM names WHERE name =
 // As the index troubled_results has it.
 constexpr std::string_view kTroubled = "(cause = 'test' OR reran = 1)";
 
+constexpr std::string_view kColumns =
+    "run, sequence, unit, occurrence, outcome, cause, after_interruption, reran, shard_attempt, "
+    "duration_us, CASE WHEN cause = 'test' THEN (SELECT blame FROM result_texts WHERE run = "
+    "results.run AND sequence = results.sequence) END";
+
+// Reads kColumns.
 PastResult PastResultFrom(Row& row) {
   PastResult past{.run = row.Integer(),
                   .result = {.sequence = row.Integer(),
@@ -31,6 +39,13 @@ PastResult PastResultFrom(Row& row) {
   return past;
 }
 
+// An ORDER BY would tempt the planner to read each run whole.
+void PutInOrder(std::vector<PastResult>& results) {
+  std::ranges::sort(results, {}, [](const PastResult& past) {
+    return std::pair(past.run, past.result.sequence);
+  });
+}
+
 }  // namespace
 
 Result<std::vector<std::string>> HistoryStore::TroubledTests() {
@@ -42,41 +57,67 @@ Result<std::vector<std::string>> HistoryStore::TroubledTests() {
       {tenant_, suite_, from_run_}, &Row::Text);
 }
 
-Result<std::map<std::string, std::vector<PastResult>>> HistoryStore::ResultsOf(
-    std::span<const std::string> tests) {
-  std::map<std::int64_t, std::string> names;
-  ASSAY_TRY(database_.ForRows("SELECT key, name FROM names WHERE name IN ({rows})", 1,
+Result<std::vector<PastResult>> HistoryStore::ResultsOf(const std::string& test) {
+  std::vector<PastResult> results = ASSAY_TRY(database_.All(
+      Format("SELECT {} FROM results WHERE run IN (SELECT key FROM runs WHERE {}) AND {}", kColumns,
+             kInSuite, kOfTest),
+      {tenant_, suite_, from_run_, test}, PastResultFrom));
+  PutInOrder(results);
+  return results;
+}
+
+Result<std::map<std::string, TestPast>> HistoryStore::PastOf(std::span<const std::string> tests) {
+  std::map<std::string, TestPast> by_test;
+  std::map<std::int64_t, TestPast*> by_key;
+  ASSAY_TRY(database_.ForRows("SELECT name, key FROM names WHERE name IN ({rows})", 1,
                               Database::Values(tests.begin(), tests.end()), [&](Row& row) {
-                                const std::int64_t key = row.Integer();
-                                names[key] = row.Text();
+                                TestPast& past = by_test[row.Text()];
+                                by_key[row.Integer()] = &past;
                               }));
-  std::map<std::string, std::vector<PastResult>> by_test;
-  if (names.empty()) return by_test;
-  Database::Values values = {tenant_, suite_, from_run_};
+  if (by_key.empty()) return by_test;
+  const std::int64_t most_passes = kPassesPerLookup * std::ssize(by_key);
+  Database::Values values = {tenant_, suite_, from_run_, most_passes};
+  std::vector<std::int64_t> keys;
   std::vector<std::string> marks;
-  std::map<std::int64_t, std::vector<PastResult>*> by_key;
-  for (const auto& [key, name] : names) {
-    values.emplace_back(key);
+  for (const auto& [key, past] : by_key) {
+    values.emplace_back(keys.emplace_back(key));
     marks.push_back(Format("?{}", values.size()));
-    by_key[key] = &by_test[name];
   }
+
+  // 1. Whole results, for the runs that are not worth unpacking and for a test's troubled ones.
+  std::set<std::pair<std::int64_t, std::int64_t>> read_whole;  // Runs and names.
+  const std::string runs_by_packing = Format(
+      "SELECT key FROM runs WHERE {} AND (SELECT count(*) FROM packed_passes WHERE run = runs.key "
+      "AND passes <= ?4)",
+      kInSuite);
+  const std::string names = Join(marks, ", ");
+  for (const std::string& condition :
+       {Format("run IN ({} = 0) AND name IN ({})", runs_by_packing, names),
+        Format("(run, name) IN (SELECT run, name FROM results WHERE run IN ({} > 0) AND {} AND "
+               "name + 0 IN ({}))",
+               runs_by_packing, kTroubled, names)}) {
+    ASSAY_TRY(database_.Query(Format("SELECT name, {} FROM results WHERE {}", kColumns, condition),
+                              values, [&](Row& row) {
+                                const std::int64_t key = row.Integer();
+                                auto& results = by_key.at(key)->results;
+                                read_whole.emplace(results.emplace_back(PastResultFrom(row)).run,
+                                                   key);
+                              }));
+  }
+  for (auto& [test, past] : by_test) PutInOrder(past.results);
+
+  // 2. Passes, for the rest.
   ASSAY_TRY(database_.Query(
-      Format("SELECT name, run, sequence, unit, occurrence, outcome, cause, after_interruption, "
-             "reran, shard_attempt, duration_us, CASE WHEN cause = 'test' THEN (SELECT blame FROM "
-             "result_texts WHERE run = results.run AND sequence = results.sequence) END "
-             "FROM results WHERE run IN (SELECT key FROM runs WHERE {}) AND name IN ({})",
-             kInSuite, Join(marks, ", ")),
-      values, [&](Row& row) {
-        std::vector<PastResult>& results = *by_key.at(row.Integer());
-        results.push_back(PastResultFrom(row));
+      Format("SELECT run, packed FROM packed_passes WHERE run IN (SELECT key FROM runs WHERE {}) "
+             "AND passes <= ?4",
+             kInSuite),
+      {tenant_, suite_, from_run_, most_passes}, [&](Row& row) {
+        const std::int64_t run = row.Integer();
+        for (const PackedPass& pass : UnpackPasses(row.View(), keys)) {
+          if (!read_whole.contains({run, pass.name}))
+            by_key.at(pass.name)->passes.push_back({run, pass.occurrence, pass.shard_attempt});
+        }
       }));
-  // An ORDER BY would tempt the planner to read each run whole.
-  const auto place = [](const PastResult& past) {
-    return std::pair(past.run, past.result.sequence);
-  };
-  for (auto& [test, results] : by_test) {
-    if (!std::ranges::is_sorted(results, {}, place)) std::ranges::sort(results, {}, place);
-  }
   return by_test;
 }
 
@@ -110,15 +151,15 @@ Result<std::int64_t> HistoryStore::CleanRuns(const std::string& test) {
       "SELECT coalesce(ended, ?5) FROM runs WHERE {} AND (SELECT count(*) FROM results WHERE "
       "run = runs.key AND {} AND {}) > 0",
       kInSuiteByEnd, kOfTest, kTroubled);
-  const Database::Values values = {tenant_, suite_, from_run_, test, INT64_MAX};
-  if (ASSAY_TRY(database_.Scalar(failures + " AND verdict IS NULL LIMIT 1", values))) return 0;
-  const auto last_failure = ASSAY_TRY(
-      database_.Scalar(failures + " AND ended IS NOT NULL ORDER BY ended DESC LIMIT 1", values));
+  const std::string last_failure = Format(
+      "coalesce(({0} AND verdict IS NULL LIMIT 1), ({0} AND ended IS NOT NULL ORDER BY ended DESC "
+      "LIMIT 1), 0)",
+      failures);
   return ASSAY_TRY(database_.Scalar(
                        Format("SELECT count(DISTINCT run) FROM results WHERE run IN (SELECT key "
-                              "FROM runs WHERE {} AND ended > ?5) AND {} AND outcome = 'passed'",
-                              kInSuiteByEnd, kOfTest),
-                       {tenant_, suite_, from_run_, test, last_failure.value_or(0)}))
+                              "FROM runs WHERE {} AND ended > {}) AND {} AND outcome = 'passed'",
+                              kInSuiteByEnd, last_failure, kOfTest),
+                       {tenant_, suite_, from_run_, test, INT64_MAX}))
       .value_or(0);
 }
 

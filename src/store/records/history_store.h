@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/run.h"
+#include "store/records/packed_passes.h"
 #include "store/sql/database.h"
 
 namespace assay {
@@ -18,15 +19,25 @@ struct PastResult {
   TestResult result;
 };
 
+struct PastPass {
+  std::int64_t run = 0;
+  int occurrence = 1;
+  int shard_attempt = 0;
+};
+
+// Each run is in one of the two. Any in which the test failed by its own fault is in `results`.
+struct TestPast {
+  std::vector<PastResult> results;  // In order.
+  std::vector<PastPass> passes;
+};
+
 struct AttemptPlace {
   std::string node;
   std::string cluster;  // Empty: the run's.
 };
 
-inline constexpr std::size_t kTestsAtOnce = 64;
-
 // Follows the tests of one suite across its runs, from the one with the number `from_run` on.
-// Nothing is rolled up for this, so recording a run costs the same however long the history is.
+// Nothing is summed across runs, so recording a run costs the same however long the history is.
 class HistoryStore {
  public:
   HistoryStore(Database& database, std::string tenant, std::string suite, std::int64_t from_run = 0)
@@ -37,9 +48,11 @@ class HistoryStore {
 
   // Those that have failed by their own fault, in the order in which they were first seen.
   Result<std::vector<std::string>> TroubledTests();
-  // By test, and in order. Several at once cost far less than each alone, up to kTestsAtOnce.
-  Result<std::map<std::string, std::vector<PastResult>>> ResultsOf(
-      std::span<const std::string> tests);
+  // In order.
+  Result<std::vector<PastResult>> ResultsOf(const std::string& test);
+  // By test. Several at once cost far less than each alone, up to kTestsAtOnce. It needs a
+  // snapshot.
+  Result<std::map<std::string, TestPast>> PastOf(std::span<const std::string> tests);
   // By the run's number and the attempt's.
   Result<std::map<std::pair<std::int64_t, int>, AttemptPlace>> Places();
   // The run and the sequence number of the test's last failure by its own fault.
