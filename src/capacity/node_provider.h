@@ -19,17 +19,19 @@ class NodeProvider {
   virtual Result<> Remove(const NodeGroup& group, const std::vector<const Node*>& nodes) = 0;
 };
 
-// A cluster's control plane. What a call has changed shows in the next Look.
+// A cluster's control plane. A change to a node shows in the next Look.
 class NodeSite {
  public:
   virtual ~NodeSite() = default;
 
   virtual Result<ClusterView> Look() = 0;
   virtual Result<> SetLeaving(const Node& node, bool leaving) = 0;
-  // It fails with kUnavailable while a disruption budget forbids it.
-  virtual Result<> Evict(const Pod& pod) = 0;
+  // It need not wait, so its failure may come from the next call for the same pod. That is
+  // kUnavailable while a disruption budget forbids it.
+  virtual Result<> Evict(const Node& node, const Pod& pod) = 0;
   // Asked of the source and not of a cache, since a shard may have landed just before the cordon.
-  virtual Result<std::vector<Pod>> PodsOn(const Node& node) = 0;
+  // It need not wait either: until it has the answer, it gives nothing.
+  virtual Result<std::optional<std::vector<Pod>>> PodsOn(const Node& node) = 0;
   virtual Result<> Forget(const Node& node) = 0;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Duration kLongestDrain = std::chrono::minutes(10);
 constexpr Duration kPauseAfterFailure = std::chrono::minutes(3);
-// So that an iteration stays short, and a scale-up never waits behind a drain.
+// So that none is sent long after the plan that asked for it.
 constexpr int kEvictionsAtOnce = 20;
 constexpr std::size_t kUnplacedKindsShown = 20;
 
@@ -113,8 +113,9 @@ Result<> ScalingLoop::RemoveDrained(ClusterView& cluster) {
 Result<> ScalingLoop::RemoveDrainedOf(const NodeGroup& group, ClusterView& cluster) {
   std::vector<const Node*> drained;
   for (const Node& node : cluster.nodes) {
-    if (node.group == group.name && node.leaving && !node.kept && IsVacant(node.pods, node.ready) &&
-        IsVacant(ASSAY_TRY(site_.PodsOn(node)), node.ready))
+    if (node.group != group.name || !node.leaving || node.kept || !IsVacant(node.pods, node.ready))
+      continue;
+    if (const auto pods = ASSAY_TRY(site_.PodsOn(node)); pods && IsVacant(*pods, node.ready))
       drained.push_back(&node);
   }
   if (drained.empty()) return {};
@@ -216,7 +217,7 @@ Result<> ScalingLoop::GoOnDraining(const CapacityPlan& plan) {
 Result<> ScalingLoop::EvictFrom(const Node& node, int& allowance) {
   for (const Pod& pod : node.pods) {
     if (!pod.NeedsAPlace() || allowance-- <= 0) continue;
-    const Result<> evicted = site_.Evict(pod);
+    const Result<> evicted = site_.Evict(node, pod);
     if (!evicted) return evicted.error().code == ErrorCode::kUnavailable ? Result<>() : evicted;
   }
   return {};

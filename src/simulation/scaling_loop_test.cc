@@ -230,8 +230,10 @@ class BadImage final : public NodeSite, public NodeProvider {
     return Refuse();
   }
   Result<> SetLeaving(const Node& /*node*/, bool /*leaving*/) override { return Refuse(); }
-  Result<> Evict(const Pod& /*pod*/) override { return Refuse(); }
-  Result<std::vector<Pod>> PodsOn(const Node& node) override { return cluster_.PodsOn(node); }
+  Result<> Evict(const Node& /*node*/, const Pod& /*pod*/) override { return Refuse(); }
+  Result<std::optional<std::vector<Pod>>> PodsOn(const Node& node) override {
+    return cluster_.PodsOn(node);
+  }
   Result<> Forget(const Node& /*node*/) override { return Refuse(); }
 
  private:

@@ -117,13 +117,13 @@ Result<> VirtualCluster::SetLeaving(const Node& node, bool leaving) {
   return {};
 }
 
-Result<> VirtualCluster::Evict(const Pod& pod) {
+Result<> VirtualCluster::Evict(const Node& /*node*/, const Pod& pod) {
   DeletePod(*pod.facts);
   AddPod(pod);
   return {};
 }
 
-Result<std::vector<Pod>> VirtualCluster::PodsOn(const Node& node) {
+Result<std::optional<std::vector<Pod>>> VirtualCluster::PodsOn(const Node& node) {
   return nodes_.at(node.name).node.pods;
 }
 

@@ -45,8 +45,8 @@ class VirtualCluster final : public NodeSite, public NodeProvider {
   Result<ClusterView> Look() override;
   Result<> SetLeaving(const Node& node, bool leaving) override;
   // Its controller makes it again at once.
-  Result<> Evict(const Pod& pod) override;
-  Result<std::vector<Pod>> PodsOn(const Node& node) override;
+  Result<> Evict(const Node& node, const Pod& pod) override;
+  Result<std::optional<std::vector<Pod>>> PodsOn(const Node& node) override;
   Result<> Forget(const Node& node) override;
 
   Result<int> Size(const NodeGroup& group) override { return sizes_[group.name]; }

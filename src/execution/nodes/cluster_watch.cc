@@ -15,6 +15,35 @@ constexpr Duration kStaleAfterFailure = 35s;
 
 std::string UidOf(const json::value& object) { return TextAt(ValueAt(object, "metadata"), "uid"); }
 std::string PathOf(const Node& node) { return "/api/v1/nodes/" + node.name; }
+std::string ErrandsOf(const Node& node) { return node.name + "/"; }
+
+Result<> SendEviction(ApiClient& client, const PodFacts& pod) {
+  const json::object eviction = {{"apiVersion", "policy/v1"},
+                                 {"kind", "Eviction"},
+                                 {"metadata", {{"name", pod.name}, {"namespace", pod.space}}}};
+  // A budget's refusal says Retry-After, and other pods should not wait for that.
+  const auto sent = client.Send({.method = "POST",
+                                 .url = Format("{}/{}/eviction", PodsPath(pod.space), pod.name),
+                                 .headers = {"Content-Type: application/json"},
+                                 .body = JsonText(eviction)},
+                                0);
+  if (sent || sent.error().code == ErrorCode::kNotFound) return {};
+  return std::unexpected(sent.error());
+}
+
+Result<std::vector<Pod>> ListPods(ApiClient& client, const std::string& node) {
+  PodCatalogue reader;
+  std::vector<Pod> pods;
+  Result<> read;
+  ASSAY_TRY(client.List("/api/v1/pods?fieldSelector=spec.nodeName%3D" + node,
+                        [&](const json::value& object) {
+                          auto seen = reader.Read(object);
+                          if (!seen) read = std::unexpected(seen.error());
+                          if (seen && *seen) pods.push_back(std::move((*seen)->pod));
+                        }));
+  ASSAY_TRY(read);
+  return pods;
+}
 
 }  // namespace
 
@@ -50,6 +79,7 @@ void ClusterWatch::SeeNode(const json::value& object, bool gone) {
   if (listeners_.node) listeners_.node(object, gone);
   const std::string uid = UidOf(object);
   const Result<Node> node = ReadNode(object);
+  if (gone && node) DropErrands(*node);
   const std::scoped_lock lock(mutex_);
   if (gone) forgotten_.erase(uid);
   if (gone || !node || forgotten_.contains(uid)) {
@@ -122,6 +152,7 @@ Result<ClusterView> ClusterWatch::Look() {
 }
 
 Result<> ClusterWatch::SetLeaving(const Node& node, bool leaving) {
+  DropErrands(node);
   const json::value note = node.cordoned ? kWasCordoned : "true";
   const json::object notes = {{kLeavingAnnotation, leaving ? note : json::value()}};
   const json::object changes = {
@@ -134,34 +165,23 @@ Result<> ClusterWatch::SetLeaving(const Node& node, bool leaving) {
   return {};
 }
 
-Result<> ClusterWatch::Evict(const Pod& pod) {
-  const PodFacts& facts = *pod.facts;
-  const json::object eviction = {{"apiVersion", "policy/v1"},
-                                 {"kind", "Eviction"},
-                                 {"metadata", {{"name", facts.name}, {"namespace", facts.space}}}};
-  // A budget's refusal says Retry-After, and the loop has better things to do than wait.
-  const auto sent =
-      client_.Send({.method = "POST",
-                    .url = Format("{}/{}/eviction", PodsPath(facts.space), facts.name),
-                    .headers = {"Content-Type: application/json"},
-                    .body = JsonText(eviction)},
-                   0);
-  if (sent || sent.error().code == ErrorCode::kNotFound) return {};
-  return std::unexpected(sent.error());
+Result<> ClusterWatch::Evict(const Node& node, const Pod& pod) {
+  return evictions_
+      .Ask(Format("{}{}/{}", ErrandsOf(node), pod.facts->space, pod.facts->name),
+           [this, facts = pod.facts] { return SendEviction(client_, *facts); })
+      .value_or(Result<>());
 }
 
-Result<std::vector<Pod>> ClusterWatch::PodsOn(const Node& node) {
-  PodCatalogue reader;
-  std::vector<Pod> pods;
-  Result<> read;
-  ASSAY_TRY(client_.List("/api/v1/pods?fieldSelector=spec.nodeName%3D" + node.name,
-                         [&](const json::value& object) {
-                           auto seen = reader.Read(object);
-                           if (!seen) read = std::unexpected(seen.error());
-                           if (seen && *seen) pods.push_back(std::move((*seen)->pod));
-                         }));
-  ASSAY_TRY(read);
-  return pods;
+Result<std::optional<std::vector<Pod>>> ClusterWatch::PodsOn(const Node& node) {
+  auto answer =
+      listings_.Ask(ErrandsOf(node), [this, name = node.name] { return ListPods(client_, name); });
+  if (!answer) return std::nullopt;
+  return ASSAY_TRY(std::move(*answer));
+}
+
+void ClusterWatch::DropErrands(const Node& node) {
+  evictions_.Drop(ErrandsOf(node));
+  listings_.Drop(ErrandsOf(node));
 }
 
 Result<> ClusterWatch::Forget(const Node& node) {

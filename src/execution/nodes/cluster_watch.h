@@ -4,6 +4,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/errands.h"
 #include "capacity/node_provider.h"
 #include "execution/kubernetes/informer.h"
 #include "formats/capacity/cluster_objects.h"
@@ -34,8 +35,8 @@ class ClusterWatch final : public NodeSite {
   // It fails while the view may be stale.
   Result<ClusterView> Look() override;
   Result<> SetLeaving(const Node& node, bool leaving) override;
-  Result<> Evict(const Pod& pod) override;
-  Result<std::vector<Pod>> PodsOn(const Node& node) override;
+  Result<> Evict(const Node& node, const Pod& pod) override;
+  Result<std::optional<std::vector<Pod>>> PodsOn(const Node& node) override;
   Result<> Forget(const Node& node) override;
 
  private:
@@ -48,12 +49,16 @@ class ClusterWatch final : public NodeSite {
   void SeeNode(const boost::json::value& object, bool gone);
   void SeePod(const boost::json::value& object, bool gone);
   void SeeBudget(const boost::json::value& object, bool gone);
+  void DropErrands(const Node& node);
 
   ApiClient& client_;
   const Listeners listeners_;
   const SystemClock clock_;
   PodCatalogue reader_;  // For the pods' informer.
   std::atomic<bool> has_new_work_ = false;
+  // No scale-up should wait for these. Among 50,000 pods, listing one node's can take seconds.
+  Errands<void> evictions_;
+  Errands<std::vector<Pod>> listings_;
 
   mutable std::mutex mutex_;  // Guards the five below, of which four are by uid.
   std::list<Feed> feeds_;
