@@ -45,10 +45,20 @@ Housekeeping::Housekeeping(const Services& services, Leader& leader)
   Every(5s, "quarantines", &Housekeeping::WarnOfQuarantines);
   Every(400ms, "outbox", &Housekeeping::SendMessages);
   Every(5s, "outbox-bounds", &Housekeeping::TidyOutbox);
-  Every(60s, "retention", &Housekeeping::ApplyRetention);
+  // So that the record outgrows a short retention by little.
+  Every(
+      [this] {
+        return std::clamp<Duration>(services_.config.Get()->retention.max_age / 20, 1s, 60s);
+      },
+      "retention", &Housekeeping::ApplyRetention);
 }
 
 void Housekeeping::Every(Duration period, const std::string& name, Chore chore) {
+  Every([period] { return period; }, name, chore);
+}
+
+void Housekeeping::Every(const std::function<Duration()>& period, const std::string& name,
+                         Chore chore) {
   Routine& routine = routines_.emplace_back();
   const auto work = [this, &routine, name, chore] {
     const Result<> done = services_.storage.Use(
@@ -62,8 +72,8 @@ void Housekeeping::Every(Duration period, const std::string& name, Chore chore) 
   };
   services_.loop.Every(250ms, [this, &routine, period, work] {
     const TimePoint now = services_.clock.Now();
-    if (!leader_.leading() || now < routine.due || routine.busy.exchange(true)) return;
-    routine.due = now + period;
+    if (!leader_.leading() || now < routine.began + period() || routine.busy.exchange(true)) return;
+    routine.began = now;
     workers_.Post(work);
   });
 }

@@ -20,11 +20,12 @@ class Housekeeping {
 
   struct Routine {
     std::atomic<bool> busy = false;
-    TimePoint due;
+    TimePoint began;
     std::string last_error;
   };
 
   void Every(Duration period, const std::string& name, Chore chore);
+  void Every(const std::function<Duration()>& period, const std::string& name, Chore chore);
   Result<> StartSchedules(Store& store, const Config& config);
   Result<> WarnOfQuarantines(Store& store, const Config& config);
   Result<> WrapUpRuns(Store& store, const Config& config);

@@ -142,11 +142,12 @@ class Server:
         wait_until(lambda: len(self.logged("configuration reloaded")) > reloads)
 
     def expire(self, run_id, **retention):
-        """A server sweeps when it starts, and a minute later for a run not yet wrapped up."""
+        """A server sweeps when it starts, and within a minute for a run not yet wrapped up."""
         self.reconfigure(retention=retention)
         self.stop()
         self.start()
         wait_until(lambda: self.call("GET", f"/v1/runs/{run_id}").status == 404, 180)
+        self.reconfigure(retention={})
 
     def open(self, method, path, body=None, token=ADMIN, headers=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
