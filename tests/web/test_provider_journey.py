@@ -41,6 +41,14 @@ def sign_in(person, account):
     person.press("Continue")
 
 
+def test_a_link_with_a_token_signs_nobody_in_to_a_shared_server(server, visit):
+    # Chromium itself takes any name under localhost to this machine.
+    reader = visit(f"http://assay.localhost:{server.port}/runs", server.token("viewer"))
+    expect(reader.page.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert "token" not in reader.page.url
+    assert reader.context.cookies() == []
+
+
 def test_a_person_signs_in_and_is_refused_another_tenants_run(site, visit):
     own = site.submit(one_test(name="checkout"), tenant="payments")
     other = site.submit(one_test(name="ranking"), tenant="search")

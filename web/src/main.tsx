@@ -10,7 +10,8 @@ import { restoreTheme } from "./ui/theme";
 function takeToken(): string | undefined {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token) history.replaceState(null, "", location.pathname + location.search);
-  return token ?? undefined;
+  // On a shared server, a stranger's link would sign its reader in as the stranger.
+  return token && /^(localhost|\[::1\]|127(\.\d+){3})$/.test(location.hostname) ? token : undefined;
 }
 
 const token = takeToken();
