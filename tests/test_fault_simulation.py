@@ -41,7 +41,7 @@ PLANTED = {
         "every run ends",
     ),
     "a report does not renew the lease": (
-        "platform/platform.cc",
+        "platform/platform_protocol.cc",
         "  lease->renewed = parts_.clock.Now();\n  return lease;",
         "  return lease;",
         "every failure has a cause",

@@ -62,7 +62,6 @@ bool Ledger::Record(Observation observation, const ShardAttempt& source) {
   if (observation.outcome == Outcome::kSkipped && !test.standing.attempted() && &test == &unit.own)
     repetitions_.erase(observation.unit);
   TestResult result{
-
       .unit = observation.unit,
       .test = observation.test.empty() ? plan_.units[observation.unit].id : observation.test,
       .occurrence = test.occurrence,

@@ -45,6 +45,8 @@ class RunState {
     return attempts_[number - 1].record;
   }
   [[nodiscard]] std::vector<LiveAttempt> LiveAttempts() const;
+  // The live ones that have not been preempted.
+  [[nodiscard]] int StayingAttempts() const;
   // The clock of `timeout` stands still while no shard is running.
   [[nodiscard]] std::optional<TimePoint> deadline() const;
   [[nodiscard]] std::optional<TimePoint> waiting_since() const;
