@@ -12,8 +12,10 @@ import signal
 import statistics
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 from typing import Any, TextIO
@@ -70,23 +72,33 @@ class Traffic:
         connection.close()
 
 
-def describe_day(day: int, took: float, traffic: Traffic) -> None:
-    process = Path(f"/proc/{traffic.server.process.pid}")
-    memory = int(re.findall(r"VmRSS:\s*(\d+)", (process / "status").read_text())[0]) * 1024 / 1e6
-    record = (traffic.server.data / "assay.db").stat().st_size / 1e6
-    line = (
-        f"  {day:3}{took:7.0f}{memory:8.0f}{len(list((process / 'fd').iterdir())):6}{record:8.0f}"
+@dataclass
+class Day:
+    seconds: float
+    memory_megabytes: float
+    descriptors: int
+    record_megabytes: float
+    expired_runs: int
+    latencies: dict[str, list[float]] = field(repr=False)
+
+
+def end_day(seconds: float, traffic: Traffic) -> Day:
+    server = traffic.server
+    process = Path(f"/proc/{server.process.pid}")
+    kibibytes = int(re.findall(r"VmRSS:\s*(\d+)", (process / "status").read_text())[0])
+    latencies, traffic.seconds = traffic.seconds, defaultdict(list)
+    return Day(
+        seconds=seconds,
+        memory_megabytes=kibibytes * 1024 / 1e6,
+        descriptors=len(list((process / "fd").iterdir())),
+        record_megabytes=(server.data / "assay.db").stat().st_size / 1e6,
+        expired_runs=sum(line["runs"] for line in server.logged("expired")),
+        latencies=latencies,
     )
-    for kind in ("submit", "report", "read"):
-        cuts = statistics.quantiles(traffic.seconds[kind], n=100)
-        line += f"{1000 * cuts[49]:8.1f}{1000 * cuts[98]:6.0f}"
-    print(line, flush=True)
-    traffic.seconds.clear()
 
 
-def bench_soak(folder: Path) -> None:
-    print(f"{DAYS} days of {RUNS * TESTS:,} results, each in {DAY_SECONDS} s, and kept for one")
-    print("  day      s  RAM MB   fds   DB MB  submit   p99  report   p99    read   p99  (ms)")
+def soak(folder: Path, runs: int, day_seconds: int) -> Iterator[Day]:
+    """Each day has so many runs, and they are kept for one."""
     shutil.copy(BIN / "assay", folder)
     os.mkfifo(folder / "runners")
     runner = folder / "assay-runner"
@@ -97,15 +109,27 @@ def bench_soak(folder: Path) -> None:
         program=folder / "assay",
         clusters=[{"name": "local", "local": {"cpu": 4 * CLIENTS, "memory": "128Gi"}}],
         sandbox={"enabled": False},
-        retention={"maxAge": f"{DAY_SECONDS}s"},
+        retention={"maxAge": f"{day_seconds}s"},
     )
     # Open for writing too, so that it does not end between two runners.
     runners = os.fdopen(os.open(folder / "runners", os.O_RDWR))
     with closing(server.start()), runners, ThreadPoolExecutor(CLIENTS) as pool:
         traffic = Traffic(server, runners)
-        for day in range(1, DAYS + 1):
+        for _ in range(DAYS):
             began = time.monotonic()
-            times = [began + DAY_SECONDS * number / RUNS for number in range(RUNS)]
-            list(pool.map(traffic.one_run, range(RUNS), times))
-            describe_day(day, time.monotonic() - began, traffic)
-        print(f"  retention took {sum(line['runs'] for line in server.logged('expired')):,} runs")
+            times = [began + day_seconds * number / runs for number in range(runs)]
+            list(pool.map(traffic.one_run, range(runs), times))
+            yield end_day(time.monotonic() - began, traffic)
+
+
+def bench_soak(folder: Path) -> None:
+    print(f"{DAYS} days of {RUNS * TESTS:,} results, each in {DAY_SECONDS} s, and kept for one")
+    print("  day      s  RAM MB   fds   DB MB expired", end="")
+    print("  submit   p99  report   p99    read   p99  (ms)")
+    for number, day in enumerate(soak(folder, RUNS, DAY_SECONDS), 1):
+        line = f"  {number:3}{day.seconds:7.0f}{day.memory_megabytes:8.0f}{day.descriptors:6}"
+        line += f"{day.record_megabytes:8.0f}{day.expired_runs:8}"
+        for kind in ("submit", "report", "read"):
+            cuts = statistics.quantiles(day.latencies[kind], n=100)
+            line += f"{1000 * cuts[49]:8.1f}{1000 * cuts[98]:6.0f}"
+        print(line, flush=True)
