@@ -5,12 +5,14 @@ import base64
 import pytest
 from support.program import wait_until
 from support.receiver import make_certificate
+from support.sandbox import need_sandbox
 from support.server import ADMIN, one_test
 
 SECRET = "correct-horse/battery+staple"
 
 
 def test_tests_cannot_see_the_server_or_another_tenant(new_server, witness, tmp_path):
+    need_sandbox()
     server = new_server(tenants=[{"name": "one"}, {"name": "two"}], env={"CANARY": "canary"})
     server.start()
     server.submit(one_test(f"touch /tmp/theirs theirs; {witness.hold('other')}"), tenant="one")

@@ -7,13 +7,14 @@ import time
 
 import pytest
 from support.program import ROOT, wait_until
+from support.sandbox import sandbox_flags
 from support.server import one_test
 from support.witness import listed_suite
 
 
 def test_with_no_file_it_makes_a_token_and_shows_it_once(project):
     def start():
-        process = project.start("serve", "--listen", "127.0.0.1:0", "--json")
+        process = project.start("serve", "--listen", "127.0.0.1:0", "--json", *sandbox_flags())
         return process, json.loads(process.stdout.readline())
 
     process, first = start()

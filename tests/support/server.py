@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support.program import BIN, clean_environment, json_lines, wait_until
+from support.sandbox import need_sandbox, sandbox_flags
 from support.services import free_ports
 
 ADMIN = "the-first-token-of-these-tests"
@@ -87,6 +88,7 @@ class Server:
             self.program,
             "serve",
             *self.place,
+            *sandbox_flags(),
             "--listen",
             f"{listen}:{self.port}",
         ]
@@ -98,6 +100,7 @@ class Server:
         return self
 
     def start_with_small_disk(self, folder, size):
+        need_sandbox()
         folder.mkdir(parents=True)
         mount = f'mount -t tmpfs -o size={size} none {folder} && exec "$@"'
         return self.start(["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"])
