@@ -72,7 +72,7 @@ Result<> ScalingLoop::Step(const Outlook& outlook) {
   // 1. Look, and finish the removals first, so that sizes and nodes agree.
   ClusterView cluster = ASSAY_TRY(site_.Look());
   ASSAY_TRY(RefuseIfBroken(cluster, starting_since));
-  const Result<> removed = settings_.dry_run ? Result<>() : RemoveDrained(cluster);
+  if (!settings_.dry_run) RemoveDrained(cluster);
   std::vector<GroupState> groups;
   groups.reserve(settings_.groups.size());
   for (const NodeGroup& group : settings_.groups)
@@ -97,17 +97,20 @@ Result<> ScalingLoop::Step(const Outlook& outlook) {
     const GroupState& state = groups[order.group];
     PlaceOrder(std::move(order), *state.group, state.target);
   }
-  if (!settings_.dry_run) ASSAY_TRY(GoOnDraining(plan));
+  if (!settings_.dry_run) {
+    if (Result<> going = GoOnDraining(plan); !going) return draining_ = std::move(going);
+  }
   ASSAY_TRY(StartDraining(plan, cluster));
-  return removed;
+  return plan.unneeded.empty() ? std::exchange(draining_, {}) : draining_;
 }
 
-Result<> ScalingLoop::RemoveDrained(ClusterView& cluster) {
+void ScalingLoop::RemoveDrained(ClusterView& cluster) {
+  const std::size_t nodes = cluster.nodes.size();
   Result<> outcome;
   for (const NodeGroup& group : settings_.groups) {
     if (Result<> removed = RemoveDrainedOf(group, cluster); !removed) outcome = std::move(removed);
   }
-  return outcome;
+  if (!outcome || cluster.nodes.size() < nodes) draining_ = std::move(outcome);
 }
 
 Result<> ScalingLoop::RemoveDrainedOf(const NodeGroup& group, ClusterView& cluster) {

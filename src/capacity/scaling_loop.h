@@ -25,7 +25,7 @@ class ScalingLoop {
 
  private:
   Result<> Step(const Outlook& outlook);
-  Result<> RemoveDrained(ClusterView& cluster);
+  void RemoveDrained(ClusterView& cluster);
   Result<> RemoveDrainedOf(const NodeGroup& group, ClusterView& cluster);
   Result<GroupState> Survey(const NodeGroup& group, const ClusterView& cluster);
   void PlaceOrder(Order order, const NodeGroup& group, int target);
@@ -46,6 +46,8 @@ class ScalingLoop {
   std::map<std::string, TimePoint> unneeded_since_;
   std::map<std::string, TimePoint> leaving_since_;
   TimePoint no_drain_before_;
+  // A failure stands until a node goes or none needs to, since not every iteration tries again.
+  Result<> draining_;
 };
 
 // Only what the view shows: nothing about orders or timers.

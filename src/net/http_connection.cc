@@ -11,6 +11,7 @@
 #include <boost/beast/http/parser.hpp>
 #include <boost/url/parse.hpp>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 namespace assay {

@@ -258,6 +258,60 @@ TEST(ScalingLoop, AnotherGroupIsTriedWhenNodesStayUnreadyOrCannotBeCancelled) {
   }
 }
 
+// Like a real one, it answers only every other call about a node that leaves.
+class SlowAndFailing final : public NodeSite, public NodeProvider {
+ public:
+  explicit SlowAndFailing(VirtualCluster& cluster) : cluster_(cluster) {}
+
+  Result<ClusterView> Look() override { return cluster_.Look(); }
+  Result<int> Size(const NodeGroup& group) override { return cluster_.Size(group); }
+  Result<> Resize(const NodeGroup& group, int size) override {
+    return cluster_.Resize(group, size);
+  }
+  Result<> Remove(const NodeGroup& group, const std::vector<const Node*>& nodes) override {
+    return failing == "remove" ? Invalid("remove") : cluster_.Remove(group, nodes);
+  }
+  Result<> SetLeaving(const Node& node, bool leaving) override {
+    return cluster_.SetLeaving(node, leaving);
+  }
+  Result<> Evict(const Node& node, const Pod& pod) override {
+    if (!answers) return {};
+    return failing == "evict" ? Invalid("evict") : cluster_.Evict(node, pod);
+  }
+  Result<std::optional<std::vector<Pod>>> PodsOn(const Node& node) override {
+    if (!answers) return std::nullopt;
+    return failing == "list" ? Invalid("list") : cluster_.PodsOn(node);
+  }
+  Result<> Forget(const Node& node) override { return cluster_.Forget(node); }
+
+  bool answers = false;
+  std::string failing;
+
+ private:
+  VirtualCluster& cluster_;
+};
+
+TEST(ScalingLoop, AFailureToDrainIsShownWithoutABreakUntilItIsMended) {
+  for (const std::string call : {"evict", "list", "remove"}) {
+    Rig rig({Small("only")});
+    for (int node = 0; node < 2; ++node)
+      rig.cluster.AddNode(rig.settings.capacity.groups[0], {OneCpu()});
+    SlowAndFailing site(rig.cluster);
+    site.failing = call;
+    ScalingLoop loop(rig.settings.capacity, {}, site, site);
+    std::vector<std::string> errors;
+    for (TimePoint now; now < TimePoint(minutes(60)); now += 10s) {
+      if (now == TimePoint(minutes(40))) site.failing.clear();
+      site.answers = !site.answers;
+      rig.cluster.Advance(now);
+      errors.push_back(loop.Iterate({}, now).status.error);
+    }
+    errors.erase(std::ranges::unique(errors).begin(), errors.end());
+    EXPECT_EQ(errors, std::vector<std::string>({"", call, ""}));
+    EXPECT_EQ(rig.cluster.size(), 1) << call;
+  }
+}
+
 TEST(ScalingLoop, ANodeThatIsNeededForAMomentStartsItsWaitAgain) {
   Rig rig({Small("only")});
   rig.cluster.AddNode(rig.settings.capacity.groups[0]);
