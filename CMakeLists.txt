@@ -26,6 +26,10 @@ if(ASSAY_SANITIZE)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object>)
   add_link_options(-fsanitize=${ASSAY_SANITIZE})
 endif()
+if(ASSAY_SANITIZE STREQUAL thread)
+  # Asio has fences, which ThreadSanitizer does not follow. A race's report needs its line numbers.
+  add_compile_options(-g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+endif()
 
 # The runner is static, and links several of these.
 set(ZLIB_USE_STATIC_LIBS ON)
