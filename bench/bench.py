@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from certify import bench_certify
+from checkout import bench_newcomer, bench_rebuild
 from ingest import bench_ingest
 from kubernetes import bench_kubernetes
 from pages import bench_pages
@@ -123,6 +124,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "capacity": bench_capacity,
     "soak": bench_soak,
     "faults": bench_faults,
+    "rebuild": bench_rebuild,
+    "newcomer": bench_newcomer,
 }
 
 

@@ -8,6 +8,17 @@ from pathlib import Path
 
 from support.program import BIN, CACHE, ROOT, lacking
 
+# A root reaches the registries as this machine does.
+OWN_AUTHORITIES = Path("/usr/local/share/ca-certificates")
+NETWORK_SETTING = re.compile("(?i)_proxy$|^NODE_EXTRA_CA_CERTS$|^PIP_CERT$")
+MOUNT_AND_ENTER = """
+mount --bind "$0" "$0"
+mount -t proc proc "$0/proc"
+mount -t tmpfs shm "$0/dev/shm"
+mount -t devpts -o newinstance,ptmxmode=666 pts "$0/dev/pts"
+exec chroot "$0" "$@"
+"""
+
 
 def make_packages(folder):
     if not shutil.which("umoci"):
@@ -40,13 +51,14 @@ class DebianRoot:
             (original / "installed.txt").touch()
         self.folder = Path(folder)
         subprocess.run(["cp", "--archive", original, folder], check=True)
+        if OWN_AUTHORITIES.exists():
+            shutil.copytree(OWN_AUTHORITIES, self.folder / OWN_AUTHORITIES.relative_to("/"))
 
     def run(self, script):
         """Its processes and mounts end with it."""
-        mounts = 'mount --bind "$0" "$0" && mount -t proc proc "$0/proc" && exec chroot "$0" "$@"'
-        enter = ["unshare", "--pid", "--fork", "--mount", "sh", "-c", mounts, self.folder]
+        enter = ["unshare", "--pid", "--fork", "--mount", "sh", "-ec", MOUNT_AND_ENTER, self.folder]
         env = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/root", "DEBIAN_FRONTEND": "noninteractive"}
-        env |= {key: value for key, value in os.environ.items() if re.search("(?i)_proxy$", key)}
+        env |= {key: value for key, value in os.environ.items() if NETWORK_SETTING.search(key)}
         done = subprocess.run(
             [*enter, "bash", "-euc", script], env=env, capture_output=True, text=True
         )
