@@ -52,7 +52,8 @@ def witness():
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres() as server:
+    # No test cuts the power, and on a busy disk the sync of a restart can outlast a lease.
+    with Postgres("--fsync=off") as server:
         yield server
 
 

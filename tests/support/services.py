@@ -76,7 +76,8 @@ class Service:
 
 
 class Postgres(Service):
-    def __init__(self):
+    def __init__(self, *settings):
+        self.settings = settings
         servers = list(Path("/usr/lib/postgresql").glob("*/bin/postgres"))
         if not servers:
             lacking("PostgreSQL")
@@ -104,7 +105,7 @@ class Postgres(Service):
             )
         address = ["-h", "127.0.0.1", "-p", str(self.port)]
         self._launch(
-            [self.bin / "postgres", "-D", "data", "-k", "", *address],
+            [self.bin / "postgres", "-D", "data", "-k", "", *address, *self.settings],
             lambda: subprocess.run([self.bin / "pg_isready", "-q", *address]).returncode == 0,
             **self.account,
         )
