@@ -1,7 +1,6 @@
 """What a contributor waits for: the README's commands on a new machine, and a rebuild."""
 
 import os
-import shutil
 import statistics
 import subprocess
 import time
@@ -9,17 +8,15 @@ from pathlib import Path
 
 from racing import seconds_for
 from support.packages import DebianRoot
-from support.program import CACHE, ROOT
+from support.program import ROOT
 
 
 def bench_newcomer(folder: Path) -> None:
     print("Each of the README's commands alone, in a minimal Debian with a clone of HEAD")
-    print("  Only the compiler's cache is lent to it.")
     for command in ("demo", "test"):
         root = DebianRoot(folder / command)
         clone = ["git", "clone", "--quiet", ROOT.as_uri(), root.folder / "assay"]
         subprocess.run(clone, check=True)
-        shutil.copytree(CACHE / "ccache", root.folder / "root/.cache/assay/ccache")
         began = time.monotonic()
         printed = root.run(f"cd /assay && ./dev {command}")
         print(f"  ./dev {command}: {time.monotonic() - began:.0f} s. {printed.splitlines()[-1]}")
