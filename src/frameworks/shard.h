@@ -58,6 +58,8 @@ class Shard {
   [[nodiscard]] virtual const Environment& environment() const = 0;
   // A path in the scratch folder that has never been used.
   virtual Path NewFile(std::string_view name) = 0;
+  // Where shards may leave files for each other, if they share a machine. It may not exist yet.
+  [[nodiscard]] virtual std::optional<Path> shared_folder() const = 0;
 
   // Runs one process to its end, calling the handlers as it writes.
   virtual Termination Run(const Launch& launch) = 0;

@@ -34,6 +34,8 @@ inline constexpr const char* kRunnerDataVariable = "ASSAY_RUNNER_DATA";
 inline constexpr const char* kRunnerUrlVariable = "ASSAY_RUNNER_URL";
 inline constexpr const char* kRunnerTokenVariable = "ASSAY_RUNNER_TOKEN";
 inline constexpr const char* kRunnerScratchVariable = "ASSAY_RUNNER_SCRATCH";
+// A folder, not yet made, for all the runners of one command. A server's runners have none.
+inline constexpr const char* kRunnerSharedVariable = "ASSAY_RUNNER_SHARED";
 
 // The pod chooses its lease's token, so that it can ask again if the answer is lost.
 struct JoinRequest {

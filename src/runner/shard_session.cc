@@ -85,6 +85,11 @@ bool ShardSession::RunSetup() {
   return false;
 }
 
+std::optional<Path> ShardSession::shared_folder() const {
+  const Path folder = EnvironmentVariable(kRunnerSharedVariable);
+  return folder.empty() ? std::nullopt : std::optional(folder);
+}
+
 Termination ShardSession::Run(const Launch& launch) {
   facts_ = {.listed = facts_.listed};
   log_.AddLine("$ " + ShellJoin(launch.argv));
@@ -251,7 +256,7 @@ void ShardSession::Observe(Position position, Observation observation) {
     // The framework may stop at it every time.
     if (fail_fast_)
       uplink_.Add([&](Report& report) { report.crashed.push_back(plan_index_[position]); });
-    facts_.failing_fast |= fail_fast_ && dispatch_ != Dispatch::kPull;
+    facts_.failing_fast |= fail_fast_;
     return;
   }
   if (const auto fault = failed ? TakeOutsideFault() : std::nullopt) {

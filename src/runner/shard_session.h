@@ -31,6 +31,7 @@ class ShardSession final : public Shard {
   [[nodiscard]] const Claim& claim() const override { return claim_; }
   [[nodiscard]] const Environment& environment() const override { return site_.environment(); }
   Path NewFile(std::string_view name) override { return site_.NewFile(name); }
+  [[nodiscard]] std::optional<Path> shared_folder() const override;
   Termination Run(const Launch& launch) override;
   bool Conclude(const ExitConventions& conventions) override;
   void List(const Listing& listing) override;

@@ -12,7 +12,7 @@ namespace {
 // clang-format off
 constexpr std::array kNotInherited = {
     kRunnerUrlVariable, kRunnerTokenVariable, kRunnerScratchVariable, kRunnerCaFileVariable, kRunnerDataVariable,
-    kMemoryEventsVariable, "ASSAY_TOKEN", "ASSAY_ADMIN_TOKEN", "ASSAY_TEST_LIST", "XML_OUTPUT_FILE",
+    kRunnerSharedVariable, kMemoryEventsVariable, "ASSAY_TOKEN", "ASSAY_ADMIN_TOKEN", "ASSAY_TEST_LIST", "XML_OUTPUT_FILE",
     "TEST_TOTAL_SHARDS", "TEST_SHARD_INDEX", "TEST_SHARD_STATUS_FILE",
     "GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_SHARD_STATUS_FILE"};
 // clang-format on

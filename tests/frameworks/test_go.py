@@ -276,3 +276,27 @@ def test_the_end_of_a_loop_or_a_comment_is_no_later_step(project):
         "for d in a; do (cd $d && go test -vet=off -run 'Good|x;y' 2>&1) || exit 1; done # a; b"
     )
     run(project, command).expect("passed", passed=1)
+
+
+@slow
+def test_shards_and_retries_share_one_link_and_leave_nothing(project, tmp_path_factory):
+    temporary = tmp_path_factory.mktemp("temporary")
+    project.env["TMPDIR"] = str(temporary)
+    package(project, "a", ONCE + 'func TestA(t *testing.T) { if once("a") { t.Fail() } }', "os")
+    package(project, "b", "func TestB(t *testing.T) {}")
+    # With -v the linker prints its HEADER line.
+    done = run(project, "go test -vet=off -ldflags=-v ./...", shards=2)
+    done.expect("passed", passed=2, flaky=1)
+    logs = project.assay("runs", "logs").stdout
+    assert (logs.count("-ldflags=-v"), logs.count("HEADER = ")) == (3, 2)
+    assert list(temporary.iterdir()) == []
+
+
+@slow
+def test_shards_that_build_differently_share_no_program(project):
+    same = 'if built != os.Getenv("ASSAY_SHARD_INDEX") { t.Fatal(built) }'
+    for name in "ab":
+        package(project, name, f"var built string\nfunc TestIt(t *testing.T) {{ {same} }}", "os")
+    flags = " ".join(f"-X example.com/shop/{name}.built=$ASSAY_SHARD_INDEX" for name in "ab")
+    done = run(project, f'go test -vet=off -ldflags="{flags}" ./...', shards=2, retries=0)
+    done.expect("passed", passed=2)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.frameworks.javascript import (
+    JEST_WITH_SWC,
     Jest,
     copy_example,
     copy_public_suite,
@@ -129,15 +130,42 @@ def test_a_large_suite_loads_each_file_once(jest, project):
     assert run.attempts("flaky.test.js > flake")[-1] == (2, "passed", None, "test")
 
 
+def note_each_start_and_end(project, **settings):
+    for hook in ("globalSetup", "globalTeardown"):
+        note = f"require('fs').appendFileSync('hooks', '{hook}\\n')"
+        project.write(f"{hook}.js", f"module.exports = () => {note};")
+        settings[hook] = f"./{hook}.js"
+    project.write("package.json", json.dumps({"jest": {"transform": {}} | settings}))
+
+
+@slow
+@pytest.mark.parametrize("installed", ["current", "older"])
+@pytest.mark.parametrize(("options", "processes"), [("-w 2", 1), ("-i", 2), ("-w 2 --bail", 2)])
+def test_a_large_suite_starts_few_processes_and_tears_each_down(
+    project, installed, options, processes
+):
+    jest = Jest(project, installed)
+    note_each_start_and_end(project)
+    files = {f"f{n}": "test('t', () => {});" for n in range(101)}
+    jest.run_files(files, options, shards=2).expect("passed", passed=101)
+    hooks = project.lines("hooks")
+    assert hooks.count("globalSetup") == hooks.count("globalTeardown") == 2 * processes
+
+
+@slow
+@pytest.mark.parametrize(("limit", "processes"), [("2GB", 2), ("1MB", 6)])
+def test_a_process_takes_files_until_its_memory_limit(jest, project, limit, processes):
+    note_each_start_and_end(project, workerIdleMemoryLimit=limit)
+    text = "test('t', () => require('fs').appendFileSync('pids', `${process.pid}\\n`));"
+    jest.run_files({f"f{n}": text for n in range(6)}, shards=2).expect("passed", passed=6)
+    assert len(set(project.lines("pids"))) == processes
+
+
 @slow
 @pytest.mark.plain_build
 def test_comment_parsers_own_suite(project):
     copy_public_suite(project, "comment-parser", "src", "lib", "tests")
-    settings = {
-        "transform": {r"\.[jt]s$": "@swc/jest"},
-        "moduleNameMapper": {r"^(\.{1,2}/.*)\.js$": "$1"},
-    }
-    project.write("package.json", json.dumps({"jest": settings}))
+    project.write("package.json", json.dumps({"jest": JEST_WITH_SWC}))
     expect_the_bare_counts(project, "npx jest tests/unit", "--json", at_least=100)
 
 

@@ -10,9 +10,22 @@
 #include "model/protocol.h"
 
 namespace assay {
+namespace {
+
+Path NewTemporaryPath() {
+  std::error_code error;
+  Path temporary = std::filesystem::temp_directory_path(error);
+  if (error) temporary = "/tmp";
+  return std::filesystem::absolute(temporary, error) / ("assay-" + RandomHex(6));
+}
+
+}  // namespace
 
 LocalExecutor::LocalExecutor(Path runner, std::string platform_url, Path data)
-    : runner_(std::move(runner)), platform_url_(std::move(platform_url)), data_(std::move(data)) {
+    : runner_(std::move(runner)),
+      platform_url_(std::move(platform_url)),
+      data_(std::move(data)),
+      shared_(NewTemporaryPath()) {
   AdoptOrphans();
 }
 
@@ -20,14 +33,11 @@ LocalExecutor::~LocalExecutor() {
   KillDescendants();
   ReapChildren();
   for (const auto& [pid, runner] : runners_) RemoveTree(runner.scratch);
+  RemoveTree(shared_);
 }
 
 Result<std::string> LocalExecutor::Start(const Run& run, const LeaseGrant& lease) {
-  std::error_code error;
-  Path temporary = std::filesystem::temp_directory_path(error);
-  if (error) temporary = "/tmp";
-  const Path scratch = std::filesystem::absolute(temporary, error) / ("assay-" + RandomHex(6));
-
+  const Path scratch = NewTemporaryPath();
   ProcessSpec spec{.argv = {runner_},
                    .environment = CurrentEnvironment(),
                    .folder = run.folder,
@@ -37,6 +47,7 @@ Result<std::string> LocalExecutor::Start(const Run& run, const LeaseGrant& lease
   spec.environment[kRunnerDataVariable] = TestDataFolder(data_, run.tenant);
   spec.environment[kRunnerTokenVariable] = lease.token;
   spec.environment[kRunnerScratchVariable] = scratch;
+  spec.environment[kRunnerSharedVariable] = shared_;
   const pid_t pid = ASSAY_TRY(Spawn(spec));
   runners_[pid] = {.lease = lease.id, .scratch = scratch};
   return HostName();

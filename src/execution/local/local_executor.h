@@ -36,6 +36,7 @@ class LocalExecutor final : public Executor {
   Path runner_;
   std::string platform_url_;
   Path data_;
+  Path shared_;
   std::map<pid_t, Runner> runners_;
 };
 

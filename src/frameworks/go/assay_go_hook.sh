@@ -7,6 +7,8 @@ ln "$1" "$entry/" 2>/dev/null || cp "$1" "$entry/" || exit
 cat "/proc/$PPID/cmdline" >"$entry/command" || exit
 package=$PWD
 cd -P "/proc/$PPID/cwd" || exit
-# It fails for files outside any module.
-name=$("/proc/$PPID/exe" list -e -find -f '{{.ImportPath}}' "$package" 2>/dev/null)
+# The program's generated source has the name, unless the command named files.
+name=$(sed -n 's/^.testdeps\.ImportPath = "\(.*\)"$/\1/p' "${1%/*}/_testmain.go" 2>/dev/null)
+# This is far slower, and fails for files outside any module.
+: "${name:=$("/proc/$PPID/exe" list -e -find -f '{{.ImportPath}}' "$package" 2>/dev/null)}"
 printf '%s\0' "$PWD" "${name:-command-line-arguments}" >"$entry/origin"

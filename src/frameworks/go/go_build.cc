@@ -1,6 +1,7 @@
 #include "frameworks/go/go_build.h"
 
 #include <re2/re2.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -14,22 +15,32 @@ namespace {
 constexpr std::string_view kGoHookSource =
 #include "frameworks/go/assay_go_hook.sh.inc"
     ;
+constexpr std::string_view kGoLinkSource =
+#include "frameworks/go/assay_go_link.sh.inc"
+    ;
 
-// In GOFLAGS it reaches `go test` through any wrapper. A plain path also comes through make.
-std::string GoHookFlag(const LaunchHook& hook) {
+// In GOFLAGS they reach `go test` through any wrapper. A plain path also comes through make.
+std::string GoHookFlags(const Shard& shard, const LaunchHook& hook) {
   const std::string& path = hook.path().native();
-  return ShellQuote(path) == path ? Format("-exec={} ", path)
-                                  : Format("'-exec={}' ", LaunchHook::kCommand);
+  if (ShellQuote(path) != path) return Format("'-exec={}' ", LaunchHook::kCommand);
+  const std::optional<Path> shared = shard.shared_folder();
+  const Path link = hook.path().parent_path() / "link";
+  const bool shares_links =
+      shared &&
+      WriteFile(link, Format("#!/bin/sh\nprograms={}\n{}", ShellQuote((*shared / "go").native()),
+                             kGoLinkSource)) &&
+      chmod(link.c_str(), 0700) == 0;
+  return Format("-exec={} {}", path, shares_links ? Format("-toolexec={} ", link.native()) : "");
 }
 
 // `GOFLAGS=-race go test` would otherwise drop the hook.
-Command KeepingGoHook(Command command, const LaunchHook& hook) {
+Command KeepingGoHook(Command command, const std::string& hook_flags) {
   const std::string assignment = "GOFLAGS=";
-  std::string rewrite = assignment + ShellQuote(GoHookFlag(hook));
+  std::string rewrite = assignment + ShellQuote(hook_flags);
   RE2::GlobalReplace(&rewrite, R"(\\)", R"(\\\\)");
   RE2::GlobalReplace(&command.shell, "\\b" + assignment, rewrite);
   for (std::string& word : command.words) {
-    if (word.starts_with(assignment)) word.insert(assignment.size(), GoHookFlag(hook));
+    if (word.starts_with(assignment)) word.insert(assignment.size(), hook_flags);
   }
   return command;
 }
@@ -46,9 +57,9 @@ std::string UsersGoFlags(Shard& shard) {
   return flags;
 }
 
-void RemoveGoHook(Environment& environment, const LaunchHook& hook) {
+void RemoveGoHook(Environment& environment, const std::string& hook_flags) {
   std::string& flags = environment["GOFLAGS"];
-  RE2::GlobalReplace(&flags, RE2::QuoteMeta(GoHookFlag(hook)), "");
+  RE2::GlobalReplace(&flags, RE2::QuoteMeta(hook_flags), "");
   if (flags.empty()) environment.erase("GOFLAGS");
 }
 
@@ -59,8 +70,8 @@ bool MayHideExitCode(const Command& command) {
   return RE2::PartialMatch(line, R"((?:go(?: -C \S+)? +test|gotestsum)[^;|\n]*[;|\n])");
 }
 
-Result<std::vector<GoPackage>> ReadGoPackages(const LaunchHook& hook, const Command& command,
-                                              const GoBuildOutput& output) {
+Result<std::vector<GoPackage>> ReadGoPackages(const LaunchHook& hook, const std::string& hook_flags,
+                                              const Command& command, const GoBuildOutput& output) {
   std::vector<RecordedLaunch> launches = ASSAY_TRY(hook.Launches());
   if (output.judged() > launches.size()) {
     return Invalid(
@@ -74,7 +85,7 @@ Result<std::vector<GoPackage>> ReadGoPackages(const LaunchHook& hook, const Comm
   }
   std::vector<GoPackage> packages;
   for (RecordedLaunch& launch : launches) {
-    RemoveGoHook(launch.environment, hook);
+    RemoveGoHook(launch.environment, hook_flags);
     packages.push_back(ASSAY_TRY(ReadGoPackage(std::move(launch))));
   }
   std::ranges::stable_sort(packages, {}, &GoPackage::name);
@@ -96,10 +107,11 @@ std::optional<std::vector<GoPackage>> BuildGoPackages(Shard& shard) {
     shard.GiveUp(Cause::kPlatform, hook.error().message);
     return std::nullopt;
   }
+  const std::string hook_flags = GoHookFlags(shard, *hook);
   GoBuildOutput output;
   const Termination end =
-      shard.Run({.argv = KeepingGoHook(command, *hook).Argv(),
-                 .variables = {{"GOFLAGS", GoHookFlag(*hook) + UsersGoFlags(shard)},
+      shard.Run({.argv = KeepingGoHook(command, hook_flags).Argv(),
+                 .variables = {{"GOFLAGS", hook_flags + UsersGoFlags(shard)},
                                {LaunchHook::kVariable, hook->path()}},
                  .on_output = [&](std::string_view line) { output.Hear(line); }});
   if (!end.cut_short && !end.environment_failed) {
@@ -107,7 +119,7 @@ std::optional<std::vector<GoPackage>> BuildGoPackages(Shard& shard) {
   }
   if (!shard.Conclude({.failure_code = 1})) return std::nullopt;
 
-  auto packages = ReadGoPackages(*hook, command, output);
+  auto packages = ReadGoPackages(*hook, hook_flags, command, output);
   if (packages) return std::move(*packages);
   const bool users_fault = packages.error().code == ErrorCode::kInvalid;
   shard.GiveUp(users_fault ? Cause::kEnvironment : Cause::kPlatform, packages.error().message);

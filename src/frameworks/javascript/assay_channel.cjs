@@ -2,10 +2,10 @@
 // keeps to what version 18 has. Functions are taken early, since tests mock them.
 "use strict";
 
-const { openSync, readFileSync, writeSync } = require("node:fs");
+const { openSync, readFileSync, readSync, writeSync } = require("node:fs");
 const { join, relative } = require("node:path");
 
-const { stringify } = JSON;
+const { parse, stringify } = JSON;
 
 /**
  * @typedef {object} Source A test file in one of the tool's projects.
@@ -17,6 +17,7 @@ const { stringify } = JSON;
  * @property {boolean} listing
  * @property {number | null} mostFilesToLoad Above this, the listing holds files and not cases.
  * @property {boolean} failFast
+ * @property {boolean} pulls Whether to ask for more work.
  * @property {number} shard
  * @property {string} folder The suite's.
  * @property {string} scratch For this process and its workers alone.
@@ -24,9 +25,17 @@ const { stringify } = JSON;
  */
 
 /** @type {Job} */
-const job = JSON.parse(readFileSync(join(__dirname, "job.json"), "utf8"));
+const job = parse(readFileSync(join(__dirname, "job.json"), "utf8"));
 const events = openSync(join(job.scratch, "events"), "w");
-const sources = new Map(job.sources.map((source) => [source.key, source]));
+const bell = openSync(join(job.scratch, "bell"), "r");
+/** @type {Map<string, Source>} */
+const sources = new Map();
+
+function indexSources() {
+  sources.clear();
+  for (const source of job.sources) sources.set(source.key, source);
+}
+indexSources();
 
 /** Half of a surrogate pair has no spelling in UTF-8. @param {string} text */
 const wellFormed = (text) => text.replace(/\p{Surrogate}/gu, "\ufffd");
@@ -38,6 +47,15 @@ function send(event, fields) {
   );
   const bytes = Buffer.from(`${line}\n`);
   for (let sent = 0; sent < bytes.length; ) sent += writeSync(events, bytes, sent);
+}
+
+/** Waits for the next batch, which becomes the job. False when there is none. */
+function askForWork() {
+  send("ask");
+  readSync(bell, Buffer.alloc(1), 0, 1, null);
+  Object.assign(job, parse(readFileSync(join(job.scratch, "reply"), "utf8")));
+  indexSources();
+  return job.sources.length > 0;
 }
 
 /** @param {string} path */
@@ -71,6 +89,7 @@ function chosen(found, keyOf) {
 }
 
 module.exports = {
+  askForWork,
   chosen,
   declare,
   escaped,

@@ -1,7 +1,6 @@
 #include "frameworks/javascript/javascript_adapter.h"
 
 #include <re2/re2.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <boost/json/parse.hpp>
@@ -84,6 +83,7 @@ bool JavascriptAdapter::List() {
   if (!arguments) shard_.GiveUp(Cause::kEnvironment, arguments.error().message);
   const auto end = arguments ? Start(*arguments, {}) : std::nullopt;
   if (!end) return false;
+  if (listed_) return ConcludeBatch(*end);
   if (!ended_ && end->Clean()) {
     shard_.GiveUp(Cause::kEnvironment,
                   Format("the command ended before {} listed any tests; if it is a wrapper, it "
@@ -101,14 +101,18 @@ bool JavascriptAdapter::List() {
                          tool_, NameSome(unloaded)));
     return false;
   }
+  OfferListing();
+  return true;
+}
+
+void JavascriptAdapter::OfferListing() {
   if (catalogue_.settings().coverage)
-    shard_.Note("coverage and its thresholds apply to each batch; check them in a later step");
+    shard_.Note("coverage and its thresholds apply to each process; check them in a later step");
   listed_ = true;
   shard_.List({.framework = tool_,
-               .dispatch = Dispatch::kBatch,
+               .dispatch = Pulls() ? Dispatch::kPull : Dispatch::kBatch,
                .stop_after_failures = catalogue_.settings().stop_after,
                .units = catalogue_.Close()});
-  return true;
 }
 
 void JavascriptAdapter::RunBatch(const std::vector<Task>& tasks) {
@@ -116,25 +120,28 @@ void JavascriptAdapter::RunBatch(const std::vector<Task>& tasks) {
   if (!arguments) shard_.GiveUp(Cause::kEnvironment, arguments.error().message);
   const auto end = arguments ? Start(*arguments, tasks) : std::nullopt;
   if (!end) return;
-  // An earlier failure would explain this exit code, and its retry would then clear both.
-  const bool looks_ordinary = end->status.Is(0) || end->status.Is(kToolFailed);
-  if (!ended_ && running_.empty() && looks_ordinary && !end->cut_short &&
-      !end->environment_failed) {
-    shard_.AddError({.message = Format("the command {} outside any test, before {} had finished",
-                                       end->status.Describe(), tool_)});
-  }
-  shard_.Conclude({.failure_code = kToolFailed,
-                   .if_unreported = Format("{} did not run it, though it had listed it; tests must "
-                                           "be the same in every process",
-                                           tool_)});
+  ConcludeBatch(*end);
   AfterBatch();
+}
+
+bool JavascriptAdapter::ConcludeBatch(const Termination& end) {
+  // An earlier failure would explain this exit code, and its retry would then clear both.
+  const bool looks_ordinary = end.status.Is(0) || end.status.Is(kToolFailed);
+  if (!ended_ && running_.empty() && looks_ordinary && !end.cut_short && !end.environment_failed) {
+    shard_.AddError({.message = Format("the command {} outside any test, before {} had finished",
+                                       end.status.Describe(), tool_)});
+  }
+  return shard_.Conclude(
+      {.failure_code = kToolFailed,
+       .if_unreported = Format("{} did not run it, though it had listed it; tests must "
+                               "be the same in every process",
+                               tool_)});
 }
 
 std::optional<Termination> JavascriptAdapter::Start(const std::vector<std::string>& arguments,
                                                     const std::vector<Task>& tasks) {
-  const Result<Path> channel = WriteJob(tasks);
-  if (!channel) {
-    shard_.GiveUp(Cause::kPlatform, channel.error().message);
+  if (const Result<> written = WriteJob(tasks); !written) {
+    shard_.GiveUp(Cause::kPlatform, written.error().message);
     return std::nullopt;
   }
   begun_ = ended_ = false;
@@ -142,29 +149,31 @@ std::optional<Termination> JavascriptAdapter::Start(const std::vector<std::strin
   return shard_.Run(
       {.argv = PassingOptionsOn(shard_.claim().suite.command).Argv(Separated(arguments)),
        .on_data = [this](std::string_view line) { Hear(line); },
-       .channel = *channel});
+       .channel = line_.events()});
 }
 
-Result<Path> JavascriptAdapter::WriteJob(const std::vector<Task>& tasks) {
+Result<> JavascriptAdapter::WriteJob(const std::vector<Task>& tasks) {
   for (const EmbeddedScript& script : scripts_) {
     ASSAY_TRY(MakeFolder((folder_ / script.path).parent_path()));
     ASSAY_TRY(WriteFile(folder_ / script.path, script.text));
   }
   const Path scratch = shard_.NewFile("job");
-  ASSAY_TRY(MakeFolder(scratch));
-  Path channel = scratch / "events";
-  if (mkfifo(channel.c_str(), 0600) != 0) return SystemError("create a named pipe");
+  line_ = ASSAY_TRY(ScriptLine::Open(scratch));
   std::error_code ignored;
-  boost::json::object job = {{"listing", !listed_},
-                             {"mostFilesToLoad", kMostFilesToLoad},
-                             {"failFast", listed_ && shard_.fail_fast()},
-                             {"shard", shard_.claim().shard},
-                             {"folder", std::filesystem::current_path(ignored).native()},
-                             {"scratch", scratch.native()},
-                             {"sources", catalogue_.Describe(tasks)}};
+  boost::json::object job = DescribeWork(tasks);
+  job.insert({{"mostFilesToLoad", kMostFilesToLoad},
+              {"pulls", Pulls()},
+              {"shard", shard_.claim().shard},
+              {"folder", std::filesystem::current_path(ignored).native()},
+              {"scratch", scratch.native()}});
   if (shard_.claim().suite.split_by == SplitBy::kTest) job["mostFilesToLoad"] = nullptr;
-  ASSAY_TRY(WriteFile(folder_ / "javascript" / "job.json", boost::json::serialize(job)));
-  return channel;
+  return WriteFile(folder_ / "javascript" / "job.json", boost::json::serialize(job));
+}
+
+boost::json::object JavascriptAdapter::DescribeWork(const std::vector<Task>& tasks) const {
+  return {{"listing", !listed_},
+          {"failFast", listed_ && shard_.fail_fast()},
+          {"sources", catalogue_.Describe(tasks)}};
 }
 
 std::vector<std::string> JavascriptAdapter::Separated(const std::vector<std::string>& words) const {
@@ -187,6 +196,8 @@ void JavascriptAdapter::Hear(std::string_view line) try {
     shard_.Note(EventText(event, "text"));
   } else if (kind == "refuse") {
     shard_.GiveUp(Cause::kEnvironment, EventText(event, "text"));
+  } else if (kind == "ask") {
+    Answer();
   } else if (!listed_) {
     catalogue_.Hear(kind, event);
   } else if (kind != "settings") {
@@ -194,6 +205,12 @@ void JavascriptAdapter::Hear(std::string_view line) try {
   }
 } catch (const std::exception& error) {
   shard_.GiveUp(Cause::kPlatform, Format("cannot read what {} sent: {}", tool_, error.what()));
+}
+
+void JavascriptAdapter::Answer() {
+  if (!listed_) OfferListing();
+  const Result<> sent = line_.Reply(boost::json::serialize(DescribeWork(shard_.NextWork())));
+  if (!sent) shard_.GiveUp(Cause::kPlatform, sent.error().message);
 }
 
 void JavascriptAdapter::OnProgress(std::string_view kind, const boost::json::object& event) {

@@ -9,6 +9,7 @@
 #include "frameworks/adapter.h"
 #include "frameworks/javascript/source_catalogue.h"
 #include "frameworks/javascript/tool_call.h"
+#include "frameworks/script_line.h"
 
 namespace assay {
 
@@ -19,7 +20,8 @@ struct EmbeddedScript {
 };
 
 // What Jest, Vitest and Playwright share. One process lists, and then one runs each batch. Added
-// arguments bring in a script, which reads its job from a file and writes events to a named pipe.
+// arguments bring in a script, which reads its job from a file and sends events. A script that
+// pulls asks for the next batch itself, which saves a process.
 class JavascriptAdapter : public Adapter {
  public:
   void Drive() final;
@@ -34,6 +36,7 @@ class JavascriptAdapter : public Adapter {
   // Called once, before any work is taken. False when the shard must end.
   virtual bool AwaitTurn() { return true; }
   virtual void AfterBatch() {}
+  [[nodiscard]] virtual bool Pulls() const { return false; }
 
   [[nodiscard]] Shard& shard() const { return shard_; }
   [[nodiscard]] const ToolCall& call() const { return call_; }
@@ -46,13 +49,17 @@ class JavascriptAdapter : public Adapter {
 
   void RefuseSecondStart();
   bool List();
+  void OfferListing();
   void RunBatch(const std::vector<Task>& tasks);
+  bool ConcludeBatch(const Termination& end);
   // Empty if the tool could not be given its job.
   std::optional<Termination> Start(const std::vector<std::string>& arguments,
                                    const std::vector<Task>& tasks);
-  Result<Path> WriteJob(const std::vector<Task>& tasks);
+  Result<> WriteJob(const std::vector<Task>& tasks);
+  [[nodiscard]] boost::json::object DescribeWork(const std::vector<Task>& tasks) const;
   [[nodiscard]] std::vector<std::string> Separated(const std::vector<std::string>& words) const;
   void Hear(std::string_view line);
+  void Answer();
   void OnProgress(std::string_view kind, const boost::json::object& event);
   void OnResult(const Address& address, const boost::json::object& event);
 
@@ -65,6 +72,7 @@ class JavascriptAdapter : public Adapter {
   bool listed_ = false;
   std::set<std::string> errors_;
   // Of the latest process.
+  ScriptLine line_;
   bool begun_ = false;
   bool ended_ = false;
   std::set<Address> running_;

@@ -1,36 +1,61 @@
-// Runs the user's runner in this process, one file at a time, and reports broken files.
+// Runs the user's runner in this process, on the files that Assay hands out, and reports broken ones.
 "use strict";
 
-const { inSuite, job, listsWholeFiles, send } = require("../javascript/assay_channel.cjs");
+const { getHeapStatistics } = require("node:v8");
+const channel = require("../javascript/assay_channel.cjs");
 const { suiteError } = require("../javascript/assay_failure.cjs");
+const { halted } = require("../javascript/assay_file_run.cjs");
+const { keyOf } = require("./assay_jest_cases.cjs");
+
+const { askForWork, chosen, inSuite, job, listsWholeFiles, send } = channel;
+
+/**
+ * @typedef {import("@jest/types").Config.GlobalConfig} GlobalConfig
+ * @typedef {import("@jest/test-result").Test} Test
+ */
 
 let usersRunner = "";
 let selectedFiles = 0;
 
-/**
- * Also ends a listing that need load nothing.
- * @param {import("@jest/types").Config.GlobalConfig} config
- */
+/** @param {GlobalConfig} config */
+const usesWorkers = (config) =>
+  config.maxWorkers > 1 && selectedFiles > 1 && !config.detectOpenHandles;
+
+/** Jest leaks a little with each file that it loads. @param {GlobalConfig} config */
+function hasMemoryToSpare(config) {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  return used < (config.workerIdleMemoryLimit ?? limit / 2);
+}
+
+/** @param {GlobalConfig} config */
 function tellSettings(config) {
   if (config.watch || config.watchAll) {
     send("refuse", { text: "Jest would watch for changes; add --watchAll=false" });
   }
   if (config.collectTests) send("refuse", { text: "the command only lists tests" });
-  const wholeFiles = listsWholeFiles(selectedFiles);
   send("settings", {
-    wholeFiles,
+    wholeFiles: listsWholeFiles(selectedFiles),
     stopAfter: config.bail,
     coverage: config.collectCoverage,
-    usesWorkers: config.maxWorkers > 1 && selectedFiles > 1 && !config.detectOpenHandles,
+    usesWorkers: usesWorkers(config),
   });
-  if (!wholeFiles) return;
-  send("end");
-  process.exit(0);
+}
+
+/** @param {GlobalConfig} config @param {Test[]} all @param {(some: Test[]) => Promise<void>} run */
+async function serve(config, all, run) {
+  if (job.listing) {
+    // What a file opens as it loads would be in the way of a second load, so this process ends.
+    if (!listsWholeFiles(selectedFiles)) return run(all);
+    // It has --forceExit and the user's --bail, which suit a batch only in this case.
+    if (!usesWorkers(config) || config.bail || !askForWork()) return;
+  }
+  do await run(chosen(all, ({ path, context }) => keyOf(context.config, path)));
+  while (job.pulls && !halted() && hasMemoryToSpare(config) && askForWork());
 }
 
 /**
  * Jest calls this with `new`.
- * @param {import("@jest/types").Config.GlobalConfig} globalConfig
+ * @param {GlobalConfig} globalConfig
  * @param {import("jest-runner").TestRunnerContext} context
  */
 function Runner(globalConfig, context) {
@@ -40,6 +65,8 @@ function Runner(globalConfig, context) {
   const printingAtOnce = { ...globalConfig, verbose: true };
   /** @type {import("jest-runner").default} */
   const runner = new (loaded.default ?? loaded)(printingAtOnce, context);
+  const runTests = runner.runTests.bind(runner);
+  runner.runTests = (all, ...rest) => serve(globalConfig, all, (some) => runTests(some, ...rest));
   if (!runner.supportsEventEmitters) return runner;
   runner.on("test-file-start", () => {
     // Suites keep databases and ports apart by this number.

@@ -1,5 +1,5 @@
 // Jest shows its sequencer the files that the command selects, each with its resolved
-// configuration. So this picks the batch's files, and puts two wrappers around the user's runners.
+// configuration. So this lists them, and puts two wrappers around the user's runners.
 "use strict";
 
 const { relative } = require("node:path");
@@ -40,9 +40,7 @@ module.exports = class Sequencer {
       );
     }
     for (const context of contexts) context.config = wrap(context.config, tests.length);
-    if (!job.listing) {
-      return channel.chosen(tests, ({ path, context }) => keyOf(context.config, path));
-    }
+    if (!job.listing) return tests;
     tests.forEach(declare);
     if (tests.length > 0) return tests;
     send("end");

@@ -44,6 +44,11 @@ class JestAdapter final : public JavascriptAdapter {
     return arguments;
   }
 
+  // A split file would be loaded again at each turn, beside whatever it had left open.
+  [[nodiscard]] bool Pulls() const override {
+    return shard().claim().suite.split_by != SplitBy::kTest;
+  }
+
   [[nodiscard]] std::string Sequencer() const {
     return "--testSequencer=" + ScriptPath(kJestSequencerPath);
   }

@@ -1,8 +1,6 @@
 #include "frameworks/pytest/pytest_adapter.h"
 
-#include <fcntl.h>
 #include <re2/re2.h>
-#include <sys/stat.h>
 
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
@@ -10,6 +8,7 @@
 
 #include "base/text.h"
 #include "frameworks/pytest/pytest_onboarding.h"
+#include "frameworks/script_line.h"
 
 namespace assay {
 namespace {
@@ -51,9 +50,7 @@ std::string HashSeedFor(const Shard& shard) {
   return std::to_string(1 + (std::hash<std::string>()(shard.claim().run_id) % 99'999));
 }
 
-// One process collects once, then pulls work through the plugin. The plugin writes events to one
-// named pipe. A reply can be larger than a pipe holds, so it goes in a file, and a byte on a second
-// pipe says that it is there.
+// One process collects once, then pulls work through the plugin.
 class PytestAdapter final : public Adapter {
  public:
   explicit PytestAdapter(Shard& shard) : shard_(shard) {}
@@ -73,7 +70,7 @@ class PytestAdapter final : public Adapter {
                               line.contains(Format("No module named '{}'", kPluginName));
                         },
                     .on_data = [this](std::string_view line) { Hear(line); },
-                    .channel = folder_ / "events"});
+                    .channel = line_.events()});
     if (!listed_ && (end.Clean() || plugin_not_found)) {
       shard_.GiveUp(Cause::kEnvironment,
                     "the command ended before pytest listed any tests; if it wraps pytest, it must "
@@ -102,14 +99,8 @@ class PytestAdapter final : public Adapter {
 
  private:
   Result<> Prepare() {
-    ASSAY_TRY(MakeFolder(folder_));
-    ASSAY_TRY(WriteFile(folder_ / Format("{}.py", kPluginName), kPluginSource));
-    ASSAY_TRY(WriteFile(folder_ / "reply", ""));
-    for (const char* pipe : {"events", "bell"}) {
-      if (mkfifo((folder_ / pipe).c_str(), 0600) != 0) return SystemError("create a named pipe");
-    }
-    bell_ = ASSAY_TRY(OpenFile(folder_ / "bell", O_RDWR));
-    return {};
+    line_ = ASSAY_TRY(ScriptLine::Open(folder_));
+    return WriteFile(folder_ / Format("{}.py", kPluginName), kPluginSource);
   }
 
   [[nodiscard]] Environment Variables() const {
@@ -204,15 +195,14 @@ class PytestAdapter final : public Adapter {
   }
 
   void Reply(const json::object& reply) {
-    Result<> sent = WriteFile(folder_ / "reply", json::serialize(reply));
-    if (sent) sent = WriteAll(bell_, "!", folder_ / "bell");
+    const Result<> sent = line_.Reply(json::serialize(reply));
     if (!sent) shard_.GiveUp(Cause::kPlatform, sent.error().message);
   }
 
   Shard& shard_;
   Path folder_ = shard_.NewFile("pytest");
   std::string hash_seed_ = HashSeedFor(shard_);
-  Descriptor bell_;
+  ScriptLine line_;
   Listing listing_{.framework = "pytest", .dispatch = Dispatch::kPull};
   bool listed_ = false;
   std::vector<std::string> options_;

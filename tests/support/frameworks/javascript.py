@@ -4,6 +4,10 @@ import shutil
 from support.frameworks.base import Framework
 from support.program import CACHE, DEBIAN_PYTHON, ROOT, lacking
 
+JEST_WITH_SWC = {
+    "transform": {r"\.[jt]s$": "@swc/jest"},
+    "moduleNameMapper": {r"^(\.{1,2}/.*)\.js$": "$1"},
+}
 PERFORM = f"""
 const {{ execFileSync }} = require("node:child_process");
 
