@@ -76,6 +76,9 @@ Dispatcher::Appetite Dispatcher::AppetiteFor(const Queue& queue, Duration batch_
   constexpr Duration kWorthARoundTrip = 50ms;
   constexpr int kFine = 8;
   constexpr int kCoarse = 2;
+  // Lengths, as multiples of what it costs to start a process.
+  constexpr int kStartsInABatch = 50;
+  constexpr int kStartsInTheLastBatch = 8;
   const auto fraction = [&](int parts_for_each_shard) {
     const int parts = parts_for_each_shard * options_.shards;
     return Appetite{.cost = queue.cost / parts,
@@ -88,10 +91,13 @@ Dispatcher::Appetite Dispatcher::AppetiteFor(const Queue& queue, Duration batch_
     const Appetite fine = fraction(kFine);
     return {.cost = std::min(fine.cost, kWorthARoundTrip), .groups = fine.groups};
   }
-  if (batch_overhead < kSlowStart) return fraction(kFine);
-  const Appetite coarse = fraction(kCoarse);
-  if (coarse.cost > 4 * batch_overhead) return coarse;
-  return {.cost = std::max(fraction(1).cost, batch_overhead), .groups = queue.groups.size()};
+  if (batch_overhead <= Duration()) return fraction(kFine);
+  const Duration share = fraction(1).cost;
+  const std::int64_t starts = share / batch_overhead;
+  if (starts < kStartsInTheLastBatch)
+    return {.cost = std::max(share, batch_overhead), .groups = queue.groups.size()};
+  return fraction(
+      static_cast<int>(std::clamp<std::int64_t>(starts / kStartsInABatch, kCoarse, kFine)));
 }
 
 std::vector<std::uint32_t> Dispatcher::PopBatch(Queue& queue, Duration batch_overhead) {

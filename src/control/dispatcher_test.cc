@@ -52,6 +52,19 @@ TEST(Dispatcher, ASerialTestWaitsForTheLastShardStanding) {
   EXPECT_THAT(dispatcher.Take(0).steps, ElementsAre(Fresh(0)));
 }
 
+TEST(Dispatcher, ABatchGrowsWithTheCostOfAProcess) {
+  std::vector<Unit> units(160);
+  for (int number = 0; Unit & unit : units) unit.id = std::to_string(number++);
+  // Each is guessed at a second, so a shard's share is 80.
+  const Plan plan =
+      MakePlan({.dispatch = Dispatch::kBatch, .units = std::move(units)}, SplitBy::kFile, {});
+  const auto size_at = [&](Duration overhead) {
+    return Dispatcher(plan, {.shards = 2}).Take(0, overhead).steps.size();
+  };
+  EXPECT_THAT((std::array{size_at(0s), size_at(100ms), size_at(400ms), size_at(5s), size_at(11s)}),
+              ElementsAre(10, 10, 20, 40, 80));
+}
+
 // Graham's bound for list scheduling holds however wrong the estimates are.
 TEST(Rehearse, WrongEstimatesCostNoMoreThanOneTest) {
   for (unsigned seed = 0; seed < 200; ++seed) {
