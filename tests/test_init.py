@@ -65,6 +65,15 @@ def test_a_fresh_example_needs_no_edit_and_earns_no_warning(project, framework):
     assert habits(project) == []
 
 
+@pytest.mark.parametrize(("settings", "splits"), [("", True), ("[test-groups]\ndb = {}", False)])
+def test_nextests_files_are_split_unless_it_keeps_tests_apart(project, settings, splits):
+    copy_example(project, "cargo")
+    project.write(".config/nextest.toml", settings)
+    assert project.assay("init").returncode == 0
+    assert ("splitBy: test" in (project.folder / "assay.yaml").read_text()) == splits
+    assert habits(project, "--dry-run") == []
+
+
 def in_command(old, new):
     return lambda project: replace(project, "assay.yaml", old, new)
 

@@ -41,6 +41,7 @@ struct Draft {
   std::vector<std::string> cache_paths;
   std::vector<std::string> cache_key;
   std::vector<std::string> full_run_on;  // Files whose change may affect every test.
+  bool isolates_tests = false;           // So nothing is gained by keeping a file whole.
 };
 
 // A place where the tests are set to retry by themselves.

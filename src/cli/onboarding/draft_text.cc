@@ -52,6 +52,8 @@ std::string SuiteText(const Draft& draft) {
       "    timeout: 30m                       # for the whole run\n"
       "    testTimeout: 5m                    # for each test\n"
       "    # image: NAME@sha256:HEX           # on Kubernetes\n";
+  if (draft.isolates_tests)
+    text += "    splitBy: test                      # each test has a process to itself anyway\n";
   if (!draft.cache_paths.empty() && !draft.cache_key.empty()) {
     text += Format(
         "    # A server keeps these for as long as the key's files stay the same.\n"

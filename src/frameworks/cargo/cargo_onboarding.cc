@@ -34,7 +34,12 @@ std::vector<Draft> DraftCargoSuites(const Repository& repository) {
         folder.empty() ? "" : Format("cd {} && ", ShellQuote(folder.native()));
     const bool is_workspace =
         RE2::PartialMatch(repository.Text(manifest), R"((?m)^\s*\[workspace[.\]])");
-    const bool uses_nextest = repository.Has((folder / ".config/nextest.toml").native());
+    const std::string nextest_settings = folder / ".config/nextest.toml";
+    const bool uses_nextest = repository.Has(nextest_settings);
+    // Tests that nextest keeps apart could meet in different shards.
+    draft.isolates_tests =
+        uses_nextest && !RE2::PartialMatch(repository.Text(nextest_settings),
+                                           "test-group|threads-required|test-threads");
     draft.command = Format("{}cargo {}{}", enter, uses_nextest ? "nextest run" : "test",
                            is_workspace ? " --workspace" : "");
     // A failed download is then the environment's fault, and no build error.

@@ -42,7 +42,7 @@ Command WithNextestHook(Command command) {
 }
 
 // Nextest itself lists and runs, so its profiles, scripts, retries and timeouts all hold. A process
-// takes one program's tests, since its events do not tell a library from a binary of the same name.
+// takes no two tests of one name, since its events do not tell a library from a binary of its name.
 class NextestAdapter final : public Adapter {
  public:
   explicit NextestAdapter(Shard& shard) : shard_(shard) {}
@@ -141,11 +141,10 @@ class NextestAdapter final : public Adapter {
     std::ranges::sort(tasks, {}, &Task::position);
     ProcessSeries series(shard_);
     for (auto next = tasks.begin(); next != tasks.end();) {
-      const std::string& binary = tests_[next->position].binary;
       std::vector<std::string> filters;
       waiting_.clear();
       for (std::size_t bytes = 0; next != tasks.end() && bytes < kMaxNextestFiltersBytes &&
-                                  tests_[next->position].binary == binary;
+                                  !waiting_.contains(tests_[next->position].name);
            ++next) {
         const Test& test = tests_[next->position];
         if (test.ignored) {
@@ -154,15 +153,15 @@ class NextestAdapter final : public Adapter {
           continue;
         }
         waiting_[test.name] = next->position;
-        filters.push_back("--filterset=" + NextestFilter(binary, test.name));
+        filters.push_back("--filterset=" + NextestFilter(test.binary, test.name));
         bytes += filters.back().size();
       }
-      if (!filters.empty() && !Run(binary, std::move(filters), series)) break;
+      if (!filters.empty() && !Run(std::move(filters), series)) break;
     }
     series.Conclude();
   }
 
-  bool Run(const std::string& binary, std::vector<std::string> words, ProcessSeries& series) {
+  bool Run(std::vector<std::string> words, ProcessSeries& series) {
     words.insert(words.end(),
                  {"--test-threads=1", shard_.fail_fast() ? "--fail-fast" : "--no-fail-fast",
                   "--message-format=libtest-json-plus", "--message-format-version=0.1"});
@@ -175,7 +174,7 @@ class NextestAdapter final : public Adapter {
     launch.on_data = [&](std::string_view line) { Hear(line); };
     shard_.BeginUnwatched(kTestTimeoutsForNextest);
     const Termination end = shard_.Run(launch);
-    return series.Admit("nextest for " + binary, end, account_);
+    return series.Admit("nextest", end, account_);
   }
 
   // A name reads "package::program$test", and after retries "package::program$test#3".
