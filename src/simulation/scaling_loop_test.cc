@@ -208,13 +208,39 @@ TEST(ScalingLoop, ASteadyRampIsNoFailureToDeliver) {
   EXPECT_EQ(rig.cluster.size(), 150);
 }
 
-// The nodes of `first` register and never become ready, and no order can be taken back.
-class BadImage final : public NodeSite, public NodeProvider {
+// A virtual cluster, for a test to put faults into.
+class Relay : public NodeSite, public NodeProvider {
  public:
-  explicit BadImage(VirtualCluster& cluster) : cluster_(cluster) {}
+  explicit Relay(VirtualCluster& cluster) : cluster_(cluster) {}
+
+  Result<ClusterView> Look() override { return cluster_.Look(); }
+  Result<int> Size(const NodeGroup& group) override { return cluster_.Size(group); }
+  Result<> Resize(const NodeGroup& group, int size) override {
+    return cluster_.Resize(group, size);
+  }
+  Result<> Remove(const NodeGroup& group, const std::vector<const Node*>& nodes) override {
+    return cluster_.Remove(group, nodes);
+  }
+  Result<> SetLeaving(const Node& node, bool leaving) override {
+    return cluster_.SetLeaving(node, leaving);
+  }
+  Result<> Evict(const Node& node, const Pod& pod) override { return cluster_.Evict(node, pod); }
+  Result<std::optional<std::vector<Pod>>> PodsOn(const Node& node) override {
+    return cluster_.PodsOn(node);
+  }
+  Result<> Forget(const Node& node) override { return cluster_.Forget(node); }
+
+ private:
+  VirtualCluster& cluster_;
+};
+
+// The nodes of `first` register and never become ready, and no order can be taken back.
+class BadImage final : public Relay {
+ public:
+  using Relay::Relay;
 
   Result<ClusterView> Look() override {
-    ClusterView view = ASSAY_TRY(cluster_.Look());
+    ClusterView view = ASSAY_TRY(Relay::Look());
     for (Node& node : view.nodes) {
       if (node.group != "first") continue;
       node.ready = false;
@@ -222,24 +248,18 @@ class BadImage final : public NodeSite, public NodeProvider {
     }
     return view;
   }
-  Result<int> Size(const NodeGroup& group) override { return cluster_.Size(group); }
   Result<> Resize(const NodeGroup& group, int size) override {
-    return size < Size(group).value() ? Refuse() : cluster_.Resize(group, size);
+    return size < Size(group).value() ? Refuse() : Relay::Resize(group, size);
   }
   Result<> Remove(const NodeGroup& /*group*/, const std::vector<const Node*>& /*nodes*/) override {
     return Refuse();
   }
   Result<> SetLeaving(const Node& /*node*/, bool /*leaving*/) override { return Refuse(); }
   Result<> Evict(const Node& /*node*/, const Pod& /*pod*/) override { return Refuse(); }
-  Result<std::optional<std::vector<Pod>>> PodsOn(const Node& node) override {
-    return cluster_.PodsOn(node);
-  }
   Result<> Forget(const Node& /*node*/) override { return Refuse(); }
 
  private:
   static Result<> Refuse() { return Fail(ErrorCode::kUnavailable, "refused"); }
-
-  VirtualCluster& cluster_;
 };
 
 TEST(ScalingLoop, AnotherGroupIsTriedWhenNodesStayUnreadyOrCannotBeCancelled) {
@@ -259,36 +279,24 @@ TEST(ScalingLoop, AnotherGroupIsTriedWhenNodesStayUnreadyOrCannotBeCancelled) {
 }
 
 // Like a real one, it answers only every other call about a node that leaves.
-class SlowAndFailing final : public NodeSite, public NodeProvider {
+class SlowAndFailing final : public Relay {
  public:
-  explicit SlowAndFailing(VirtualCluster& cluster) : cluster_(cluster) {}
+  using Relay::Relay;
 
-  Result<ClusterView> Look() override { return cluster_.Look(); }
-  Result<int> Size(const NodeGroup& group) override { return cluster_.Size(group); }
-  Result<> Resize(const NodeGroup& group, int size) override {
-    return cluster_.Resize(group, size);
-  }
   Result<> Remove(const NodeGroup& group, const std::vector<const Node*>& nodes) override {
-    return failing == "remove" ? Invalid("remove") : cluster_.Remove(group, nodes);
-  }
-  Result<> SetLeaving(const Node& node, bool leaving) override {
-    return cluster_.SetLeaving(node, leaving);
+    return failing == "remove" ? Invalid("remove") : Relay::Remove(group, nodes);
   }
   Result<> Evict(const Node& node, const Pod& pod) override {
     if (!answers) return {};
-    return failing == "evict" ? Invalid("evict") : cluster_.Evict(node, pod);
+    return failing == "evict" ? Invalid("evict") : Relay::Evict(node, pod);
   }
   Result<std::optional<std::vector<Pod>>> PodsOn(const Node& node) override {
     if (!answers) return std::nullopt;
-    return failing == "list" ? Invalid("list") : cluster_.PodsOn(node);
+    return failing == "list" ? Invalid("list") : Relay::PodsOn(node);
   }
-  Result<> Forget(const Node& node) override { return cluster_.Forget(node); }
 
   bool answers = false;
   std::string failing;
-
- private:
-  VirtualCluster& cluster_;
 };
 
 TEST(ScalingLoop, AFailureToDrainIsShownWithoutABreakUntilItIsMended) {
