@@ -106,18 +106,19 @@ def ingest(folder: Path, database: str | None = None, streams: int = 0) -> Measu
         return Measured(RUNNERS * TESTS / (end - starts[0]), peak * 1024 / 1e6)
 
 
-def bare_sqlite(source: Path, target: Path, batches_in_a_commit: int) -> float:
-    """The server's own rows and table, copied from memory inside SQLite, so no Python is timed."""
+def bare_sqlite(source: Path, target: Path, batches_in_a_commit: int, *more: str) -> float:
+    """The server's own rows and table, copied from memory inside SQLite, so no Python is timed.
+
+    `more` names other parts of the server's schema to make as well.
+    """
     database = sqlite3.connect(target, isolation_level=None)
     database.executescript(f"""
         PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 16000;
         PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY; ATTACH '{source}' AS server;
         CREATE TEMP TABLE given AS SELECT * FROM server.results
           ORDER BY (sequence - 1) / {BATCH}, run, sequence""")
-    (table,) = database.execute(
-        "SELECT sql FROM server.sqlite_master WHERE name = 'results'"
-    ).fetchone()
-    database.executescript(f"DETACH server; {table}")
+    schema = dict(database.execute("SELECT name, sql FROM server.sqlite_master"))
+    database.executescript(";".join(["DETACH server", *(schema[n] for n in ("results", *more))]))
     size = BATCH * batches_in_a_commit
     start = time.perf_counter()
     for first in range(1, RUNNERS * TESTS, size):
@@ -144,6 +145,7 @@ def bench_ingest(folder: Path) -> None:
                 "Assay, with idle streams": ingest(here / "streams", streams=STREAMS).per_second,
                 "Assay on PostgreSQL": ingest(here / "pg", postgres.fresh_database()).per_second,
                 "bare SQLite": bare_sqlite(rows, here / "bare.db", 1),
+                "bare, with its index": bare_sqlite(rows, here / "index.db", 1, "results_by_test"),
                 "bare, 32 batches a commit": bare_sqlite(rows, here / "grouped.db", RUNNERS),
             }.items():
                 rates.setdefault(name, []).append(rate)
@@ -151,7 +153,8 @@ def bench_ingest(folder: Path) -> None:
     median = {name: statistics.median(samples) for name, samples in rates.items()}
     for name, samples in rates.items():
         print(f"  {name:<28}{median[name]:10,.0f}   ({min(samples):,.0f} to {max(samples):,.0f})")
-    print(f"  Assay / bare SQLite: {median['Assay'] / median['bare SQLite']:.2f}")
+    for peer in ("bare SQLite", "bare, with its index"):
+        print(f"  Assay / {peer}: {median['Assay'] / median[peer]:.2f}")
     with_streams = median["Assay, with idle streams"] / median["Assay"]
     print(f"  with {STREAMS:,} streams / without: {with_streams:.2f}")
     print(f"  the server's peak after {RUNNERS * TESTS:,} results: {max(peaks):.0f} MB")

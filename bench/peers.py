@@ -7,17 +7,17 @@ import shutil
 from pathlib import Path
 
 from racing import ASSAY, PYTEST, race, seconds_for
-from support.frameworks.javascript import copy_public_suite
+from support.frameworks.javascript import JEST_WITH_SWC, copy_public_suite
 from support.program import BIN, CACHE, Project
 from workloads import GO_LIBRARY, NETWORKX
 
 ROUNDS = 5
 
 
-def against(peer: str, command: str, folder: Path) -> None:
+def against(command: str, folder: Path, split_by: str = "file") -> None:
     """Both have built the tests beforehand."""
-    assay = [ASSAY, "run", "--shards", "2", "--", *shlex.split(command)]
-    contenders = {"the peer": [shlex.split(peer)], "Assay": [assay]}
+    Project(folder).suite(command=command, shards=2, splitBy=split_by)
+    contenders = {"the peer": [shlex.split(command)], "Assay": [[ASSAY, "run"]]}
     for commands in contenders.values():
         seconds_for(commands, folder)
     medians = race(contenders, folder, ROUNDS)
@@ -48,29 +48,32 @@ def bench_pytest(folder: Path) -> None:
 
 def bench_ctest(folder: Path) -> None:
     print(f"Assay's own unit tests, beside ctest -j 2, median of {ROUNDS}")
-    command = f"ctest --test-dir {BIN.parent}"
-    against(f"{command} -j 2", command, folder)
+    against(f"ctest -j 2 --test-dir {BIN.parent}", folder)
 
 
 def bench_go(folder: Path) -> None:
-    print(f"Twelve packages of Go's library, beside go test -p 2, median of {ROUNDS}")
-    command = f"go test -count=1 -short -vet=off {GO_LIBRARY}"
-    against(command.replace("-count", "-p 2 -count"), command, folder)
+    for flags in ("-count=1", "-count=1 -short"):
+        print(f"Twelve packages of Go's library with {flags}, beside -p 2, median of {ROUNDS}")
+        against(f"go test -p 2 {flags} -vet=off {GO_LIBRARY}", folder)
 
 
 def bench_jest(folder: Path) -> None:
-    print(f"The suite of comment-parser, beside Jest's 2 workers, median of {ROUNDS}")
-    copy_public_suite(Project(folder), "comment-parser", "src", "lib", "tests")
-    settings = {
-        "transform": {r"\.[jt]s$": "@swc/jest"},
-        "moduleNameMapper": {r"^(\.{1,2}/.*)\.js$": "$1"},
+    # Three of rambda's files need parts of its repository that it does not publish.
+    suites = {
+        "rambda": (["src"], {"testPathIgnorePatterns": ["/(_build|_typings|cond).spec"]}),
+        "comment-parser": (["src", "lib", "tests"], {"testRegex": "tests/unit/.*spec"}),
     }
-    (folder / "package.json").write_text(json.dumps({"jest": settings}))
-    against("npx jest tests/unit --maxWorkers=2", "npx jest tests/unit", folder)
+    for package, (folders, selection) in suites.items():
+        print(f"The suite of {package}, beside Jest's 2 workers, median of {ROUNDS}")
+        project = Project(folder / package)
+        copy_public_suite(project, package, *folders)
+        project.write("package.json", json.dumps({"jest": JEST_WITH_SWC | selection}))
+        against("npx jest --maxWorkers=2", project.folder)
 
 
 def bench_nextest(folder: Path) -> None:
-    print(f"The suite of semver, beside nextest -j 2, median of {ROUNDS}")
     os.environ["PATH"] += f":{CACHE / 'conda' / 'cargo-nextest' / 'bin'}"
-    shutil.copytree(CACHE / "cargo" / "semver" / "source", folder, dirs_exist_ok=True)
-    against("cargo nextest run -j 2", "cargo nextest run", folder)
+    for crate in ("aho-corasick", "semver"):
+        print(f"The suite of {crate}, split by test, beside -j 2, median of {ROUNDS}")
+        shutil.copytree(CACHE / "cargo" / crate / "source", folder / crate)
+        against("cargo nextest run -j 2", folder / crate, split_by="test")

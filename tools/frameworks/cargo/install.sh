@@ -1,5 +1,5 @@
 #!/bin/bash
-# Rust and nextest for the adapter's tests, and with --full the crate whose own tests they run.
+# Rust and nextest for the adapter's tests, and with --full two crates for their own tests.
 set -euo pipefail
 source tools/toolchain.sh
 
@@ -7,18 +7,24 @@ type -p cargo >/dev/null || need_conda rust
 need_conda cargo-nextest
 [[ $# != 0 ]] || exit 0
 
-version=1.0.26
-folder=$ASSAY_CACHE/cargo/semver
-[[ $(cat "$folder/installed.txt" 2>/dev/null) != "$version" ]] || exit 0
-echo "dev: fetching the crate semver $version" >&2
 PATH=$PATH:$ASSAY_CACHE/conda/rust/bin
-rm -rf "$folder"
-cargo init --quiet --lib --vcs none --name fetcher "$folder"
-cd "$folder"
-cargo add --quiet "semver@=$version"
-cargo vendor --quiet >/dev/null
-mv vendor/semver source
-# Without the manifests that take it for one of their members.
-rm -r Cargo.toml Cargo.lock src vendor
-(cd source && cargo fetch --quiet)
-echo "$version" >installed.txt
+
+# need_crate NAME VERSION
+need_crate() (
+  folder=$ASSAY_CACHE/cargo/$1
+  [[ $(cat "$folder/installed.txt" 2>/dev/null) != "$2" ]] || exit 0
+  echo "dev: fetching the crate $1 $2" >&2
+  rm -rf "$folder"
+  cargo init --quiet --lib --vcs none --name fetcher "$folder"
+  cd "$folder"
+  cargo add --quiet "$1@=$2"
+  cargo vendor --quiet >/dev/null
+  mv "vendor/$1" source
+  # Without the manifests that take it for one of their members.
+  rm -r Cargo.toml Cargo.lock src vendor
+  (cd source && cargo fetch --quiet)
+  echo "$2" >installed.txt
+)
+
+need_crate semver 1.0.26
+need_crate aho-corasick 1.1.3
