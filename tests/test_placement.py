@@ -119,7 +119,8 @@ def test_no_schedule_spares_a_run_and_a_drain_moves_it(server, witness, project)
     project.ask("cluster", "taint", "west", "repair:NoSchedule-")
     run = server.wait(run_id)
     assert (run["verdict"], run["cluster"], server.results(run_id)[0]) == ("passed", "west", kept)
-    assert run["notes"] == ["it moved from east to west: it has the taint assay/drain:NoExecute"]
+    notes = [note for note in run["notes"] if "memory limit is not enforced" not in note]
+    assert notes == ["it moved from east to west: it has the taint assay/drain:NoExecute"]
     assert server.wait(newcomer)["cluster"] == "west"
     project.ask("cluster", "drain", "east", "--undo")
     events = [

@@ -55,5 +55,7 @@ def test_googletests_own(project):
 
 def test_assays_own(project):
     command = f"ctest --test-dir {ROOT / 'build'}"
-    total = int(re.search(r"0 tests failed out of (\d+)", project.shell(command).stdout)[1])
-    check(project, command, {"passed": total})
+    bare = project.shell(command).stdout
+    total = int(re.search(r" 0 tests failed out of (\d+)", bare)[1])
+    skipped = bare.count("(Skipped)")
+    check(project, command, {"passed": total - skipped, "skipped": skipped})

@@ -3,10 +3,17 @@
 import re
 from urllib.parse import urlsplit
 
-from support.program import ROOT
+from support.program import ROOT, lacking
 
 PATIENCE_MS = 60_000
 PHONE = {"width": 360, "height": 740}
+
+
+def web_packages():
+    folder = ROOT / "web" / "node_modules"
+    if not (folder / "installed.json").exists():
+        lacking("the npm packages of web/, which need Node.js 20.19")
+    return folder
 
 
 def expect(thing):
@@ -86,7 +93,7 @@ class Visitor:
 
     def barriers(self):
         """What axe finds wrong, at any impact."""
-        self.page.evaluate((ROOT / "web/node_modules/axe-core/axe.min.js").read_text())
+        self.page.evaluate((web_packages() / "axe-core" / "axe.min.js").read_text())
         found = self.page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")
         return [
             (rule["id"], rule["impact"], node["html"][:200])

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from browsing import expect
+from browsing import expect, web_packages
 from support.server import one_test
 from support.services import free_ports
 from support.sign_in import trust
@@ -14,6 +14,7 @@ SECRET = "a secret+with/signs"
 
 @pytest.fixture
 def site(chromium, new_server, tmp_path):
+    web_packages()
     server = new_server()
     (port,) = free_ports(1)
     script = Path(__file__).with_name("provider.mjs")

@@ -11,8 +11,8 @@ done
 case $id:$output in ?*:*.test) ;; *) exec "$@" ;; esac
 kept=$programs/${id%%/*}
 # Sharing only saves time, so whatever fails here leaves the work to the linker.
-(umask 077 && mkdir -p "$programs") 2>/dev/null && command exec 9>"$kept.lock" && flock 9 2>/dev/null ||
-  exec "$@"
+lock() { (umask 077 && mkdir -p "$programs") && command exec 9>"$kept.lock" && flock 9; }
+lock 2>/dev/null || exec "$@"
 cp "$kept" "$output" 2>/dev/null && exit
 "$@" 9>&- || exit
 { cp "$output" "$kept.part" && mv "$kept.part" "$kept"; } 2>/dev/null || rm -f "$kept.part"
