@@ -92,12 +92,28 @@ Dispatcher::Appetite Dispatcher::AppetiteFor(const Queue& queue, Duration batch_
     return {.cost = std::min(fine.cost, kWorthARoundTrip), .groups = fine.groups};
   }
   if (batch_overhead <= Duration()) return fraction(kFine);
-  const Duration share = fraction(1).cost;
-  const std::int64_t starts = share / batch_overhead;
-  if (starts < kStartsInTheLastBatch)
-    return {.cost = std::max(share, batch_overhead), .groups = queue.groups.size()};
+  const std::int64_t starts = fraction(1).cost / batch_overhead;
+  if (starts < kStartsInTheLastBatch) {
+    const Appetite level = LevelShare(queue);
+    return {.cost = std::max(level.cost, batch_overhead), .groups = level.groups};
+  }
   return fraction(
       static_cast<int>(std::clamp<std::int64_t>(starts / kStartsInABatch, kCoarse, kFine)));
+}
+
+// Of all that is unfinished, wherever it is. Also by number, since estimates leave out the time
+// that a file takes to load.
+Dispatcher::Appetite Dispatcher::LevelShare(const Queue& queue) const {
+  Appetite all{.cost = queue.cost, .groups = queue.groups.size()};
+  for (const Shard& shard : shards_) {
+    for (const std::uint32_t group : shard.held) {
+      if (groups_[group].in_hand == 0) continue;
+      all.cost += groups_[group].cost;
+      ++all.groups;
+    }
+  }
+  return {.cost = all.cost / options_.shards,
+          .groups = (all.groups + options_.shards - 1) / options_.shards};
 }
 
 std::vector<std::uint32_t> Dispatcher::PopBatch(Queue& queue, Duration batch_overhead) {

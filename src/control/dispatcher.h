@@ -63,7 +63,7 @@ class Dispatcher {
   };
   struct Group {
     std::vector<UnitIndex> units;
-    Duration cost{};                   // Of the pending units, while it is queued.
+    Duration cost{};                   // Of the units that were pending when it was queued.
     std::uint32_t place = kUnlimited;  // In the opening.
     std::uint32_t pending = 0;
     std::uint32_t in_hand = 0;
@@ -92,6 +92,7 @@ class Dispatcher {
   std::vector<std::uint32_t> ChooseGroups(Shard& shard, Duration batch_overhead);
   std::vector<std::uint32_t> PopBatch(Queue& queue, Duration batch_overhead);
   [[nodiscard]] Appetite AppetiteFor(const Queue& queue, Duration batch_overhead) const;
+  [[nodiscard]] Appetite LevelShare(const Queue& queue) const;
   [[nodiscard]] bool OnlyExclusiveWorkIsLeft() const;
   void ReleaseFinishedGroups(Shard& shard);
 

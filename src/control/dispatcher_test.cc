@@ -65,6 +65,19 @@ TEST(Dispatcher, ABatchGrowsWithTheCostOfAProcess) {
               ElementsAre(10, 10, 20, 40, 80));
 }
 
+TEST(Dispatcher, TestsShorterThanAStartAreSplitEvenlyInOneBatchEach) {
+  std::vector<Unit> units(60);
+  History history;
+  for (int number = 0; Unit & unit : units) {
+    unit.id = std::to_string(number++);
+    history[unit.id] = {1ms};
+  }
+  const Plan plan =
+      MakePlan({.dispatch = Dispatch::kBatch, .units = std::move(units)}, SplitBy::kFile, history);
+  Dispatcher dispatcher(plan, {.shards = 3});
+  for (const int shard : {0, 1, 2}) EXPECT_EQ(dispatcher.Take(shard, 1s).steps.size(), 20);
+}
+
 // Graham's bound for list scheduling holds however wrong the estimates are.
 TEST(Rehearse, WrongEstimatesCostNoMoreThanOneTest) {
   for (unsigned seed = 0; seed < 200; ++seed) {
