@@ -14,9 +14,9 @@ from workloads import GO_LIBRARY, NETWORKX
 ROUNDS = 5
 
 
-def against(command: str, folder: Path, split_by: str = "file") -> None:
+def against(command: str, folder: Path, **settings: object) -> None:
     """Both have built the tests beforehand."""
-    Project(folder).suite(command=command, shards=2, splitBy=split_by)
+    Project(folder).suite(command=command, shards=2, **settings)
     contenders = {"the peer": [shlex.split(command)], "Assay": [[ASSAY, "run"]]}
     for commands in contenders.values():
         seconds_for(commands, folder)
@@ -69,6 +69,8 @@ def bench_jest(folder: Path) -> None:
         copy_public_suite(project, package, *folders)
         project.write("package.json", json.dumps({"jest": JEST_WITH_SWC | selection}))
         against("npx jest --maxWorkers=2", project.folder)
+    print("The same with files as its units")
+    against("npx jest --maxWorkers=2", project.folder, env={"ASSAY_FILES_TO_LOAD": "0"})
 
 
 def bench_nextest(folder: Path) -> None:
@@ -76,4 +78,4 @@ def bench_nextest(folder: Path) -> None:
     for crate in ("aho-corasick", "semver"):
         print(f"The suite of {crate}, split by test, beside -j 2, median of {ROUNDS}")
         shutil.copytree(CACHE / "cargo" / crate / "source", folder / crate)
-        against("cargo nextest run -j 2", folder / crate, split_by="test")
+        against("cargo nextest run -j 2", folder / crate, splitBy="test")

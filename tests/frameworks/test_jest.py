@@ -130,6 +130,19 @@ def test_a_large_suite_loads_each_file_once(jest, project):
     assert run.attempts("flaky.test.js > flake")[-1] == (2, "passed", None, "test")
 
 
+@slow
+def test_the_suite_chooses_how_many_files_are_worth_loading(jest, project):
+    text = "require('fs').appendFileSync('loaded', 'once\\n'); test('t', () => {});"
+    files = {f"f{n}": text for n in range(21)}
+    for settings, loads in [({}, 42), ({"ASSAY_FILES_TO_LOAD": "0"}, 21)]:
+        project.write("loaded", "")
+        run = jest.run_files(files, shards=1, env=settings).expect("passed", passed=21)
+        assert len(project.lines("loaded")) == loads
+        assert ("ASSAY_FILES_TO_LOAD=0" in run.summary) == (not settings)
+    run = jest.run_files(files, shards=1, env={"ASSAY_FILES_TO_LOAD": "none"})
+    assert "must be a number of files" in run.expect("incomplete").errors
+
+
 def note_each_start_and_end(project, **settings):
     for hook in ("globalSetup", "globalTeardown"):
         note = f"require('fs').appendFileSync('hooks', '{hook}\\n')"

@@ -6,6 +6,7 @@ const { openSync, readFileSync, readSync, writeSync } = require("node:fs");
 const { join, relative } = require("node:path");
 
 const { parse, stringify } = JSON;
+const FILES_WORTH_A_NOTE = 20;
 
 /**
  * @typedef {object} Source A test file in one of the tool's projects.
@@ -75,7 +76,15 @@ function declare({ key, path, project, again }) {
 }
 
 /** @param {number} files */
-const listsWholeFiles = (files) => job.mostFilesToLoad !== null && files > job.mostFilesToLoad;
+function listsWholeFiles(files) {
+  if (job.mostFilesToLoad === null) return false;
+  if (files > job.mostFilesToLoad) return true;
+  if (files > FILES_WORTH_A_NOTE) {
+    const cost = `each shard loads all ${files} files to list their tests`;
+    send("note", { text: `${cost}; with ASSAY_FILES_TO_LOAD=0, files are the units and load once` });
+  }
+  return false;
+}
 
 /**
  * Keeps those that the batch has, in its order.

@@ -25,6 +25,14 @@ constexpr std::string_view kFileRunScript =
 constexpr int kToolFailed = 1;
 // To list cases, every shard must load every file, and loading is most of a large suite's time.
 constexpr int kMostFilesToLoad = 100;
+constexpr const char* kMostFilesVariable = "ASSAY_FILES_TO_LOAD";
+
+Result<std::int64_t> MostFilesToLoad(const Environment& environment) {
+  const auto set = environment.find(kMostFilesVariable);
+  if (set == environment.end()) return kMostFilesToLoad;
+  if (const auto number = ParseInteger(Trim(set->second)); number && *number >= 0) return *number;
+  return Invalid("{} must be a number of files, such as 0 or 500", kMostFilesVariable);
+}
 
 // pnpm 9 takes the options after `pnpm test` for its own, but passes on those after `run test`.
 Command PassingOptionsOn(Command command) {
@@ -141,7 +149,8 @@ bool JavascriptAdapter::ConcludeBatch(const Termination& end) {
 std::optional<Termination> JavascriptAdapter::Start(const std::vector<std::string>& arguments,
                                                     const std::vector<Task>& tasks) {
   if (const Result<> written = WriteJob(tasks); !written) {
-    shard_.GiveUp(Cause::kPlatform, written.error().message);
+    const bool users_fault = written.error().code == ErrorCode::kInvalid;
+    shard_.GiveUp(users_fault ? Cause::kEnvironment : Cause::kPlatform, written.error().message);
     return std::nullopt;
   }
   begun_ = ended_ = false;
@@ -160,8 +169,9 @@ Result<> JavascriptAdapter::WriteJob(const std::vector<Task>& tasks) {
   const Path scratch = shard_.NewFile("job");
   line_ = ASSAY_TRY(ScriptLine::Open(scratch));
   std::error_code ignored;
+  const std::int64_t most_files = ASSAY_TRY(MostFilesToLoad(shard_.environment()));
   boost::json::object job = DescribeWork(tasks);
-  job.insert({{"mostFilesToLoad", kMostFilesToLoad},
+  job.insert({{"mostFilesToLoad", most_files},
               {"pulls", Pulls()},
               {"shard", shard_.claim().shard},
               {"folder", std::filesystem::current_path(ignored).native()},
