@@ -81,7 +81,9 @@ function listsWholeFiles(files) {
   if (files > job.mostFilesToLoad) return true;
   if (files > FILES_WORTH_A_NOTE) {
     const cost = `each shard loads all ${files} files to list their tests`;
-    send("note", { text: `${cost}; with ASSAY_FILES_TO_LOAD=0, files are the units and load once` });
+    send("note", {
+      text: `${cost}; with ASSAY_FILES_TO_LOAD=0, files are the units and load once`,
+    });
   }
   return false;
 }
