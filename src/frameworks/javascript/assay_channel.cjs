@@ -89,19 +89,19 @@ function listsWholeFiles(files) {
 }
 
 /**
- * Keeps those that the batch has, in its order.
+ * Makes a function that keeps those that the current batch has, in its order.
  * @template T
  * @param {T[]} found
  * @param {(file: T) => string} keyOf
  */
-function chosen(found, keyOf) {
+function chooser(found, keyOf) {
   const byKey = new Map(found.map((file) => [keyOf(file), file]));
-  return job.sources.flatMap(({ key }) => byKey.get(key) ?? []);
+  return () => job.sources.flatMap(({ key }) => byKey.get(key) ?? []);
 }
 
 module.exports = {
   askForWork,
-  chosen,
+  chooser,
   declare,
   escaped,
   inSuite,

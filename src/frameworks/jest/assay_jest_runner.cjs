@@ -7,7 +7,7 @@ const { suiteError } = require("../javascript/assay_failure.cjs");
 const { halted } = require("../javascript/assay_file_run.cjs");
 const { keyOf } = require("./assay_jest_cases.cjs");
 
-const { askForWork, chosen, inSuite, job, listsWholeFiles, send } = channel;
+const { askForWork, chooser, inSuite, job, listsWholeFiles, send } = channel;
 
 /**
  * @typedef {import("@jest/types").Config.GlobalConfig} GlobalConfig
@@ -49,7 +49,8 @@ async function serve(config, all, run) {
     // It has --forceExit and the user's --bail, which suit a batch only in this case.
     if (!usesWorkers(config) || config.bail || !askForWork()) return;
   }
-  do await run(chosen(all, ({ path, context }) => keyOf(context.config, path)));
+  const batch = chooser(all, ({ path, context }) => keyOf(context.config, path));
+  do await run(batch());
   while (job.pulls && !halted() && hasMemoryToSpare(config) && askForWork());
 }
 

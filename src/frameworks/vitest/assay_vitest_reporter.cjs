@@ -100,7 +100,7 @@ module.exports = class Reporter {
   /** @param {Specification[]} files */
   #choose(files) {
     this.#reachedFiles = true;
-    if (!job.listing) return channel.chosen(files, keyOfFile);
+    if (!job.listing) return channel.chooser(files, keyOfFile)();
     if (files.some(({ pool }) => pool === "typescript")) {
       send("refuse", { text: "type tests are not supported; add --typecheck.enabled=false" });
     }
