@@ -69,8 +69,8 @@ def bench_jest(folder: Path) -> None:
         copy_public_suite(project, package, *folders)
         project.write("package.json", json.dumps({"jest": JEST_WITH_SWC | selection}))
         against("npx jest --maxWorkers=2", project.folder)
-    print("The same with files as its units")
-    against("npx jest --maxWorkers=2", project.folder, env={"ASSAY_FILES_TO_LOAD": "0"})
+    print("The suite of comment-parser, with files as its units")
+    against("npx jest --maxWorkers=2", folder / "comment-parser", env={"ASSAY_FILES_TO_LOAD": "0"})
 
 
 def bench_nextest(folder: Path) -> None:

@@ -47,6 +47,12 @@ Result<> WriteFile(const Path& path, std::string_view bytes) {
   return WriteAll(file, bytes, path);
 }
 
+Result<> WriteScript(const Path& path, std::string_view text) {
+  ASSAY_TRY(WriteFile(path, text));
+  if (chmod(path.c_str(), S_IRWXU) != 0) return SystemError("make a script executable");
+  return {};
+}
+
 Result<> ReadChunks(const Path& path, const std::function<Result<>(std::string_view)>& consume) {
   const Descriptor file = ASSAY_TRY(OpenFile(path, O_RDONLY));
   std::string chunk(kChunkBytes, '\0');

@@ -37,6 +37,8 @@ std::unexpected<Error> SystemError(std::string_view action);
 Result<Descriptor> OpenFile(const Path& path, int flags);
 Result<> WriteAll(const Descriptor& file, std::string_view bytes, const Path& name);
 Result<> WriteFile(const Path& path, std::string_view bytes);
+// A file that its owner alone may read and execute.
+Result<> WriteScript(const Path& path, std::string_view text);
 Result<> ReadChunks(const Path& path, const std::function<Result<>(std::string_view)>& consume);
 // Fails with kInvalid past `limit` bytes.
 Result<std::string> ReadFile(const Path& path, std::size_t limit);

@@ -1,7 +1,6 @@
 #include "frameworks/launch_hook.h"
 
 #include <re2/re2.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 
@@ -33,8 +32,7 @@ Result<RecordedLaunch> ReadRecordedLaunch(const Path& entry) {
 Result<LaunchHook> LaunchHook::Write(const Path& folder, std::string_view script) {
   const Path path = folder / "hook";
   ASSAY_TRY(MakeFolder(folder / "launches"));
-  ASSAY_TRY(WriteFile(path, Format("{}{}", kRecordLaunchSource, script)));
-  if (chmod(path.c_str(), 0700) != 0) return SystemError("make a script executable");
+  ASSAY_TRY(WriteScript(path, Format("{}{}", kRecordLaunchSource, script)));
   return LaunchHook(path);
 }
 

@@ -1,7 +1,6 @@
 #include "frameworks/go/go_build.h"
 
 #include <re2/re2.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -26,10 +25,8 @@ std::string GoHookFlags(const Shard& shard, const LaunchHook& hook) {
   const std::optional<Path> shared = shard.shared_folder();
   const Path link = hook.path().parent_path() / "link";
   const bool shares_links =
-      shared &&
-      WriteFile(link, Format("#!/bin/sh\nprograms={}\n{}", ShellQuote((*shared / "go").native()),
-                             kGoLinkSource)) &&
-      chmod(link.c_str(), 0700) == 0;
+      shared && WriteScript(link, Format("#!/bin/sh\nprograms={}\n{}",
+                                         ShellQuote((*shared / "go").native()), kGoLinkSource));
   return Format("-exec={} {}", path, shares_links ? Format("-toolexec={} ", link.native()) : "");
 }
 

@@ -76,16 +76,13 @@ function declare({ key, path, project, again }) {
 }
 
 /** @param {number} files */
-function listsWholeFiles(files) {
-  if (job.mostFilesToLoad === null) return false;
-  if (files > job.mostFilesToLoad) return true;
-  if (files > FILES_WORTH_A_NOTE) {
-    const cost = `each shard loads all ${files} files to list their tests`;
-    send("note", {
-      text: `${cost}; with ASSAY_FILES_TO_LOAD=0, files are the units and load once`,
-    });
-  }
-  return false;
+const listsWholeFiles = (files) => job.mostFilesToLoad !== null && files > job.mostFilesToLoad;
+
+/** @param {number} files All that the listing is about to load. */
+function noteCostOfLoading(files) {
+  if (job.mostFilesToLoad === null || files <= FILES_WORTH_A_NOTE) return;
+  const cost = `each shard loads all ${files} files to list their tests`;
+  send("note", { text: `${cost}; with ASSAY_FILES_TO_LOAD=0, files are the units and load once` });
 }
 
 /**
@@ -107,6 +104,7 @@ module.exports = {
   inSuite,
   job,
   listsWholeFiles,
+  noteCostOfLoading,
   send,
   sources,
   wellFormed,

@@ -45,7 +45,10 @@ function tellSettings(config) {
 async function serve(config, all, run) {
   if (job.listing) {
     // What a file opens as it loads would be in the way of a second load, so this process ends.
-    if (!listsWholeFiles(selectedFiles)) return run(all);
+    if (!listsWholeFiles(selectedFiles)) {
+      channel.noteCostOfLoading(selectedFiles);
+      return run(all);
+    }
     // It has --forceExit and the user's --bail, which suit a batch only in this case.
     if (!usesWorkers(config) || config.bail || !askForWork()) return;
   }

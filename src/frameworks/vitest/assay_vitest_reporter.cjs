@@ -114,7 +114,9 @@ module.exports = class Reporter {
     }
     const wholeFiles = channel.listsWholeFiles(this.#files);
     send("settings", { wholeFiles });
-    return wholeFiles ? [] : files;
+    if (wholeFiles) return [];
+    channel.noteCostOfLoading(this.#files);
+    return files;
   }
 
   /** @param {unknown[]} files */
