@@ -73,7 +73,6 @@ Result<std::string> Sha256::OfFile(const Path& path) {
   return hash.Finish();
 }
 
-// The nonce, the tag, then the ciphertext.
 std::optional<std::string> FromBase64(std::string_view text) {
   std::vector<unsigned char> letters(text.begin(), text.end());
   std::erase_if(letters, [](unsigned char letter) { return letter <= ' '; });
@@ -91,6 +90,7 @@ std::string ToBase64(std::string_view bytes) {
                                                              static_cast<int>(plain.size()))};
 }
 
+// The nonce, the tag, then the ciphertext.
 std::string Seal(std::string_view key, std::string_view label, std::string_view plain) {
   Bytes nonce(kNonceBytes);
   Bytes tag(kTagBytes);

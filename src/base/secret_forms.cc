@@ -1,10 +1,10 @@
 #include "base/secret_forms.h"
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
 #include <boost/nowide/utf/convert.hpp>
 #include <cctype>
 
+#include "base/crypto.h"
 #include "base/format.h"
 #include "base/text.h"
 
@@ -20,20 +20,13 @@ std::string Replaced(std::string_view text, char letter, std::string_view by) {
   return replaced;
 }
 
-std::string Base64(std::string_view bytes) {
-  namespace base64 = boost::beast::detail::base64;
-  std::string text(base64::encoded_size(bytes.size()), '\0');
-  base64::encode(text.data(), bytes.data(), bytes.size());
-  return text;
-}
-
 void AddBase64(std::string_view secret, std::set<std::string>& forms) {
-  std::vector<std::string> texts = {Base64(secret), Base64(std::string(secret) + '\n')};
+  std::vector<std::string> texts = {ToBase64(secret), ToBase64(std::string(secret) + '\n')};
   // Inside a longer text, only the digits that its neighbours have no share in are known.
   for (std::size_t before = 0; before < 3; ++before) {
     const std::size_t first = ((before * 8) + 5) / 6;
     const std::size_t end = (before + secret.size()) * 8 / 6;
-    texts.push_back(Base64(std::string(before, '\0').append(secret)).substr(first, end - first));
+    texts.push_back(ToBase64(std::string(before, '\0').append(secret)).substr(first, end - first));
   }
   for (const std::string& text : texts) {
     if (text.size() < kShortestPart) continue;
