@@ -23,6 +23,13 @@ Result<> WriteSetting(const Path& path, std::int64_t value) {
 }
 
 struct Cgroup {
+  [[nodiscard]] Path MemoryLimitFile() const {
+    return folder / (version1 ? "memory.limit_in_bytes" : "memory.max");
+  }
+  [[nodiscard]] Path MemoryEventsFile() const {
+    return folder / (version1 ? "memory.oom_control" : "memory.events");
+  }
+
   Path folder;
   bool version1 = false;
 };
@@ -59,9 +66,7 @@ void RemoveAbandonedGroups(const Path& parent) {
 }  // namespace
 
 std::optional<std::int64_t> CgroupMemoryBytes() {
-  const Cgroup own = OwnCgroup("memory");
-  return ParseInteger(
-      ReadSetting(own.folder / (own.version1 ? "memory.limit_in_bytes" : "memory.max")));
+  return ParseInteger(ReadSetting(OwnCgroup("memory").MemoryLimitFile()));
 }
 
 std::optional<std::int64_t> CgroupMilliCpu() {
@@ -93,20 +98,18 @@ Result<std::unique_ptr<MemoryLimit>> MemoryLimit::Create(std::int64_t bytes,
   if (mkdir(folder.c_str(), 0755) != 0) return SystemError("create a cgroup in " + parent.string());
 
   std::unique_ptr<MemoryLimit> limit(new MemoryLimit(folder));
-  ASSAY_TRY(WriteSetting(folder / (own.version1 ? "memory.limit_in_bytes" : "memory.max"), bytes));
+  const Cgroup made{.folder = folder, .version1 = own.version1};
+  ASSAY_TRY(WriteSetting(made.MemoryLimitFile(), bytes));
   const Path swap = folder / (own.version1 ? "memory.memsw.limit_in_bytes" : "memory.swap.max");
   if (Exists(swap)) ASSAY_TRY(WriteSetting(swap, own.version1 ? bytes : 0));
-  limit->events_ = folder / (own.version1 ? "memory.oom_control" : "memory.events");
+  limit->events_ = made.MemoryEventsFile();
   limit->members_ = ASSAY_TRY(OpenFile(folder / "cgroup.procs", O_WRONLY));
   return limit;
 }
 
 MemoryLimit::~MemoryLimit() { rmdir(folder_.c_str()); }
 
-Path OwnMemoryEvents() {
-  const Cgroup own = OwnCgroup("memory");
-  return own.folder / (own.version1 ? "memory.oom_control" : "memory.events");
-}
+Path OwnMemoryEvents() { return OwnCgroup("memory").MemoryEventsFile(); }
 
 std::int64_t CountMemoryKills(const Path& events) {
   constexpr std::string_view kCounter = "oom_kill ";
