@@ -70,15 +70,4 @@ Routes AllRoutes() {
   return all;
 }
 
-Reply JsonReply(const boost::json::value& value, unsigned status) {
-  return {.status = status, .body = JsonText(value) + "\n"};
-}
-
-Reply PageReply(std::string_view key, boost::json::array items, std::int64_t next) {
-  boost::json::object page;
-  page[key] = std::move(items);
-  page["nextCursor"] = next > 0 ? boost::json::value(std::to_string(next)) : boost::json::value();
-  return JsonReply(std::move(page));
-}
-
 }  // namespace assay

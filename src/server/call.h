@@ -7,6 +7,7 @@
 
 #include "formats/json.h"
 #include "model/token.h"
+#include "server/replies.h"
 #include "server/services.h"
 #include "server/streams.h"
 
@@ -53,11 +54,8 @@ struct Call {
   [[nodiscard]] Result<Submission> SubmissionIn(const boost::json::value& given) const;
 };
 
-Reply JsonReply(const boost::json::value& value, unsigned status = 200);
 // The only answer that has a token's text.
 Reply NewTokenReply(const Token& token, const std::string& text);
-// `next` is zero on the last page.
-Reply PageReply(std::string_view key, boost::json::array items, std::int64_t next);
 
 // By the operationId in openapi.yaml.
 using Routes = std::map<std::string_view, Result<Reply> (*)(const Call&)>;

@@ -8,7 +8,7 @@
 #include "model/artifact.h"
 #include "model/limits.h"
 #include "model/protocol.h"
-#include "server/storage.h"
+#include "server/replies.h"
 #include "store/blobs/files.h"
 
 namespace assay {

@@ -4,6 +4,7 @@
 
 #include "model/limits.h"
 #include "model/wire.h"
+#include "server/replies.h"
 #include "server/runner_files.h"
 
 namespace assay {

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "server/log.h"
+#include "server/replies.h"
 
 namespace assay {
 
@@ -32,18 +32,6 @@ void Storage::Answer(Lane lane, std::function<Result<Reply>(Store&)> work, Respo
   Ask<Reply>(lane, std::move(work), [respond = std::move(respond)](Result<Reply> reply) {
     respond(reply ? std::move(*reply) : ProblemFor(reply.error()));
   });
-}
-
-Reply ProblemFor(const Error& error) {
-  if (error.code != ErrorCode::kUnavailable) return Problem(error);
-  Log(Level::kError, "request failed", {{"error", error.message}});
-  return Problem(503, "the server cannot use its storage now, and its log says why; try again");
-}
-
-Reply FileReply(Descriptor file) {
-  return {.content_type = "application/octet-stream",
-          .headers = {{"Content-Disposition", "attachment"}},
-          .file = std::make_shared<Descriptor>(std::move(file))};
 }
 
 }  // namespace assay

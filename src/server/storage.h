@@ -69,8 +69,4 @@ class Storage {
   Workers transfers_{8};
 };
 
-// A fault of the server's own may name its paths and hosts, so the details go only to the log.
-Reply ProblemFor(const Error& error);
-Reply FileReply(Descriptor file);
-
 }  // namespace assay

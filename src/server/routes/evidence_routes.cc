@@ -77,10 +77,8 @@ Result<Reply> ListTests(const Call& call) {
       next = index;
     }
   }
-  return JsonReply(
-      json::object{{"tests", std::move(items)},
-                   {"total", total},
-                   {"nextCursor", next > 0 ? json::value(std::to_string(next)) : json::value()}});
+  return JsonReply(json::object{
+      {"tests", std::move(items)}, {"total", total}, {"nextCursor", NextCursor(next)}});
 }
 
 Result<Reply> ExplainRun(const Call& call) {

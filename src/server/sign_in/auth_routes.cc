@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/json.h"
 #include "server/log.h"
+#include "server/replies.h"
 #include "server/sign_in/code_flow.h"
 #include "server/sign_in/job_tokens.h"
 

@@ -3,7 +3,8 @@
 #include "base/crypto.h"
 #include "base/enum_names.h"
 #include "base/text.h"
-#include "server/call.h"
+#include "formats/json.h"
+#include "server/replies.h"
 #include "server/sign_in/site.h"
 
 namespace assay {
