@@ -41,7 +41,7 @@ Result<const Tenant*> Call::Configured(const std::string& tenant) const {
   return Invalid("the configuration has no tenant '{}'", tenant);
 }
 
-Author Call::Signed() const {
+Author Call::AsAuthor() const {
   return {.name = caller.name, .now = now, .reason = TextAt(body, "reason") + Text("reason")};
 }
 

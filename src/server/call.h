@@ -47,7 +47,7 @@ struct Call {
   [[nodiscard]] Result<std::string> ActingTenant(const std::string& named) const;
   [[nodiscard]] Result<const Tenant*> Configured(const std::string& tenant) const;
   // The caller, with the `reason` of the body or the query.
-  [[nodiscard]] Author Signed() const;
+  [[nodiscard]] Author AsAuthor() const;
   // The run in the path. Another tenant's does not exist.
   [[nodiscard]] Result<Run> NamedRun() const;
   // A submission in the body, for the tenant that the caller acts for.

@@ -19,8 +19,8 @@ Result<Reply> CertifyRelease(const Call& call) {
       *ASSAY_TRY(call.Configured(ASSAY_TRY(call.ActingTenant(TextAt(call.body, "tenant")))));
   const Candidate candidate{.release = TextAt(call.body, "release"),
                             .subject = TextAt(call.body, "subject")};
-  const Certification outcome =
-      ASSAY_TRY(Certify(call.store, call.vault, tenant, candidate, call.embedded(), call.Signed()));
+  const Certification outcome = ASSAY_TRY(
+      Certify(call.store, call.vault, tenant, candidate, call.embedded(), call.AsAuthor()));
   json::array unmet;
   for (const UnmetRule& rule : outcome.decision.unmet)
     unmet.push_back({{"rule", rule.rule}, {"message", rule.message}});
@@ -56,13 +56,14 @@ Result<Reply> GetCertificate(const Call& call) {
 
 Result<Reply> Revoke(const Call& call) {
   return JsonReply(IssuedObject(ASSAY_TRY(RevokeCertificate(
-      call.store, ASSAY_TRY(call.TenantsToList()), call.Text("id"), call.Signed()))));
+      call.store, ASSAY_TRY(call.TenantsToList()), call.Text("id"), call.AsAuthor()))));
 }
 
 Result<Reply> GetRevocations(const Call& call) {
-  return Reply{.body = ASSAY_TRY(SignRevocations(call.store, call.vault,
-                                                 ASSAY_TRY(call.TenantsToList()), call.Signed())) +
-                       "\n"};
+  return Reply{.body =
+                   ASSAY_TRY(SignRevocations(call.store, call.vault,
+                                             ASSAY_TRY(call.TenantsToList()), call.AsAuthor())) +
+                   "\n"};
 }
 
 json::object KeyObject(const SigningKey& key) {
@@ -73,7 +74,7 @@ json::object KeyObject(const SigningKey& key) {
 }
 
 Result<Reply> ListKeys(const Call& call) {
-  ASSAY_TRY(CurrentKey(call.store, call.vault, call.Signed()));
+  ASSAY_TRY(CurrentKey(call.store, call.vault, call.AsAuthor()));
   const std::vector<SigningKey> keys = ASSAY_TRY(call.store.keys().List(""));
   json::array items;
   for (const SigningKey& key : std::views::reverse(keys)) items.push_back(KeyObject(key));
@@ -81,13 +82,13 @@ Result<Reply> ListKeys(const Call& call) {
 }
 
 Result<Reply> Rotate(const Call& call) {
-  return JsonReply(KeyObject(ASSAY_TRY(RotateKey(call.store, call.vault,
-                                                 TextAt(call.body, "privateKey"), call.Signed()))),
+  return JsonReply(KeyObject(ASSAY_TRY(RotateKey(
+                       call.store, call.vault, TextAt(call.body, "privateKey"), call.AsAuthor()))),
                    201);
 }
 
 Result<Reply> RevokeSigningKey(const Call& call) {
-  return JsonReply(KeyObject(ASSAY_TRY(RevokeKey(call.store, call.Text("id"), call.Signed()))));
+  return JsonReply(KeyObject(ASSAY_TRY(RevokeKey(call.store, call.Text("id"), call.AsAuthor()))));
 }
 
 Result<Reply> ListAudit(const Call& call) {
@@ -118,7 +119,7 @@ Result<Reply> GetCheckpoint(const Call& call) {
 
 // It names the row that the caller has checked up to, so that nothing unchecked is signed.
 Result<Reply> SignCheckpoint(const Call& call) {
-  const SigningKey key = ASSAY_TRY(CurrentKey(call.store, call.vault, call.Signed()));
+  const SigningKey key = ASSAY_TRY(CurrentKey(call.store, call.vault, call.AsAuthor()));
   const std::int64_t number = IntegerAt(call.body, "number");
   const std::vector<AuditEntry> row = ASSAY_TRY(call.store.audit().List("", number - 1, 1));
   if (row.empty() || row.front().number != number)

@@ -70,7 +70,7 @@ Result<Reply> Add(const Call& call) {
       *ASSAY_TRY(call.Configured(ASSAY_TRY(call.ActingTenant(TextAt(call.body, "tenant")))));
   return JsonReply(
       QuarantineObject(ASSAY_TRY(AddQuarantine(call.store, tenant, entry, ASSAY_TRY(ExpiryIn(call)),
-                                               call.Signed())),
+                                               call.AsAuthor())),
                        call.now),
       201);
 }
@@ -78,7 +78,7 @@ Result<Reply> Add(const Call& call) {
 Result<Reply> Change(const Call& call, const std::string& verb, const QuarantineEdit& edit) {
   return JsonReply(
       QuarantineObject(ASSAY_TRY(ChangeQuarantine(call.store, ASSAY_TRY(call.TenantsToList()),
-                                                  call.Text("id"), verb, edit, call.Signed())),
+                                                  call.Text("id"), verb, edit, call.AsAuthor())),
                        call.now));
 }
 
@@ -87,13 +87,13 @@ Result<Reply> ExtendQuarantine(const Call& call) {
       call, "extend",
       [&](const Quarantine& entry, std::span<const Quarantine> others) -> Result<Quarantine> {
         return Extend(entry, ASSAY_TRY(ExpiryIn(call)), others,
-                      ASSAY_TRY(call.Configured(entry.tenant))->quarantine, call.Signed());
+                      ASSAY_TRY(call.Configured(entry.tenant))->quarantine, call.AsAuthor());
       });
 }
 
 Result<Reply> ApproveQuarantine(const Call& call) {
   return Change(call, "approve", [&](Quarantine entry, std::span<const Quarantine> /*others*/) {
-    return Approve(std::move(entry), call.Signed());
+    return Approve(std::move(entry), call.AsAuthor());
   });
 }
 

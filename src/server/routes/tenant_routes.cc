@@ -120,7 +120,7 @@ Result<Reply> DeleteSecret(const Call& call) {
   Reply reply;
   ASSAY_TRY(call.store.Transaction([&]() -> Result<> {
     reply = ASSAY_TRY(DeleteFrom(call.store.secrets(), call, "secret"));
-    return Audit(call.store, call.Signed(), ASSAY_TRY(call.ActingTenant(call.Text("tenant"))),
+    return Audit(call.store, call.AsAuthor(), ASSAY_TRY(call.ActingTenant(call.Text("tenant"))),
                  "secret.delete", call.Text("name"));
   }));
   return reply;
@@ -143,7 +143,7 @@ Result<Reply> PutSecret(const Call& call) {
   ASSAY_TRY(call.store.Transaction([&]() -> Result<> {
     ASSAY_TRY(call.vault.Keep(call.store, tenant, call.Text("name"), TextAt(call.body, "value"),
                               call.now));
-    return Audit(call.store, call.Signed(), tenant, "secret.set", call.Text("name"));
+    return Audit(call.store, call.AsAuthor(), tenant, "secret.set", call.Text("name"));
   }));
   return JsonReply(
       SecretObject({.tenant = tenant, .name = call.Text("name"), .updated = call.now}));

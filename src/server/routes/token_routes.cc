@@ -51,7 +51,7 @@ Result<Reply> CreateToken(const Call& call) {
               .untrusted = FlagAt(call.body, "untrusted") || call.caller.untrusted,
               .created = call.now,
               .expires = call.now + *lifetime};
-  const std::string text = ASSAY_TRY(Issue(call.store, token, call.Signed()));
+  const std::string text = ASSAY_TRY(Issue(call.store, token, call.AsAuthor()));
   return NewTokenReply(token, text);
 }
 
@@ -59,7 +59,7 @@ Result<Reply> RevokeToken(const Call& call) {
   std::optional<Token> token = ASSAY_TRY(call.store.tokens().Find(call.Text("id")));
   if (!token || !call.caller.Sees(token->tenant))
     return Fail(ErrorCode::kNotFound, "there is no token '{}'", call.Text("id"));
-  ASSAY_TRY(Revoke(call.store, *token, call.Signed()));
+  ASSAY_TRY(Revoke(call.store, *token, call.AsAuthor()));
   token->revoked = token->revoked.value_or(call.now);
   return JsonReply(TokenObject(*token));
 }
