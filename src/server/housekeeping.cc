@@ -36,12 +36,45 @@ Result<> ExportTrace(const Config& config, std::string trace, const boost::json:
   return {};
 }
 
+bool WantsTrace(const Config& config, TimePoint ended, TimePoint now) {
+  return !config.otlp_endpoint.empty() && now - ended <= kTraceIsStaleAfter;
+}
+
+Result<> WrapUpRuns(const Services& services, Store& store, const Config& config,
+                    WebClient& client) {
+  constexpr int kRunsAtATime = 500;
+  const std::vector<std::string> ended = ASSAY_TRY(store.ToWrapUp(kRunsAtATime));
+  for (const std::string& run_id : ended) {
+    const Run run = ASSAY_TRY(store.GetRun(run_id));
+    ASSAY_TRY(MoveLogsToBlobs(store, services.storage.blobs(), run, services.storage.spool()));
+    if (run.on_server &&
+        WantsTrace(config, run.ended.value_or(run.submitted), services.clock.Now())) {
+      ASSAY_TRY(ExportTrace(config, OtlpTrace(run, ASSAY_TRY(store.GetAttempts(run_id))),
+                            {{"runId", run_id}}, client));
+    }
+    ASSAY_TRY(store.MarkWrappedUp(run_id));
+  }
+  return {};
+}
+
+Result<> WrapUpLoadEvents(const Services& services, Store& store, const Config& config,
+                          WebClient& client) {
+  CapacityStore capacity(store.database());
+  const std::vector<LoadEvent> events = ASSAY_TRY(capacity.EventsToWrapUp());
+  for (const LoadEvent& event : events) {
+    if (WantsTrace(config, event.ended.value_or(event.began), services.clock.Now()))
+      ASSAY_TRY(ExportTrace(config, OtlpTrace(event), {{"eventId", event.id()}}, client));
+    ASSAY_TRY(capacity.MarkWrappedUp(event));
+  }
+  return {};
+}
+
 }  // namespace
 
 Housekeeping::Housekeeping(const Services& services, Leader& leader)
     : services_(services), leader_(leader) {
   Every(1s, "schedules", &Housekeeping::StartSchedules);
-  Every(1s, "wrap-up", &Housekeeping::WrapUpRuns);
+  Every(1s, "wrap-up", &Housekeeping::WrapUp);
   Every(5s, "quarantines", &Housekeeping::WarnOfQuarantines);
   Every(400ms, "outbox", &Housekeeping::SendMessages);
   Every(5s, "outbox-bounds", &Housekeeping::TidyOutbox);
@@ -105,33 +138,12 @@ Result<> Housekeeping::WarnOfQuarantines(Store& store, const Config& config) {
   return {};
 }
 
-Result<> Housekeeping::WrapUpRuns(Store& store, const Config& config) {
-  constexpr int kRunsAtATime = 500;
+Result<> Housekeeping::WrapUp(Store& store, const Config& config) {
   WebClient client({.ca_file = config.outgoing.ca_file,
                     .proxy = config.outgoing.proxy,
                     .no_proxy = config.outgoing.no_proxy});
-  const std::vector<std::string> ended = ASSAY_TRY(store.ToWrapUp(kRunsAtATime));
-  for (const std::string& run_id : ended) {
-    const Run run = ASSAY_TRY(store.GetRun(run_id));
-    ASSAY_TRY(MoveLogsToBlobs(store, services_.storage.blobs(), run, services_.storage.spool()));
-    const bool stale =
-        services_.clock.Now() - run.ended.value_or(run.submitted) > kTraceIsStaleAfter;
-    if (run.on_server && !config.otlp_endpoint.empty() && !stale) {
-      ASSAY_TRY(ExportTrace(config, OtlpTrace(run, ASSAY_TRY(store.GetAttempts(run_id))),
-                            {{"runId", run_id}}, client));
-    }
-    ASSAY_TRY(store.MarkWrappedUp(run_id));
-  }
-  CapacityStore capacity(store.database());
-  const std::vector<LoadEvent> events = ASSAY_TRY(capacity.EventsToWrapUp());
-  for (const LoadEvent& event : events) {
-    const bool stale =
-        services_.clock.Now() - event.ended.value_or(event.began) > kTraceIsStaleAfter;
-    if (!config.otlp_endpoint.empty() && !stale)
-      ASSAY_TRY(ExportTrace(config, OtlpTrace(event), {{"eventId", event.id()}}, client));
-    ASSAY_TRY(capacity.MarkWrappedUp(event));
-  }
-  return {};
+  ASSAY_TRY(WrapUpRuns(services_, store, config, client));
+  return WrapUpLoadEvents(services_, store, config, client);
 }
 
 Result<> Housekeeping::SendMessages(Store& store, const Config& config) {

@@ -28,7 +28,7 @@ class Housekeeping {
   void Every(const std::function<Duration()>& period, const std::string& name, Chore chore);
   Result<> StartSchedules(Store& store, const Config& config);
   Result<> WarnOfQuarantines(Store& store, const Config& config);
-  Result<> WrapUpRuns(Store& store, const Config& config);
+  Result<> WrapUp(Store& store, const Config& config);
   Result<> SendMessages(Store& store, const Config& config);
   Result<> TidyOutbox(Store& store, const Config& config);
   Result<> ApplyRetention(Store& store, const Config& config);
