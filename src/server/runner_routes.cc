@@ -67,19 +67,10 @@ Intake RunnerRoutes::Receive(const Request& head) {
   if (holder->ended) return {.answer = Problem(410, "this shard attempt has ended")};
   if (head.path == kDataRoute) return {.answer = DataReply(*platform, *holder->run, head)};
   if (head.path == kServiceLogRoute) {
-    return {.handle = [this, lease = holder->lease](const Request& request,
-                                                    const Respond& respond) {
-      const std::shared_ptr<Platform> current = platform_();
-      if (!current) {
-        respond(NotReconciling());
-        return;
-      }
-      current->executor().ReadServiceLog(
-          lease, request.Query("name"), [respond](Result<std::string> log) {
-            respond(log ? Reply{.content_type = "application/octet-stream", .body = std::move(*log)}
-                        : Problem(log.error()));
-          });
-    }};
+    return {
+        .handle = [this, lease = holder->lease](const Request& request, const Respond& respond) {
+          SendServiceLog(lease, request.Query("name"), respond);
+        }};
   }
   auto transfer = RunnerTransfer(storage_.blobs(), *holder->run, holder->attempt, head);
   if (!transfer) return {.answer = Problem(transfer.error())};
@@ -112,6 +103,19 @@ void RunnerRoutes::Join(const Request& request, Respond respond) {
               respond);
         });
       });
+}
+
+void RunnerRoutes::SendServiceLog(const std::string& lease, const std::string& service,
+                                  const Respond& respond) {
+  const std::shared_ptr<Platform> platform = platform_();
+  if (!platform) {
+    respond(NotReconciling());
+    return;
+  }
+  platform->executor().ReadServiceLog(lease, service, [respond](Result<std::string> log) {
+    respond(log ? Reply{.content_type = "application/octet-stream", .body = std::move(*log)}
+                : Problem(log.error()));
+  });
 }
 
 Reply RunnerRoutes::DataReply(const Platform& platform, const Run& run, const Request& head) {

@@ -38,6 +38,7 @@ class RunnerRoutes {
   using Exchange = std::function<Result<std::string>(Platform&)>;
 
   void Join(const Request& request, Respond respond);
+  void SendServiceLog(const std::string& lease, const std::string& service, const Respond& respond);
   Reply DataReply(const Platform& platform, const Run& run, const Request& head);
   void Converse(const Exchange& exchange, Respond respond);
   void CommitAndAnswer();
