@@ -60,8 +60,11 @@ void AuthRoutes::Handle(const Operation& operation, Request request, const Respo
   const std::string& id = operation.id;
   // Providers add parameters of their own to their answer.
   if (id == "finishSignIn") DropUnknownQuery(operation, request);
-  Result<boost::json::value> body = document_.Parameters(operation, request);
-  if (body) body = document_.Body(operation, request);
+  if (const auto parameters = document_.Parameters(operation, request); !parameters) {
+    respond(Problem(400, parameters.error().message));
+    return;
+  }
+  Result<boost::json::value> body = document_.Body(operation, request);
   if (!body) {
     respond(Problem(400, body.error().message));
     return;
