@@ -67,9 +67,8 @@ Result<Reply> ListEnvironments(const Call& call) {
     items.push_back({{"name", environment.name},
                      {"variables", std::move(variables)},
                      {"secrets", std::move(secrets)},
-                     {"destinations", json::array(environment.destinations.begin(),
-                                                  environment.destinations.end())},
-                     {"locks", json::array(environment.locks.begin(), environment.locks.end())}});
+                     {"destinations", ArrayOf(environment.destinations)},
+                     {"locks", ArrayOf(environment.locks)}});
   }
   return JsonReply(json::object{{"environments", std::move(items)}});
 }
