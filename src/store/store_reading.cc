@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/wire.h"
+#include "store/records/decoded.h"
 #include "store/store.h"
 
 namespace assay {
@@ -95,11 +96,8 @@ Result<std::vector<PlannedUnit>> Store::GetUnits(const std::string& run_id) {
 Result<std::vector<ShardAttempt>> Store::GetAttempts(const std::string& run_id) {
   std::vector<ShardAttempt> attempts;
   ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) -> Result<> {
-    const auto records = ASSAY_TRY(database_->All(
-        "SELECT record FROM shard_attempts WHERE run = ? ORDER BY number", {run}, &Row::Text));
-    for (const std::string& record : records) {
-      attempts.push_back(ASSAY_TRY(Decode<ShardAttempt>(record)));
-    }
+    attempts = ASSAY_TRY(AllDecoded<ShardAttempt>(
+        *database_, "SELECT record FROM shard_attempts WHERE run = ? ORDER BY number", {run}));
     return {};
   }));
   return attempts;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "model/wire.h"
+#include "store/records/decoded.h"
 
 namespace assay {
 namespace {
@@ -24,18 +25,10 @@ Result<> CapacityStore::Put(const LoadEvent& event) {
        Encode(event)});
 }
 
-Result<std::vector<LoadEvent>> CapacityStore::Events(std::string_view sql,
-                                                     const Database::Values& values) {
-  const std::vector<std::string> texts = ASSAY_TRY(database_.All(sql, values, &Row::Text));
-  std::vector<LoadEvent> events;
-  events.reserve(texts.size());
-  for (const std::string& text : texts) events.push_back(ASSAY_TRY(Decode<LoadEvent>(text)));
-  return events;
-}
-
 Result<std::vector<LoadEvent>> CapacityStore::EventsSince(TimePoint since,
                                                           const std::string& cluster) {
-  return Events(
+  return AllDecoded<LoadEvent>(
+      database_,
       "SELECT summary FROM load_events WHERE began >= ?1 AND (cluster = ?2 OR ?2 = '') "
       "ORDER BY began DESC, cluster",
       {Microseconds(since), cluster});
@@ -43,19 +36,19 @@ Result<std::vector<LoadEvent>> CapacityStore::EventsSince(TimePoint since,
 
 Result<std::optional<LoadEvent>> CapacityStore::FindEvent(const std::string& cluster,
                                                           TimePoint began) {
-  std::vector<LoadEvent> found =
-      ASSAY_TRY(Events("SELECT whole FROM load_events WHERE began = ? AND cluster = ?",
-                       {Microseconds(began), cluster}));
-  if (found.empty()) return std::nullopt;
-  return std::move(found.front());
+  return OneDecoded<LoadEvent>(database_,
+                               "SELECT whole FROM load_events WHERE began = ? AND cluster = ?",
+                               {Microseconds(began), cluster});
 }
 
 Result<std::vector<LoadEvent>> CapacityStore::OpenEvents() {
-  return Events("SELECT whole FROM load_events WHERE stage < 2 AND stage = 0 ORDER BY began", {});
+  return AllDecoded<LoadEvent>(
+      database_, "SELECT whole FROM load_events WHERE stage < 2 AND stage = 0 ORDER BY began");
 }
 
 Result<std::vector<LoadEvent>> CapacityStore::EventsToWrapUp() {
-  return Events("SELECT whole FROM load_events WHERE stage < 2 AND stage = 1 LIMIT 100", {});
+  return AllDecoded<LoadEvent>(
+      database_, "SELECT whole FROM load_events WHERE stage < 2 AND stage = 1 LIMIT 100");
 }
 
 Result<> CapacityStore::MarkWrappedUp(const LoadEvent& event) {
@@ -71,10 +64,8 @@ Result<> CapacityStore::Put(const std::string& cluster, const CapacityStatus& st
 }
 
 Result<std::optional<CapacityStatus>> CapacityStore::StatusOf(const std::string& cluster) {
-  const auto text = ASSAY_TRY(
-      database_.One("SELECT status FROM capacity_states WHERE cluster = ?", {cluster}, &Row::Text));
-  if (!text) return std::nullopt;
-  return ASSAY_TRY(Decode<CapacityStatus>(*text));
+  return OneDecoded<CapacityStatus>(
+      database_, "SELECT status FROM capacity_states WHERE cluster = ?", {cluster});
 }
 
 Result<> CapacityStore::Put(const std::string& cluster, const CapacityPoint& minute) {

@@ -43,8 +43,6 @@ class CapacityStore {
   Result<> Expire(TimePoint before);
 
  private:
-  Result<std::vector<LoadEvent>> Events(std::string_view sql, const Database::Values& values);
-
   Database& database_;
 };
 

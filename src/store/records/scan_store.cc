@@ -2,6 +2,7 @@
 
 #include "model/token.h"
 #include "model/wire.h"
+#include "store/records/decoded.h"
 
 namespace assay {
 
@@ -14,13 +15,10 @@ Result<> ScanStore::Put(const ImageScan& scan) {
 }
 
 Result<std::vector<ImageScan>> ScanStore::Of(const std::string& tenant, const std::string& digest) {
-  const auto records = ASSAY_TRY(database_.All(
+  return AllDecoded<ImageScan>(
+      database_,
       "SELECT record FROM image_scans WHERE digest = ? AND tenant IN (?, ?) ORDER BY tenant",
-      {digest, tenant, kEveryTenant}, &Row::Text));
-  std::vector<ImageScan> scans;
-  scans.reserve(records.size());
-  for (const std::string& record : records) scans.push_back(ASSAY_TRY(Decode<ImageScan>(record)));
-  return scans;
+      {digest, tenant, kEveryTenant});
 }
 
 }  // namespace assay

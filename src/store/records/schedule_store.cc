@@ -1,6 +1,7 @@
 #include "store/records/schedule_store.h"
 
 #include "model/wire.h"
+#include "store/records/decoded.h"
 
 namespace assay {
 
@@ -14,21 +15,14 @@ Result<> ScheduleStore::Put(const Schedule& schedule) {
 
 Result<std::optional<Schedule>> ScheduleStore::Find(const std::string& tenant,
                                                     const std::string& name) {
-  const auto record = ASSAY_TRY(database_.One(
-      "SELECT record FROM schedules WHERE tenant = ? AND name = ?", {tenant, name}, &Row::Text));
-  if (!record) return std::nullopt;
-  return ASSAY_TRY(Decode<Schedule>(*record));
+  return OneDecoded<Schedule>(
+      database_, "SELECT record FROM schedules WHERE tenant = ? AND name = ?", {tenant, name});
 }
 
 Result<std::vector<Schedule>> ScheduleStore::List(const std::string& tenant) {
-  const auto records = ASSAY_TRY(database_.All(
-      "SELECT record FROM schedules WHERE tenant = ?1 OR ?1 = '' ORDER BY tenant, name", {tenant},
-      &Row::Text));
-  std::vector<Schedule> schedules;
-  schedules.reserve(records.size());
-  for (const std::string& record : records)
-    schedules.push_back(ASSAY_TRY(Decode<Schedule>(record)));
-  return schedules;
+  return AllDecoded<Schedule>(
+      database_, "SELECT record FROM schedules WHERE tenant = ?1 OR ?1 = '' ORDER BY tenant, name",
+      {tenant});
 }
 
 Result<bool> ScheduleStore::Delete(const std::string& tenant, const std::string& name) {

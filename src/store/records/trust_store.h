@@ -2,6 +2,7 @@
 
 #include "model/audit.h"
 #include "model/wire.h"
+#include "store/records/decoded.h"
 #include "store/sql/database.h"
 
 namespace assay {
@@ -23,22 +24,17 @@ class Records {
 
   // Oldest first. An empty tenant means all.
   Result<std::vector<T>> List(const std::string& tenant) {
-    const auto texts = ASSAY_TRY(database_.All(
+    return AllDecoded<T>(
+        database_,
         "SELECT record FROM records WHERE kind = ?1 AND (tenant = ?2 OR ?2 = '') ORDER BY number",
-        {kind_, tenant}, &Row::Text));
-    std::vector<T> records;
-    records.reserve(texts.size());
-    for (const std::string& text : texts) records.push_back(ASSAY_TRY(Decode<T>(text)));
-    return records;
+        {kind_, tenant});
   }
 
   Result<std::optional<T>> Find(const std::string& tenant, const std::string& id) {
-    const auto text =
-        ASSAY_TRY(database_.One("SELECT record FROM records WHERE kind = ?1 AND (tenant = ?2 OR ?2 "
-                                "= '') AND id = ?3 ORDER BY number LIMIT 1",
-                                {kind_, tenant, id}, &Row::Text));
-    if (!text) return std::nullopt;
-    return ASSAY_TRY(Decode<T>(*text));
+    return OneDecoded<T>(database_,
+                         "SELECT record FROM records WHERE kind = ?1 "
+                         "AND (tenant = ?2 OR ?2 = '') AND id = ?3 ORDER BY number LIMIT 1",
+                         {kind_, tenant, id});
   }
 
  private:
