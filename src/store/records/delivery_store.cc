@@ -136,7 +136,7 @@ Result<> DeliveryStore::Put(const Incident& incident) {
         "deployment = excluded.deployment, started = excluded.started, resolved = "
         "excluded.resolved",
         {target, incident.id, incident.deployment, Microseconds(incident.started),
-         incident.resolved ? SqlValue(Microseconds(*incident.resolved)) : nullptr}));
+         MicrosecondsOrNull(incident.resolved)}));
     return database_.Execute(
         "UPDATE deployments SET blamed = (SELECT count(*) FROM incidents i WHERE i.target = ?1 AND "
         "i.deployment = deployments.id) WHERE target = ?1 AND id IN (?2, ?3)",

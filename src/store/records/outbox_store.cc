@@ -65,8 +65,8 @@ Result<> OutboxStore::Remove(const OutboxMessage& message) {
 Result<> OutboxStore::Reschedule(const OutboxMessage& message) {
   return database_.Execute(
       "UPDATE outbox SET attempts = ?, due = ?, last_error = ? WHERE id = ? AND revision = ?",
-      {message.attempts, message.due ? SqlValue(Microseconds(*message.due)) : nullptr,
-       message.last_error, message.id, message.revision});
+      {message.attempts, MicrosecondsOrNull(message.due), message.last_error, message.id,
+       message.revision});
 }
 
 Result<> OutboxStore::Pause(const std::string& destination, TimePoint until) {

@@ -19,10 +19,6 @@ Token TokenFrom(Row& row) {
           .revoked = row.TimeOrNull()};
 }
 
-SqlValue TimeOrNull(const std::optional<TimePoint>& time) {
-  return time ? SqlValue(Microseconds(*time)) : nullptr;
-}
-
 }  // namespace
 
 Result<> TokenStore::Put(const Token& token, const std::string& digest) {
@@ -31,7 +27,8 @@ Result<> TokenStore::Put(const Token& token, const std::string& digest) {
     return database_.Execute(
         "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {token.id, digest, token.name, token.tenant, Name(token.role), token.untrusted,
-         Microseconds(token.created), TimeOrNull(token.expires), TimeOrNull(token.revoked)});
+         Microseconds(token.created), MicrosecondsOrNull(token.expires),
+         MicrosecondsOrNull(token.revoked)});
   });
 }
 

@@ -19,6 +19,10 @@ using SqlValue = std::variant<std::nullptr_t, std::int64_t, std::string_view>;
 
 inline std::int64_t Microseconds(TimePoint time) { return time.time_since_epoch().count(); }
 
+inline SqlValue MicrosecondsOrNull(const std::optional<TimePoint>& time) {
+  return time ? SqlValue(Microseconds(*time)) : nullptr;
+}
+
 // For `LIMIT ?`, where a negative `limit` means none.
 inline SqlValue RowLimit(std::int64_t limit) { return limit < 0 ? INT64_MAX : limit; }
 
