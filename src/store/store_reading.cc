@@ -107,8 +107,8 @@ Result<std::vector<Setback>> Store::GetSetbacks(const std::string& run_id) {
   std::vector<Setback> setbacks;
   ASSAY_TRY(ReadRun(run_id, [&](std::int64_t run) {
     return database_->Query(
-        "SELECT unit, shard_attempt, cause FROM setbacks WHERE run = ? ORDER BY shard_attempt, "
-        "unit",
+        "SELECT unit, shard_attempt, cause FROM setbacks WHERE run = ? "
+        "ORDER BY shard_attempt, unit",
         {run}, [&](Row& row) { setbacks.push_back(SetbackFrom(row)); });
   }));
   return setbacks;

@@ -173,9 +173,8 @@ Result<bool> Store::CreateRun(const Run& run, std::string_view journal, const Re
         ASSAY_TRY(database_->Change(
             "INSERT INTO runs (key, id, tenant, suite, on_server, verdict, ended, bytes, urgency, "
             "environment, repository, commit_id, branch, pull_request, schedule, bundle, receipt, "
-            "fingerprint, record, release_name, subject, submitted_by) VALUES (?, ?, ?, ?, ?, ?, "
-            "?, ?, ?, ?, ?, ?, "
-            "?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+            "fingerprint, record, release_name, subject, submitted_by) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT DO NOTHING RETURNING key",
             {number,
              run.id,

@@ -9,8 +9,8 @@ constexpr std::string_view kNamed =
     "run_id = ?1 AND kind = ?2 AND shard_attempt = ?3 AND name = ?4 AND tenant = ?5";
 constexpr std::string_view kSpare =
     "(SELECT 1 FROM runs WHERE bundle = files.name AND tenant = files.tenant LIMIT 1) IS NULL "
-    "AND (SELECT 1 FROM schedules WHERE bundle = files.name AND tenant = files.tenant LIMIT 1) IS "
-    "NULL";
+    "AND (SELECT 1 FROM schedules WHERE bundle = files.name AND tenant = files.tenant LIMIT 1) "
+    "IS NULL";
 
 // The parameters of kNamed, and then `more`.
 Database::Values KeyOf(const FileName& name, std::initializer_list<SqlValue> more = {}) {

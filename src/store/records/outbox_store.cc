@@ -29,11 +29,9 @@ Result<> OutboxStore::Add(const OutboxMessage& message) {
       database_.Execute("INSERT INTO outbox_destinations VALUES (?, 0) ON CONFLICT DO NOTHING",
                         {message.destination}));
   return database_.Execute(
-      "INSERT INTO outbox VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, ?6, ?6, ?6, '', ?7) ON CONFLICT (id) "
-      "DO "
-      "UPDATE SET revision = outbox.revision + 1, renewed = ?6, due = CASE WHEN outbox.attempts = "
-      "0 "
-      "OR outbox.due IS NULL THEN ?6 ELSE outbox.due END",
+      "INSERT INTO outbox VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, ?6, ?6, ?6, '', ?7) "
+      "ON CONFLICT (id) DO UPDATE SET revision = outbox.revision + 1, renewed = ?6, "
+      "due = CASE WHEN outbox.attempts = 0 OR outbox.due IS NULL THEN ?6 ELSE outbox.due END",
       {message.id, message.tenant, Name(message.kind), message.destination, message.about,
        Microseconds(message.created), message.body});
 }
@@ -89,18 +87,17 @@ Result<> OutboxStore::Retry(const OutboxMessage& message, TimePoint now) {
   return database_.Write([&]() -> Result<> {
     ASSAY_TRY(Pause(message.destination, TimePoint()));
     return database_.Execute(
-        "UPDATE outbox SET revision = revision + 1, renewed = ?1, due = CASE WHEN due < ?1 THEN "
-        "due "
-        "ELSE ?1 END WHERE id = ?2",
+        "UPDATE outbox SET revision = revision + 1, renewed = ?1, "
+        "due = CASE WHEN due < ?1 THEN due ELSE ?1 END WHERE id = ?2",
         {Microseconds(now), message.id});
   });
 }
 
 Result<std::vector<OutboxBacklog>> OutboxStore::Backlogs() {
   return database_.All(
-      "SELECT name, count(due), count(destination) - count(due), min(CASE WHEN due IS NOT NULL "
-      "THEN "
-      "created END) FROM outbox_destinations LEFT JOIN outbox ON destination = name GROUP BY name",
+      "SELECT name, count(due), count(destination) - count(due), "
+      "min(CASE WHEN due IS NOT NULL THEN created END) "
+      "FROM outbox_destinations LEFT JOIN outbox ON destination = name GROUP BY name",
       {}, [](Row& row) {
         return OutboxBacklog{.destination = row.Text(),
                              .waiting = row.Integer(),

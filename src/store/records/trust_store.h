@@ -16,8 +16,8 @@ class Records {
   // Adds it, or replaces the one with its id.
   Result<> Put(const std::string& tenant, const T& record) {
     return database_.Execute(
-        "INSERT INTO records VALUES (?1, ?2, ?3, (SELECT count(*) FROM records WHERE kind = ?1), "
-        "?4) "
+        "INSERT INTO records VALUES "
+        "(?1, ?2, ?3, (SELECT count(*) FROM records WHERE kind = ?1), ?4) "
         "ON CONFLICT (kind, tenant, id) DO UPDATE SET record = excluded.record",
         {kind_, tenant, record.id, Encode(record)});
   }
