@@ -1,5 +1,7 @@
 #include "store/data_folder.h"
 
+#include "store/disk.h"
+
 namespace assay {
 namespace {
 constexpr std::string_view kDatabase = "assay.db";
@@ -27,12 +29,7 @@ Result<std::string> DataFolder::Prepare(const Path& folder) {
 Result<Path> DataFolder::PrepareSpool(const Path& folder) {
   Path spool = folder / "spool";
   ASSAY_TRY(MakeFolder(spool));
-  // Newer files may be another process's.
-  const auto stale = std::filesystem::file_time_type::clock::now() - std::chrono::days(1);
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(spool, ignored)) {
-    if (entry.last_write_time(ignored) < stale) RemoveTree(entry.path());
-  }
+  RemoveWhatCrashesLeft(spool);
   return spool;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
@@ -19,6 +20,16 @@ Result<ScratchFolder> ScratchFolder::In(const Path& parent) {
 
 ScratchFolder::~ScratchFolder() {
   if (!path_.empty()) RemoveTree(path_);
+}
+
+void RemoveWhatCrashesLeft(const Path& folder) {
+  const auto stale = std::filesystem::file_time_type::clock::now() - std::chrono::days(1);
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    std::error_code gone;
+    if (entry->last_write_time(gone) < stale && !gone) RemoveTree(entry->path());
+  }
 }
 
 Result<> Sync(const Path& path) {

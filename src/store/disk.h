@@ -20,6 +20,10 @@ class ScratchFolder {
   Path path_;
 };
 
+// Best effort: removes what in `folder` has not changed for a day. Anything newer may belong to a
+// process that is still at work.
+void RemoveWhatCrashesLeft(const Path& folder);
+
 // Waits until a file, or a folder's entries, would survive a power cut.
 Result<> Sync(const Path& path);
 // Renames a finished file, so that after any crash `to` is whole or as it was.

@@ -9,8 +9,6 @@
 namespace assay {
 namespace {
 
-namespace fs = std::filesystem;
-
 class Folder final : public BlobStore {
  public:
   explicit Folder(Path root) : root_(std::move(root)) {}
@@ -19,7 +17,7 @@ class Folder final : public BlobStore {
     ASSAY_TRY(CheckBlobKey(key));
     const Path target = root_ / key;
     ASSAY_TRY(MakeFolder(target.parent_path()));
-    RemoveWhatCrashesLeft();
+    RemoveWhatCrashesLeft(partial_);
     const ScratchFolder scratch = ASSAY_TRY(ScratchFolder::In(partial_));
     const Path copy = scratch.path() / "blob";
     const Descriptor out = ASSAY_TRY(OpenFile(copy, O_WRONLY | O_CREAT));
@@ -46,16 +44,6 @@ class Folder final : public BlobStore {
   }
 
  private:
-  void RemoveWhatCrashesLeft() const {
-    const auto stale = fs::file_time_type::clock::now() - std::chrono::days(1);
-    std::error_code error;
-    for (fs::directory_iterator entry(partial_, error); !error && entry != end(entry);
-         entry.increment(error)) {
-      std::error_code gone;
-      if (entry->last_write_time(gone) < stale && !gone) RemoveTree(entry->path());
-    }
-  }
-
   Path root_;
   Path partial_ = root_ / ".partial";
 };
