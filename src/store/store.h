@@ -145,7 +145,7 @@ class Store {
   EnvelopeStore envelopes() { return EnvelopeStore(*database_); }
   AuditStore audit() { return AuditStore(*database_); }
   FileIndex files() { return FileIndex(*database_); }
-  // For the rest of this folder. No SQL is written outside it.
+  // For making the other classes in records/. Only tests write SQL outside this folder.
   Database& database() { return *database_; }
 
  private:
