@@ -1,20 +1,14 @@
 #include "control/feedback_rules.h"
 
-#include <fnmatch.h>
 #include <re2/re2.h>
 
 #include "base/glob.h"
 #include "base/text.h"
+#include "control/patterns.h"
 #include "model/token.h"
 
 namespace assay {
 namespace {
-
-bool FitsAnyPattern(const std::vector<std::string>& patterns, const std::string& text) {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
-  });
-}
 
 bool IsListed(const std::vector<std::string>& tenants, const std::string& tenant) {
   return std::ranges::count(tenants, tenant) + std::ranges::count(tenants, kEveryTenant) > 0;

@@ -1,10 +1,9 @@
 #include "control/sign_in_rules.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "base/text.h"
+#include "control/patterns.h"
 
 namespace assay {
 
@@ -41,9 +40,7 @@ bool Fits(const JobRule& rule, const std::map<std::string, std::string>& claims)
   return std::ranges::all_of(rule.claims, [&](const auto& wanted) {
     const auto found = claims.find(wanted.first);
     return found != claims.end() && !found->second.contains('\0') &&
-           std::ranges::any_of(wanted.second, [&](const std::string& pattern) {
-             return fnmatch(pattern.c_str(), found->second.c_str(), 0) == 0;
-           });
+           FitsAnyPattern(wanted.second, found->second);
   });
 }
 

@@ -1,11 +1,10 @@
 #include "control/submission_rules.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "base/text.h"
 #include "control/admission.h"
+#include "control/patterns.h"
 #include "control/run_admission.h"
 #include "control/run_placement.h"
 #include "control/selection/choice.h"
@@ -74,10 +73,7 @@ std::optional<std::string> WhyUntrusted(const Submission& submission, const Tena
                ? "its token is marked untrusted"
                : "it repeats an untrusted run, or its token is marked untrusted";
   if (origin.pull_request != 0) return "it tests a pull request";
-  const auto matches = [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), origin.branch.c_str(), 0) == 0;
-  };
-  if (std::ranges::any_of(tenant.trusted_branches, matches)) return std::nullopt;
+  if (FitsAnyPattern(tenant.trusted_branches, origin.branch)) return std::nullopt;
   return Format("{}, and the trusted branches are {}",
                 origin.branch.empty() ? "it names no branch" : "its branch is " + origin.branch,
                 tenant.trusted_branches.empty() ? "none" : Join(tenant.trusted_branches, ", "));
