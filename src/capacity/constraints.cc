@@ -80,12 +80,13 @@ bool DifferOnlyInSize(const PodNeeds& one, const PodNeeds& other) {
          std::ranges::equal(one.tolerations, other.tolerations, {}, taint, taint);
 }
 
+bool IsEmpty(const Node& node) { return std::ranges::none_of(node.pods, &Pod::NeedsAPlace); }
+
 bool HasNotComeUp(const Node& node) {
   const auto is_lost = [](const NodeTaint& taint) {
     return taint.key == "node.kubernetes.io/unreachable";
   };
-  return !node.ready && std::ranges::none_of(node.pods, &Pod::NeedsAPlace) &&
-         std::ranges::none_of(node.kind->taints, is_lost);
+  return !node.ready && IsEmpty(node) && std::ranges::none_of(node.kind->taints, is_lost);
 }
 
 }  // namespace assay

@@ -13,6 +13,8 @@ bool Suits(const NodeKind& node, const PodNeeds& needs);
 bool Clash(std::span<const HostPort> some, std::span<const HostPort> others);
 // Then a node that has room for both takes both or neither.
 bool DifferOnlyInSize(const PodNeeds& one, const PodNeeds& other);
+// It has no pod that would need a place elsewhere.
+bool IsEmpty(const Node& node);
 // It has registered, and shows no sign of having been ready since.
 bool HasNotComeUp(const Node& node);
 

@@ -106,8 +106,6 @@ class ScaleDown {
   Disruptions spent_;
 };
 
-bool IsEmpty(const Node& node) { return std::ranges::none_of(node.pods, &Pod::NeedsAPlace); }
-
 // In turn: those that are leaving, the unready, the empty, and the rest from the emptiest up.
 std::vector<std::size_t> Candidates(const PlanInput& input, std::span<const Node* const> nodes,
                                     const std::map<std::string_view, int>& spare,

@@ -15,8 +15,6 @@ constexpr Duration kPauseAfterFailure = std::chrono::minutes(3);
 constexpr int kEvictionsAtOnce = 20;
 constexpr std::size_t kUnplacedKindsShown = 20;
 
-bool HasPodsToEvict(const Node& node) { return std::ranges::any_of(node.pods, &Pod::NeedsAPlace); }
-
 // A pod that is ending may be a shard that still uploads. On a dead node it would never end.
 bool IsVacant(const std::vector<Pod>& pods, bool node_is_ready) {
   return std::ranges::none_of(pods, [&](const Pod& pod) {
@@ -232,7 +230,7 @@ Result<> ScalingLoop::StartDraining(const CapacityPlan& plan, const ClusterView&
   int drains = rules.most_drains;
   for (const Node& node : cluster.nodes) {
     nodes -= static_cast<int>(node.leaving);
-    drains -= static_cast<int>(node.leaving && HasPodsToEvict(node));
+    drains -= static_cast<int>(node.leaving && !IsEmpty(node));
   }
   // A node that is needed for a moment starts its wait again.
   std::map<std::string, TimePoint> unneeded;
@@ -247,7 +245,7 @@ Result<> ScalingLoop::StartDraining(const CapacityPlan& plan, const ClusterView&
     if (nodes <= 0 || now_ < no_drain_before_) break;
     const Duration wait = node->ready ? rules.unneeded_for : rules.unready_for;
     if (node->leaving || now_ - unneeded_since_[node->name] < wait) continue;
-    if (HasPodsToEvict(*node) && drains-- <= 0) continue;
+    if (!IsEmpty(*node) && drains-- <= 0) continue;
     --nodes;
     if (!settings_.dry_run) ASSAY_TRY(site_.SetLeaving(*node, true));
     Decide(Action::kDrain, node->name, 1, reason);
