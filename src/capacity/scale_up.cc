@@ -11,6 +11,7 @@ namespace {
 struct Lot {
   const PodNeeds* needs = nullptr;
   std::vector<const Pod*> pods;  // None for expected work.
+  std::int64_t count = 0;
 };
 
 using Left = std::vector<std::int64_t>;  // For each lot.
@@ -26,18 +27,19 @@ double Size(const Resources& part, const Resources& whole) {
 
 // Pending pods go before expected work, and the largest first. The order is the same for every
 // group, so that the next pass packs the nodes on their way just as this one did.
-std::pair<std::vector<Lot>, Left> LotsOf(const PlanInput& input) {
-  std::vector<std::pair<Lot, std::int64_t>> lots;
+std::vector<Lot> LotsOf(const PlanInput& input) {
+  std::vector<Lot> lots;
   std::unordered_map<const PodNeeds*, std::size_t> places;
   for (const Pod& pod : input.cluster.pending) {
     if (!pod.NeedsAPlace()) continue;
     const auto [place, is_new] = places.try_emplace(pod.needs.get(), lots.size());
-    if (is_new) lots.emplace_back(Lot{.needs = pod.needs.get()}, 0);
-    lots[place->second].first.pods.push_back(&pod);
-    ++lots[place->second].second;
+    if (is_new) lots.push_back({.needs = pod.needs.get()});
+    Lot& lot = lots[place->second];
+    lot.pods.push_back(&pod);
+    ++lot.count;
   }
   for (const Expected& work : input.expected)
-    lots.emplace_back(Lot{.needs = work.needs.get()}, work.shards);
+    lots.push_back({.needs = work.needs.get(), .count = work.shards});
 
   Resources largest;
   for (const GroupState& state : input.groups) {
@@ -45,15 +47,10 @@ std::pair<std::vector<Lot>, Left> LotsOf(const PlanInput& input) {
     largest = {.milli_cpu = std::max(largest.milli_cpu, size.milli_cpu),
                .memory_bytes = std::max(largest.memory_bytes, size.memory_bytes)};
   }
-  std::ranges::stable_sort(lots, {}, [&](const auto& entry) {
-    return std::pair(entry.first.pods.empty(), -Size(entry.first.needs->request, largest));
+  std::ranges::stable_sort(lots, {}, [&](const Lot& lot) {
+    return std::pair(lot.pods.empty(), -Size(lot.needs->request, largest));
   });
-  std::pair<std::vector<Lot>, Left> both;
-  for (auto& [lot, count] : lots) {
-    both.first.push_back(std::move(lot));
-    both.second.push_back(count);
-  }
-  return both;
+  return lots;
 }
 
 // What some fresh nodes of one group would do.
@@ -191,9 +188,10 @@ class ScaleUp {
 
 void PlanScaleUp(const PlanInput& input, std::span<const int> registered, Packing& existing,
                  CapacityPlan& plan) {
-  auto [lots, left] = LotsOf(input);
-  for (std::size_t lot = 0; lot < lots.size(); ++lot)
-    left[lot] = existing.Place(*lots[lot].needs, left[lot]);
+  const std::vector<Lot> lots = LotsOf(input);
+  Left left;
+  left.reserve(lots.size());
+  for (const Lot& lot : lots) left.push_back(existing.Place(*lot.needs, lot.count));
 
   std::vector<int> sizes;
   std::vector<int> coming;
