@@ -1,6 +1,7 @@
 #include "execution/kubernetes/pod_calls.h"
 
 #include "execution/kubernetes/names.h"
+#include "execution/kubernetes/object_fields.h"
 #include "execution/kubernetes/sightings.h"
 #include "formats/json.h"
 #include "model/pod_layout.h"
@@ -39,9 +40,7 @@ Result<PodIdentity> IdentifyPod(ApiClient& client, const std::string& token,
   const json::value pod =
       ASSAY_TRY(client.Get(Format("{}/{}", PodsPath(space), PercentEncode(name))));
   const PodSighting seen = SightPod(pod, false, {});
-  const json::value& owner =
-      ItemWith(ItemsAt(ValueAt(pod, "metadata"), "ownerReferences"), "kind", "Job");
-  if (seen.uid != Claimed(user, "pod-uid") || TextAt(owner, "name") != job || seen.index < 0 ||
+  if (seen.uid != Claimed(user, "pod-uid") || OwningJob(pod) != job || seen.index < 0 ||
       seen.index >= std::ssize(leases))
     return stranger;
   return PodIdentity{.lease = leases[seen.index], .name = name, .node = seen.node};

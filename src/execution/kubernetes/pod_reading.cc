@@ -5,7 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "execution/kubernetes/names.h"
-#include "execution/kubernetes/sightings.h"
+#include "execution/kubernetes/object_fields.h"
 #include "formats/json.h"
 #include "model/pod_layout.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "execution/kubernetes/names.h"
+#include "execution/kubernetes/object_fields.h"
 #include "execution/kubernetes/pod_reading.h"
 #include "formats/json.h"
 
@@ -9,11 +10,6 @@ namespace assay::kube {
 namespace {
 
 namespace json = boost::json;
-
-std::string OwningJob(const json::value& object) {
-  return TextAt(ItemWith(ItemsAt(ValueAt(object, "metadata"), "ownerReferences"), "kind", "Job"),
-                "name");
-}
 
 // "1,3-5,7"
 void AddIndexes(const std::string& text, std::set<int>& indexes) {
@@ -26,17 +22,6 @@ void AddIndexes(const std::string& text, std::set<int>& indexes) {
 }
 
 }  // namespace
-
-const json::value& ItemWith(const json::array& items, std::string_view key, std::string_view text) {
-  static const json::value kNone;
-  const auto* found = std::ranges::find_if(
-      items, [&](const json::value& item) { return TextAt(item, key) == text; });
-  return found == items.end() ? kNone : *found;
-}
-
-const json::value& ConditionOf(const json::value& object, std::string_view type) {
-  return ItemWith(ItemsAt(ValueAt(object, "status"), "conditions"), "type", type);
-}
 
 JobSighting SightJob(const json::value& job, bool gone) {
   const json::value& metadata = ValueAt(job, "metadata");

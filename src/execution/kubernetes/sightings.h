@@ -51,9 +51,4 @@ PodSighting SightPod(const boost::json::value& pod, bool gone, Duration start_ti
 QueueSighting SightWorkload(const boost::json::value& workload);
 Refusal SightRefusal(const boost::json::value& event);
 
-// Each is null when there is none.
-const boost::json::value& ItemWith(const boost::json::array& items, std::string_view key,
-                                   std::string_view text);
-const boost::json::value& ConditionOf(const boost::json::value& object, std::string_view type);
-
 }  // namespace assay::kube
