@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 
-#include <random>
 #include <thread>
 
 #include "base/text.h"
@@ -11,11 +10,6 @@
 namespace assay::kube {
 
 namespace json = boost::json;
-
-Duration Backoff::Next() {
-  const Duration wait = std::exchange(next_, std::min<Duration>(2 * next_, 30s));
-  return wait / 2 + Duration(std::random_device()() % (wait.count() / 2));
-}
 
 bool Sleep(Duration duration, const std::function<bool()>& interrupted) {
   for (Duration left = duration; left > Duration() && !interrupted(); left -= 100ms) {

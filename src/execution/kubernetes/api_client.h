@@ -8,15 +8,6 @@
 
 namespace assay::kube {
 
-// A wait that doubles up to 30 seconds, with jitter.
-class Backoff {
- public:
-  Duration Next();
-
- private:
-  Duration next_ = 500ms;
-};
-
 // False if it was cut short.
 bool Sleep(Duration duration, const std::function<bool()>& interrupted);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "execution/executor.h"
+#include "execution/kubernetes/inbox.h"
 #include "execution/kubernetes/job_manifest.h"
 #include "execution/kubernetes/prober.h"
 #include "execution/kubernetes/tenant_space.h"

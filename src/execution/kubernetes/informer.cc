@@ -1,10 +1,28 @@
 #include "execution/kubernetes/informer.h"
 
+#include <algorithm>
+#include <random>
+
 #include "formats/json.h"
 
 namespace assay::kube {
+namespace {
 
 namespace json = boost::json;
+
+// A wait that doubles up to 30 seconds, with jitter.
+class Backoff {
+ public:
+  Duration Next() {
+    const Duration wait = std::exchange(next_, std::min<Duration>(2 * next_, 30s));
+    return wait / 2 + Duration(std::random_device()() % (wait.count() / 2));
+  }
+
+ private:
+  Duration next_ = 500ms;
+};
+
+}  // namespace
 
 Informer::Informer(ApiClient& client, std::string query, Handlers handlers)
     : client_(client),

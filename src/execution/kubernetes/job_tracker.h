@@ -38,7 +38,8 @@ class JobTracker {
 
   // A lease that is reported as gone is dropped.
   std::vector<RunnerNews> TakeNews();
-  // Each is given once, and again only after it has been reported as failed.
+  // A Job's is given once, and again only after it has been reported as failed. A pod's is
+  // repeated until the pod has gone.
   std::vector<Chore> TakeChores(TimePoint now);
   void Report(const Chore& chore, const Result<>& outcome, TimePoint now);
 

@@ -34,20 +34,6 @@ Result<> ReplaceCache(ApiClient& client, const std::string& jobs, const json::va
 
 }  // namespace
 
-void Inbox::Post(std::function<void()> task) {
-  const std::scoped_lock lock(mutex_);
-  tasks_.push_back(std::move(task));
-}
-
-void Inbox::Drain() {
-  std::vector<std::function<void()>> tasks;
-  {
-    const std::scoped_lock lock(mutex_);
-    tasks.swap(tasks_);
-  }
-  for (const auto& task : tasks) task();
-}
-
 TenantSpace::TenantSpace(ApiClient& client, Workers& writers, std::string name,
                          const KubernetesSettings& settings, Complain complain)
     : client_(client),

@@ -3,21 +3,11 @@
 #include <list>
 
 #include "base/workers.h"
+#include "execution/kubernetes/inbox.h"
 #include "execution/kubernetes/informer.h"
 #include "execution/kubernetes/job_tracker.h"
 
 namespace assay::kube {
-
-// Carries what other threads have learnt to the reconciler's.
-class Inbox {
- public:
-  void Post(std::function<void()> task);
-  void Drain();
-
- private:
-  std::mutex mutex_;  // Guards tasks_.
-  std::vector<std::function<void()>> tasks_;
-};
 
 // One tenant's namespace, for as long as it is watched. Assay's rights end at its tenants'
 // namespaces, so each has watches of its own. For the reconciler's thread.
@@ -29,7 +19,6 @@ class TenantSpace {
   TenantSpace(ApiClient& client, Workers& writers, std::string name,
               const KubernetesSettings& settings, Complain complain);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
   JobTracker& tracker() { return tracker_; }
   [[nodiscard]] const JobTracker& tracker() const { return tracker_; }
   // The URL of its data cache, while that is running.
