@@ -119,7 +119,7 @@ object ShardsJob(const Launch& launch, const KubernetesSettings& settings,
   const Run& run = launch.run;
   const auto pods = std::ssize(launch.leases);
   object labels = {
-      {kManagerLabel, "assay"}, {kRoleLabel, "shard"}, {"assay/run", AsName(run.id, 63)}};
+      {kManagerLabel, "assay"}, {kRoleLabel, "shard"}, {"assay/run", RunLabelOf(run.id)}};
   SetIfAny(labels, kEnvironmentLabel, run.environment);
   const object annotations = {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"},
                               {"karpenter.sh/do-not-disrupt", "true"}};

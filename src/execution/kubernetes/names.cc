@@ -20,6 +20,8 @@ std::string AsName(std::string_view text, std::size_t limit) {
                 Sha256::Of(text).substr(0, kDigestLetters));
 }
 
+std::string RunLabelOf(const std::string& run) { return AsName(run, 63); }
+
 std::string SystemNamespace(const KubernetesSettings& settings) {
   return settings.namespace_prefix + "system";
 }

@@ -33,6 +33,9 @@ inline constexpr std::string_view kServicePrefix = "service-";
 // digest.
 std::string AsName(std::string_view text, std::size_t limit);
 
+// How a run is named in the labels of its Jobs and pods.
+std::string RunLabelOf(const std::string& run);
+
 std::string SystemNamespace(const KubernetesSettings& settings);
 // Its ClusterQueue has the same name.
 std::string NamespaceOf(const KubernetesSettings& settings, const std::string& tenant);

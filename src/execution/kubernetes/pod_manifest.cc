@@ -32,6 +32,12 @@ object Mount(std::string_view volume, std::string_view path, bool read_only) {
 
 object EmptyVolume(std::string_view name) { return {{"name", name}, {"emptyDir", object()}}; }
 
+array PullSecrets(const KubernetesSettings& settings) {
+  array secrets;
+  for (const std::string& name : settings.pull_secrets) secrets.push_back(object{{"name", name}});
+  return secrets;
+}
+
 // A CPU limit would throttle tests into timeouts on a node with cores to spare.
 object Container(std::string_view name, const std::string& image,
                  const std::vector<std::string>& argv, const Resources& size,

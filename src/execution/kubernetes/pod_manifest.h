@@ -12,6 +12,7 @@ namespace assay::kube {
 boost::json::array Variables(const Labels& variables);
 boost::json::object Mount(std::string_view volume, std::string_view path, bool read_only = false);
 boost::json::object EmptyVolume(std::string_view name);
+boost::json::array PullSecrets(const KubernetesSettings& settings);
 boost::json::object Container(std::string_view name, const std::string& image,
                               const std::vector<std::string>& argv, const Resources& size,
                               const KubernetesSettings& settings);

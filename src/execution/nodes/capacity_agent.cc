@@ -55,7 +55,7 @@ void CapacityAgent::Interrupt() {
 }
 
 void CapacityAgent::Tell(Outlook outlook) {
-  for (Work& work : outlook.admitted) work.run = AsName(work.run, 63);
+  for (Work& work : outlook.admitted) work.run = RunLabelOf(work.run);
   const std::scoped_lock lock(mutex_);
   outlook_ = std::move(outlook);
 }

@@ -22,9 +22,7 @@ object IdlePod(const KubernetesSettings& settings) {
   pod.erase("serviceAccountName");
   pod["restartPolicy"] = "Always";
   pod["terminationGracePeriodSeconds"] = 0;
-  array secrets;
-  for (const std::string& name : settings.pull_secrets) secrets.push_back(object{{"name", name}});
-  pod["imagePullSecrets"] = std::move(secrets);
+  pod["imagePullSecrets"] = PullSecrets(settings);
   return pod;
 }
 

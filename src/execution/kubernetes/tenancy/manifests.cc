@@ -2,6 +2,7 @@
 
 #include "control/run_admission.h"
 #include "execution/kubernetes/names.h"
+#include "execution/kubernetes/pod_manifest.h"
 #include "formats/json.h"
 #include "formats/submission_json.h"
 #include "model/capacity.h"
@@ -54,12 +55,9 @@ object Namespace(const std::string& name) {
 
 void AddAccounts(const Tenant& tenant, const KubernetesSettings& settings, Manifests& manifests) {
   const std::string space = NamespaceOf(settings, tenant.name);
-  array pull_secrets;
-  for (const std::string& name : settings.pull_secrets)
-    pull_secrets.push_back(object{{"name", name}});
-  object tests =
-      Manifest("v1", "ServiceAccount", space, kTestsAccount,
-               {{"automountServiceAccountToken", false}, {"imagePullSecrets", pull_secrets}});
+  object tests = Manifest(
+      "v1", "ServiceAccount", space, kTestsAccount,
+      {{"automountServiceAccountToken", false}, {"imagePullSecrets", PullSecrets(settings)}});
   manifests.objects.push_back(tests);
   manifests.objects.back()["metadata"].at("name") = kUntrustedAccount;
   if (!tenant.cloud_role.empty())
