@@ -91,6 +91,12 @@ class Shard {
   virtual void AddError(SuiteError error) = 0;
   // An error that another try would meet again. It stops the process and ends the shard.
   virtual void GiveUp(Cause cause, std::string message) = 0;
+  // For a step that can fail in both ways: kInvalid is the environment's fault, and any other code
+  // the platform's.
+  void GiveUpOn(const Error& error) {
+    GiveUp(error.code == ErrorCode::kInvalid ? Cause::kEnvironment : Cause::kPlatform,
+           error.message);
+  }
 };
 
 }  // namespace assay

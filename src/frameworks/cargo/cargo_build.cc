@@ -177,8 +177,7 @@ std::optional<std::vector<CargoProgram>> BuildCargoPrograms(Shard& shard) {
                             "built for this machine; otherwise set `report: none`")
                       : ReadCargoPrograms(*hook, variables);
   if (programs) return std::move(*programs);
-  const bool users_fault = programs.error().code == ErrorCode::kInvalid;
-  shard.GiveUp(users_fault ? Cause::kEnvironment : Cause::kPlatform, programs.error().message);
+  shard.GiveUpOn(programs.error());
   return std::nullopt;
 }
 

@@ -118,8 +118,7 @@ std::optional<std::vector<GoPackage>> BuildGoPackages(Shard& shard) {
 
   auto packages = ReadGoPackages(*hook, hook_flags, command, output);
   if (packages) return std::move(*packages);
-  const bool users_fault = packages.error().code == ErrorCode::kInvalid;
-  shard.GiveUp(users_fault ? Cause::kEnvironment : Cause::kPlatform, packages.error().message);
+  shard.GiveUpOn(packages.error());
   return std::nullopt;
 }
 

@@ -149,8 +149,7 @@ bool JavascriptAdapter::ConcludeBatch(const Termination& end) {
 std::optional<Termination> JavascriptAdapter::Start(const std::vector<std::string>& arguments,
                                                     const std::vector<Task>& tasks) {
   if (const Result<> written = WriteJob(tasks); !written) {
-    const bool users_fault = written.error().code == ErrorCode::kInvalid;
-    shard_.GiveUp(users_fault ? Cause::kEnvironment : Cause::kPlatform, written.error().message);
+    shard_.GiveUpOn(written.error());
     return std::nullopt;
   }
   begun_ = ended_ = false;
