@@ -8,8 +8,7 @@ bool ProcessSeries::Admit(std::string_view program, const Termination& end,
                           const ProcessAccount& account) {
   failure_code_ = account.failure_code;
   const bool never_started = end.status.Is(126) || end.status.Is(127);
-  if (end.cut_short || end.environment_failed || end.premature || never_started ||
-      account.test_running) {
+  if (end.Disturbed() || end.premature || never_started || account.test_running) {
     return false;
   }
   const bool succeeded = end.status.Is(0);

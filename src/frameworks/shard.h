@@ -27,9 +27,9 @@ struct Termination {
   bool environment_failed = false;  // By the infrastructure file or the memory limit.
   bool premature = false;           // It left TEST_PREMATURE_EXIT_FILE behind.
 
-  [[nodiscard]] bool Clean() const {
-    return status.Is(0) && !cut_short && !environment_failed && !premature;
-  }
+  // Something outside the process had a hand in how it ended.
+  [[nodiscard]] bool Disturbed() const { return cut_short || environment_failed; }
+  [[nodiscard]] bool Clean() const { return status.Is(0) && !Disturbed() && !premature; }
 };
 
 // A unit's place in this shard's own listing.

@@ -146,7 +146,7 @@ void CargoBuildOutput::Hear(std::string_view line) {
 }
 
 bool CargoBuildOutput::Conclude(Shard& shard, const Termination& end) const {
-  if (broken_ && !end.cut_short && !end.environment_failed)
+  if (broken_ && !end.Disturbed())
     shard.GiveUp(Cause::kTest, Format("the tests do not build: {}", Trim(first_error_)));
   return shard.Conclude({});
 }

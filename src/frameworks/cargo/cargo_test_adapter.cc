@@ -215,7 +215,7 @@ class CargoTestAdapter final : public Adapter {
     shard_.Begin(position);
     const Termination end = shard_.Run(launch);
     const bool panicked = end.status.Is(LibtestTranscript::kTestsFailed);
-    if (!end.Clean() && (!panicked || end.cut_short || end.environment_failed))
+    if (!end.Clean() && (!panicked || end.Disturbed()))
       return series.Admit(program.name, end, {.test_running = true});
 
     const bool ran_nothing = output.contains("test result: ok. 0 passed");

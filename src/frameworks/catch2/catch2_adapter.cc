@@ -89,7 +89,7 @@ class Catch2Adapter final : public Adapter {
     const std::string text = ReadFile(file, kMaxListingRequestBytes).value_or("");
     for (const std::string_view line : Split(text, '\n')) xml.Hear(line);
 
-    const bool is_version_2 = text.empty() && !end.cut_short && !end.environment_failed;
+    const bool is_version_2 = text.empty() && !end.Disturbed();
     if (!(is_version_2 ? ListVersion2() : shard_.Conclude({}))) return false;
     if (!is_version_2 && !xml.complete()) {
       shard_.GiveUp(Cause::kEnvironment, "Catch2's list of tests is broken or cut short");

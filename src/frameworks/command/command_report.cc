@@ -45,8 +45,7 @@ CommandReport ReadCommandReports(Shard& shard, const Termination& end, const Pat
                  Format("the report is over the limit of {} tests", Grouped(kMaxTests)));
     report.cases.clear();
   }
-  if (!report.flaw && (end.cut_short || end.environment_failed))
-    report.flaw = "the command did not finish";
+  if (!report.flaw && end.Disturbed()) report.flaw = "the command did not finish";
   return report;
 }
 

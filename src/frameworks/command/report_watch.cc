@@ -204,7 +204,7 @@ void ReportWatch::MindIdleFolders(Shard& shard, const Termination& end,
       "the command did not write {} again, so those tests may not have run", NameSome(stale));
   if (end.status.Is(0)) {
     shard.Note(message);
-  } else if (!end.cut_short && !end.environment_failed) {
+  } else if (!end.Disturbed()) {
     shard.AddError({.cause = Cause::kEnvironment,
                     .message = message + "; make it go on after a failure, or remove old reports"});
   }

@@ -111,7 +111,7 @@ std::optional<std::vector<GoPackage>> BuildGoPackages(Shard& shard) {
                  .variables = {{"GOFLAGS", hook_flags + UsersGoFlags(shard)},
                                {LaunchHook::kVariable, hook->path()}},
                  .on_output = [&](std::string_view line) { output.Hear(line); }});
-  if (!end.cut_short && !end.environment_failed) {
+  if (!end.Disturbed()) {
     for (SuiteError& error : output.Errors()) shard.AddError(std::move(error));
   }
   if (!shard.Conclude({.failure_code = 1})) return std::nullopt;

@@ -226,7 +226,7 @@ void GoTranscript::AccountForCrash(const ExitStatus& status) {
 }
 
 GoTranscript::Ending GoTranscript::Finish(const Termination& end) {
-  if (end.cut_short || end.environment_failed) return ending_;
+  if (end.Disturbed()) return ending_;
   // A test that leaves os.Stdout replaced swallows the last line.
   const auto has_ended = [&](const auto& one) {
     return one.second.runs == rounds_ && !one.second.paused;

@@ -135,7 +135,7 @@ void JavascriptAdapter::RunBatch(const std::vector<Task>& tasks) {
 bool JavascriptAdapter::ConcludeBatch(const Termination& end) {
   // An earlier failure would explain this exit code, and its retry would then clear both.
   const bool looks_ordinary = end.status.Is(0) || end.status.Is(kToolFailed);
-  if (!ended_ && running_.empty() && looks_ordinary && !end.cut_short && !end.environment_failed) {
+  if (!ended_ && running_.empty() && looks_ordinary && !end.Disturbed()) {
     shard_.AddError({.message = Format("the command {} outside any test, before {} had finished",
                                        end.status.Describe(), tool_)});
   }
