@@ -1,8 +1,13 @@
 #include "frameworks/process_series.h"
 
 #include "base/text.h"
+#include "model/limits.h"
 
 namespace assay {
+
+void ProcessAccount::KeepLine(std::string_view line) {
+  AppendClipped(last_output, Format("{}\n", line), kMaxMessageBytes);
+}
 
 bool ProcessSeries::Admit(std::string_view program, const Termination& end,
                           const ProcessAccount& account) {

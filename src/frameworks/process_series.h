@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "frameworks/shard.h"
 
@@ -14,6 +15,9 @@ struct ProcessAccount {
   bool cut_off = false;       // It began its tests and never summed them up, and nothing says why.
   int failure_code = 1;
   std::string last_output;
+
+  // Adds to `last_output`, within what a message holds.
+  void KeepLine(std::string_view line);
 };
 
 // Reads the exits of a batch that takes several processes. Shard::Conclude ends the shard while

@@ -96,9 +96,7 @@ class CargoTestAdapter final : public Adapter {
     if (built.harness == RustHarness::kCustom) return true;
     ProcessAccount account;
     Launch launch = Relaunch(shard_, built.launch, built.Arguments({"--list", "--format=terse"}));
-    launch.on_output = [&](std::string_view line) {
-      AppendClipped(account.last_output, Format("{}\n", line), kMaxMessageBytes);
-    };
+    launch.on_output = [&](std::string_view line) { account.KeepLine(line); };
     launch.on_data = [&](std::string_view line) {
       static const RE2 kListed("(.+): (?:test|bench|benchmark)", RE2::Latin1);
       if (std::string name; RE2::FullMatch({line.data(), line.size()}, kListed, &name))

@@ -37,7 +37,7 @@ void LibtestTranscript::Hear(std::string_view line) {
   static const RE2 kOpening(R"(running \d+ tests?)");
   static const RE2 kSummary(R"(^test result: \w+\. \d+ passed; (\d+) failed;)");
   const re2::StringPiece text(line.data(), line.size());
-  AppendClipped(account_.last_output, Format("{}\n", line), kMaxMessageBytes);
+  account_.KeepLine(line);
   if (HearStart(line)) return;
   // With no outcome yet, such lines are those of a program that the test started.
   const bool between_tests = !running_ || running_->outcome;

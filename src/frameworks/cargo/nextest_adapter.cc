@@ -168,9 +168,7 @@ class NextestAdapter final : public Adapter {
     Launch launch = Relaunch(shard_, call_, Words().Run(words));
     launch.variables["NEXTEST_EXPERIMENTAL_LIBTEST_JSON"] = "1";
     account_ = {.failure_code = kNextestTestsFailed};
-    launch.on_output = [&](std::string_view line) {
-      AppendClipped(account_.last_output, Format("{}\n", line), kMaxMessageBytes);
-    };
+    launch.on_output = [&](std::string_view line) { account_.KeepLine(line); };
     launch.on_data = [&](std::string_view line) { Hear(line); };
     shard_.BeginUnwatched(kTestTimeoutsForNextest);
     const Termination end = shard_.Run(launch);

@@ -19,12 +19,6 @@ namespace {
 // One argument holds 128 KiB.
 constexpr std::size_t kMaxGoPatternBytes = 100U << 10U;
 
-LineHandler KeepingOutputIn(ProcessAccount& account) {
-  return [&account](std::string_view line) {
-    AppendClipped(account.last_output, Format("{}\n", line), kMaxMessageBytes);
-  };
-}
-
 // The user's command builds each package's test program once. A batch then starts those directly.
 class GoAdapter final : public Adapter {
  public:
@@ -76,10 +70,10 @@ class GoAdapter final : public Adapter {
     std::vector<std::string> lines;
     ProcessAccount account;
     Launch launch = Relaunch(shard_, package.launch, arguments);
-    launch.on_output = KeepingOutputIn(account);
+    launch.on_output = [&](std::string_view line) { account.KeepLine(line); };
     launch.on_data = [&](std::string_view line) {
       lines.emplace_back(line);
-      launch.on_output(line);
+      account.KeepLine(line);
     };
     shard_.Idle();
     const Termination end = shard_.Run(launch);
@@ -99,7 +93,7 @@ class GoAdapter final : public Adapter {
     ProcessAccount account;
     Launch launch = Relaunch(shard_, package.launch,
                              {package.launch.argv.begin() + 1, package.launch.argv.end()});
-    launch.on_output = KeepingOutputIn(account);
+    launch.on_output = [&](std::string_view line) { account.KeepLine(line); };
     const Termination end = shard_.Run(launch);
     return series.Admit(package.name, end, account);
   }

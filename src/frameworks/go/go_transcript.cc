@@ -33,11 +33,10 @@ void GoTranscript::Hear(std::string_view line) {
 }
 
 void GoTranscript::HearOutput(std::string_view line) {
-  const std::string text = Format("{}\n", line);
   const bool crashing =
       !crash_.empty() || line.starts_with("panic: ") || line.starts_with("fatal error: ");
-  AppendClipped(crashing ? crash_ : output_[speaker_], text, kMaxTestOutputBytes);
-  AppendClipped(ending_.account.last_output, text, kMaxMessageBytes);
+  AppendClipped(crashing ? crash_ : output_[speaker_], Format("{}\n", line), kMaxTestOutputBytes);
+  ending_.account.KeepLine(line);
 }
 
 void GoTranscript::HearMarker(std::string_view marker) {
