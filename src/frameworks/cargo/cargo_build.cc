@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "base/text.h"
 #include "frameworks/native_program.h"
@@ -14,8 +15,6 @@ namespace assay {
 namespace {
 
 constexpr std::string_view kCargoHookSource =
-#include <set>
-
 #include "frameworks/cargo/assay_cargo_hook.sh.inc"
     ;
 
