@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "frameworks/adapter.h"
-#include "frameworks/go/go_listing.h"
+#include "frameworks/go/go_build_output.h"
 
 namespace assay {
 namespace {
