@@ -1,6 +1,9 @@
 #pragma once
 
+#include <boost/json/object.hpp>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.h"
 
@@ -21,5 +24,10 @@ class ScriptLine {
   Path folder_;
   Descriptor bell_;
 };
+
+// Fields of an event. An absent one is empty; one of another type throws.
+std::string EventText(const boost::json::object& event, std::string_view key);
+std::vector<std::string> EventTexts(const boost::json::object& event, std::string_view key);
+bool EventFlag(const boost::json::object& event, std::string_view key);
 
 }  // namespace assay

@@ -1,28 +1,12 @@
 #include "frameworks/javascript/source_catalogue.h"
 
 #include <algorithm>
-#include <boost/json/value_to.hpp>
 #include <tuple>
 
 #include "base/text.h"
+#include "frameworks/script_line.h"
 
 namespace assay {
-
-std::string EventText(const boost::json::object& event, std::string_view key) {
-  const auto* value = event.if_contains(key);
-  return value == nullptr ? std::string() : std::string(value->as_string());
-}
-
-std::vector<std::string> EventTexts(const boost::json::object& event, std::string_view key) {
-  const auto* value = event.if_contains(key);
-  if (value == nullptr) return {};
-  return boost::json::value_to<std::vector<std::string>>(*value);
-}
-
-bool EventFlag(const boost::json::object& event, std::string_view key) {
-  const auto* value = event.if_contains(key);
-  return value != nullptr && value->as_bool();
-}
 
 void SourceCatalogue::Hear(std::string_view kind, const boost::json::object& event) {
   const std::string key = EventText(event, "key");

@@ -11,11 +11,6 @@
 
 namespace assay {
 
-// Fields of an event. An absent one is empty; one of another type throws.
-std::string EventText(const boost::json::object& event, std::string_view key);
-std::vector<std::string> EventTexts(const boost::json::object& event, std::string_view key);
-bool EventFlag(const boost::json::object& event, std::string_view key);
-
 struct ToolSettings {
   bool whole_files = false;  // Files are the units, and their cases are learnt by running them.
   bool coverage = false;

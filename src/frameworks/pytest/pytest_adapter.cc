@@ -4,7 +4,6 @@
 
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
-#include <boost/json/value_to.hpp>
 
 #include "base/text.h"
 #include "frameworks/pytest/pytest_onboarding.h"
@@ -21,15 +20,6 @@ constexpr std::string_view kPluginSource =
     ;
 constexpr int kTestsFailed = 1;
 constexpr int kNoTestsCollected = 5;
-
-std::string Text(const json::object& event, std::string_view key) {
-  const json::value* value = event.if_contains(key);
-  return value == nullptr ? std::string() : std::string(value->as_string());
-}
-
-std::vector<std::string> Texts(const json::object& event, std::string_view key) {
-  return json::value_to<std::vector<std::string>>(event.at(key));
-}
 
 // `PYTHONPATH=src pytest` would otherwise hide the plugin.
 Command KeepingOnPath(Command command, const Path& folder) {
@@ -127,7 +117,7 @@ class PytestAdapter final : public Adapter {
   void Hear(std::string_view line) try {
     const json::value parsed = json::parse(line);
     const json::object& event = parsed.as_object();
-    const std::string kind = Text(event, "event");
+    const std::string kind = EventText(event, "event");
     if (kind == "start") {
       shard_.Begin(PositionOf(event));
     } else if (kind == "result") {
@@ -138,11 +128,12 @@ class PytestAdapter final : public Adapter {
       shard_.Flush();
       Reply({});
     } else if (kind == "error") {
-      shard_.AddError({.message = Text(event, "message"), .output = Text(event, "output")});
+      shard_.AddError(
+          {.message = EventText(event, "message"), .output = EventText(event, "output")});
     } else if (kind == "note") {
-      shard_.Note(Text(event, "text"));
+      shard_.Note(EventText(event, "text"));
     } else if (kind == "refuse") {
-      shard_.GiveUp(Cause::kEnvironment, Text(event, "text"));
+      shard_.GiveUp(Cause::kEnvironment, EventText(event, "text"));
     } else {
       OnListing(kind, event);
     }
@@ -155,11 +146,12 @@ class PytestAdapter final : public Adapter {
       shard_.GiveUp(Cause::kEnvironment,
                     "the command starts pytest twice; make each start a suite");
     } else if (kind == "unit") {
-      listing_.units.push_back(
-          {.id = Text(event, "id"), .file = Text(event, "file"), .bonds = Texts(event, "bonds")});
+      listing_.units.push_back({.id = EventText(event, "id"),
+                                .file = EventText(event, "file"),
+                                .bonds = EventTexts(event, "bonds")});
     } else {
       listed_ = true;
-      options_ = Texts(event, "options");
+      options_ = EventTexts(event, "options");
       std::erase(options_, "--pyargs");
       listing_.stop_after_failures = event.at("maxFailures").to_number<int>();
       shard_.List(listing_);
@@ -174,16 +166,16 @@ class PytestAdapter final : public Adapter {
 
   void OnResult(const json::object& event) {
     const json::value* seconds = event.if_contains("seconds");
-    const json::value* reran = event.if_contains("reran");
     const Position position = PositionOf(event);
-    shard_.Observe(position,
-                   {.outcome = FromName<Outcome>(Text(event, "outcome")).value_or(Outcome::kFailed),
-                    .reran = reran != nullptr && reran->as_bool(),
-                    .duration = FromSeconds(seconds == nullptr ? 0 : seconds->to_number<double>()),
-                    .message = Text(event, "message"),
-                    .output = Text(event, "output"),
-                    .kind = Text(event, "kind"),
-                    .statement = Text(event, "statement")});
+    shard_.Observe(
+        position,
+        {.outcome = FromName<Outcome>(EventText(event, "outcome")).value_or(Outcome::kFailed),
+         .reran = EventFlag(event, "reran"),
+         .duration = FromSeconds(seconds == nullptr ? 0 : seconds->to_number<double>()),
+         .message = EventText(event, "message"),
+         .output = EventText(event, "output"),
+         .kind = EventText(event, "kind"),
+         .statement = EventText(event, "statement")});
     shard_.Complete(position);
   }
 
