@@ -40,6 +40,14 @@ bool Repository::Has(std::string_view file) const {
   return std::ranges::binary_search(files_, file, std::less<>());
 }
 
+bool Repository::HasAbove(Path folder, std::string_view name) const {
+  while (!folder.empty()) {
+    folder = folder.parent_path();
+    if (Has((folder / name).native())) return true;
+  }
+  return false;
+}
+
 std::string Repository::Text(std::string_view file) const {
   return std::string(WithoutByteOrderMark(ReadFile(folder_ / file, kMaxTextBytes).value_or("")));
 }
@@ -67,6 +75,17 @@ std::optional<std::string> Repository::Find(const std::vector<std::string>& glob
     }
   }
   return std::nullopt;
+}
+
+std::string DraftNameFor(std::string_view tool, const Path& folder) {
+  std::string name = Lowercase(Format("{}/{}", tool, folder.native()));
+  RE2::GlobalReplace(&name, "[^a-z0-9]+", "-");
+  if (name.ends_with('-')) name.pop_back();
+  return name;
+}
+
+std::string EnteringFolder(const Path& folder) {
+  return folder.empty() ? "" : Format("cd {} && ", ShellQuote(folder.native()));
 }
 
 }  // namespace assay

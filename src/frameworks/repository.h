@@ -15,6 +15,8 @@ class Repository {
 
   [[nodiscard]] const Path& folder() const { return folder_; }
   [[nodiscard]] bool Has(std::string_view file) const;
+  // Whether a folder that holds `folder`, however far up, has a file of this name.
+  [[nodiscard]] bool HasAbove(Path folder, std::string_view name) const;
   // Empty for one that is absent, unreadable or over 1 MiB.
   [[nodiscard]] std::string Text(std::string_view file) const;
   [[nodiscard]] std::vector<std::string> Matching(const std::vector<std::string>& globs) const;
@@ -43,6 +45,11 @@ struct Draft {
   std::vector<std::string> full_run_on;  // Files whose change may affect every test.
   bool isolates_tests = false;           // So nothing is gained by keeping a file whole.
 };
+
+// "go" and "svc/API" give "go-svc-api".
+std::string DraftNameFor(std::string_view tool, const Path& folder);
+// The start of a shell line, "cd FOLDER && ". Empty for an empty path.
+std::string EnteringFolder(const Path& folder);
 
 // A place where the tests are set to retry by themselves.
 struct RetryLoop {

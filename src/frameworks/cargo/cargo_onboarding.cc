@@ -4,34 +4,20 @@
 
 #include <string>
 
-#include "base/text.h"
+#include "base/format.h"
 #include "frameworks/cargo/cargo_command.h"
 
 namespace assay {
-namespace {
-
-bool IsInsideAnotherPackage(const Repository& repository, Path folder) {
-  while (!folder.empty()) {
-    folder = folder.parent_path();
-    if (repository.Has((folder / "Cargo.toml").native())) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 std::vector<Draft> DraftCargoSuites(const Repository& repository) {
   std::vector<Draft> drafts;
   for (const std::string& manifest : repository.Matching({"**/Cargo.toml"})) {
     const Path folder = Path(manifest).parent_path();
-    if (IsInsideAnotherPackage(repository, folder)) continue;
-    std::string name = Lowercase("cargo/" + folder.native());
-    RE2::GlobalReplace(&name, "[^a-z0-9]+", "-");
-    if (name.ends_with('-')) name.pop_back();
-    Draft& draft = drafts.emplace_back(Draft{.name = name, .because = manifest});
+    if (repository.HasAbove(folder, "Cargo.toml")) continue;
+    Draft& draft =
+        drafts.emplace_back(Draft{.name = DraftNameFor("cargo", folder), .because = manifest});
 
-    const std::string enter =
-        folder.empty() ? "" : Format("cd {} && ", ShellQuote(folder.native()));
+    const std::string enter = EnteringFolder(folder);
     const bool is_workspace =
         RE2::PartialMatch(repository.Text(manifest), R"((?m)^\s*\[workspace[.\]])");
     const std::string nextest_settings = folder / ".config/nextest.toml";

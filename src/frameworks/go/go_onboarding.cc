@@ -5,8 +5,6 @@
 #include <set>
 #include <string>
 
-#include "base/text.h"
-
 namespace assay {
 
 std::vector<Draft> DraftGoSuites(const Repository& repository) {
@@ -21,12 +19,9 @@ std::vector<Draft> DraftGoSuites(const Repository& repository) {
   }
   std::vector<Draft> drafts;
   for (const Path& folder : modules) {
-    std::string name = Lowercase("go/" + folder.native());
-    RE2::GlobalReplace(&name, "[^a-z0-9]+", "-");
-    if (name.ends_with('-')) name.pop_back();
-    Draft& draft = drafts.emplace_back(Draft{.name = name, .because = folder / "go.mod"});
-    const std::string enter =
-        folder.empty() ? "" : Format("cd {} && ", ShellQuote(folder.native()));
+    Draft& draft = drafts.emplace_back(
+        Draft{.name = DraftNameFor("go", folder), .because = folder / "go.mod"});
+    const std::string enter = EnteringFolder(folder);
     draft.command = enter + "go test ./...";
     // A failed download is then the environment's fault, and no build error.
     if (!Exists(repository.folder() / folder / "vendor")) draft.setup = enter + "go mod download";

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "base/text.h"
+#include "base/format.h"
 
 namespace assay {
 namespace {
@@ -32,28 +32,19 @@ std::optional<std::string> FindInPoms(const Repository& repository, const std::s
   return std::nullopt;
 }
 
-// Not a module of another, and not a sample among its test resources.
-bool IsOutermostPom(const Repository& repository, const Path& pom) {
-  for (Path folder = pom.parent_path(); !folder.empty();) {
-    folder = folder.parent_path();
-    if (repository.Has((folder / "pom.xml").native())) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 std::vector<Draft> DraftMaven(const Repository& repository) {
   const bool has_failsafe = FindInPoms(repository, "maven-failsafe-plugin").has_value();
   std::vector<Draft> drafts;
   for (const Path pom : repository.Matching({"pom.xml", "*/pom.xml"})) {
-    if (!IsOutermostPom(repository, pom)) continue;
     const Path folder = pom.parent_path();
+    // A module of another, or a sample among its test resources.
+    if (repository.HasAbove(folder, "pom.xml")) continue;
     drafts.push_back(
         {.name = drafts.empty() ? "maven" : Format("maven-{}", drafts.size() + 1),
          .because = pom,
-         .command = Format("{}{} --batch-mode {}",
-                           folder.empty() ? "" : Format("cd {} && ", ShellQuote(folder.native())),
+         .command = Format("{}{} --batch-mode {}", EnteringFolder(folder),
                            repository.Has((folder / "mvnw").native()) ? "./mvnw" : "mvn",
                            has_failsafe ? "verify" : "test"),
          .full_run_on = {"**/pom.xml", "**/.mvn/**"}});

@@ -1,6 +1,6 @@
 #include "frameworks/playwright/playwright_onboarding.h"
 
-#include "base/text.h"
+#include "base/format.h"
 #include "frameworks/javascript/javascript_onboarding.h"
 
 namespace assay {
@@ -19,9 +19,8 @@ std::vector<Draft> DraftPlaywright(const Repository& repository) {
           .has_value();
   if (!uses_browser || has_own_browser) return drafts;
   for (Draft& draft : drafts) {
-    const std::string folder = Path(draft.because).parent_path();
     draft.setup = Format("({}) && {}npx playwright install", draft.setup,
-                         folder.empty() ? "" : Format("cd {} && ", ShellQuote(folder)));
+                         EnteringFolder(Path(draft.because).parent_path()));
   }
   return drafts;
 }
