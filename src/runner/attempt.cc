@@ -27,6 +27,16 @@ Finish FinishAfterStop(const Attempt& attempt, StopReason reason) {
   return reading.finish.value_or(Finish());
 }
 
+Finish FinishAfterError(const Error& error) {
+  return {.ending = error.code == ErrorCode::kInvalid ? Ending::kEnvironment : Ending::kLost,
+          .message = error.message};
+}
+
+Result<> FetchSourceAndData(const Attempt& attempt) {
+  if (const auto& source = attempt.claim.source) ASSAY_TRY(FetchSource(*source, attempt));
+  return ProvideData(attempt);
+}
+
 }  // namespace
 
 Finish PerformAttempt(const Attempt& attempt) {
@@ -52,12 +62,9 @@ Finish PerformAttempt(const Attempt& attempt) {
 
   const Artifacts artifacts(attempt);
   Caches caches(attempt);
-  std::optional<Finish> failure;
-  if (const auto& source = attempt.claim.source) failure = FetchSource(*source, attempt);
-  if (!failure) failure = ProvideData(attempt);
-  if (failure) {
+  if (const Result<> fetched = FetchSourceAndData(attempt); !fetched) {
     const auto stopped = end_processes();
-    return stopped ? FinishAfterStop(attempt, *stopped) : *failure;
+    return stopped ? FinishAfterStop(attempt, *stopped) : FinishAfterError(fetched.error());
   }
   ReportProvenance(attempt);
   if (attempt.claim.source) caches.Restore();

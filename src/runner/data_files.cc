@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 namespace assay {
-namespace {
 
-Result<> Provide(const Attempt& attempt) {
+Result<> ProvideData(const Attempt& attempt) {
+  if (attempt.claim.suite.data.empty()) return {};
   const Path folder = attempt.site.NewFile("data");
   const Path cached = EnvironmentVariable(kRunnerDataVariable);
   ASSAY_TRY(MakeFolder(folder));
@@ -20,16 +20,6 @@ Result<> Provide(const Attempt& attempt) {
   }
   attempt.site.Export("ASSAY_TEST_DATA", folder);
   return {};
-}
-
-}  // namespace
-
-std::optional<Finish> ProvideData(const Attempt& attempt) {
-  const Result<> provided = attempt.claim.suite.data.empty() ? Result<>() : Provide(attempt);
-  if (provided) return std::nullopt;
-  return Finish{
-      .ending = provided.error().code == ErrorCode::kInvalid ? Ending::kEnvironment : Ending::kLost,
-      .message = provided.error().message};
 }
 
 }  // namespace assay

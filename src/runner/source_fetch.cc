@@ -4,7 +4,6 @@
 #include "formats/source/bundle.h"
 #include "runner/git_checkout.h"
 
-// In here kInvalid means that the source is at fault, and any other code that the platform is.
 namespace assay {
 namespace {
 
@@ -44,12 +43,10 @@ Result<> Fetch(const Source& source, const Attempt& attempt) {
 
 }  // namespace
 
-std::optional<Finish> FetchSource(const Source& source, const Attempt& attempt) {
+Result<> FetchSource(const Source& source, const Attempt& attempt) {
   const Result<> fetched = Fetch(source, attempt);
-  if (fetched) return std::nullopt;
-  return Finish{
-      .ending = fetched.error().code == ErrorCode::kInvalid ? Ending::kEnvironment : Ending::kLost,
-      .message = "cannot get the source: " + fetched.error().message};
+  if (fetched) return {};
+  return Fail(fetched.error().code, "cannot get the source: {}", fetched.error().message);
 }
 
 }  // namespace assay
