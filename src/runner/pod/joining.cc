@@ -14,7 +14,6 @@
 #include "runner/file_link.h"
 #include "runner/pod/modes.h"
 #include "runner/test_site.h"
-#include "runner/uplink.h"
 
 namespace assay::pod {
 namespace {
@@ -45,13 +44,10 @@ Result<Welcome> AskToJoin(const JoinRequest& request) {
         return welcome;
       continue;
     }
+    const Error error = response ? RefusalOf(*response) : response.error();
     // Longer would hide a wrong runnerUrl behind a pod that merely seems slow.
-    const bool may_recover =
-        (response ? MayRecover(*response) : response.error().code == ErrorCode::kUnavailable) &&
-        clock.Now() - start < 3 * kLeaseLength;
-    if (!may_recover)
-      return Fail(ErrorCode::kUnavailable, "{}",
-                  response ? RefusalOf(*response).message : response.error().message);
+    if (error.code != ErrorCode::kUnavailable || clock.Now() - start >= 3 * kLeaseLength)
+      return Fail(ErrorCode::kUnavailable, "{}", error.message);
   }
 }
 
