@@ -5,7 +5,6 @@
 #include <map>
 
 #include "base/text.h"
-#include "formats/choices.h"
 #include "formats/config/quota_settings.h"
 #include "formats/yaml_reading.h"
 #include "model/quantity.h"
@@ -40,9 +39,7 @@ class CaseReader {
     const Record root =
         ASSAY_TRY(Record::Read(ASSAY_TRY(yaml::Load(text)), {"fairSharing", "queues", "running",
                                                              "pending", "id", "why", "expected"}));
-    if (const Entry* fair = root.Find("fairSharing")) {
-      snapshot_.fair_sharing = ASSAY_TRY(fair->Locate(ParseFlag(ASSAY_TRY(yaml::Scalar(*fair)))));
-    }
+    ASSAY_TRY(root.Set("fairSharing", snapshot_.fair_sharing, yaml::Flag));
     const std::vector<Entry> queues = ASSAY_TRY(yaml::Items(ASSAY_TRY(root.Require("queues"))));
     for (const Entry& queue : queues) ASSAY_TRY(AddQueue(queue));
     if (const Entry* running = root.Find("running")) {

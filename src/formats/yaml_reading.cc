@@ -171,6 +171,11 @@ Result<std::vector<std::string>> Scalars(const Entry& entry) {
 
 Result<std::vector<Entry>> Items(const Entry& entry) {
   if (!entry.value.IsSequence()) return entry.Refuse("expected a list");
+  return ItemsOrOne(entry);
+}
+
+std::vector<Entry> ItemsOrOne(const Entry& entry) {
+  if (!entry.value.IsSequence()) return {entry};
   std::vector<Entry> items;
   for (const YAML::Node& item : entry.value)
     items.push_back({entry.key, item.Mark().line + 1, item});
@@ -191,6 +196,10 @@ Result<int> Integer(const Entry& entry, int least, int most) {
 }
 
 Result<bool> Flag(const Entry& entry) { return Parsed<ParseFlag>(entry); }
+
+Result<std::string> OneOf(const Entry& entry, const std::vector<std::string>& choices) {
+  return entry.Locate(Choose(ASSAY_TRY(Scalar(entry)), choices));
+}
 
 Result<std::string> Name(const Entry& entry) {
   static const RE2 kName("[a-z0-9]([-.a-z0-9]{0,61}[a-z0-9])?");

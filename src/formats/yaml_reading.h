@@ -42,6 +42,8 @@ Result<boost::json::value> AsJson(const Entry& entry);
 Result<std::vector<Entry>> Mapping(const Entry& entry, std::string_view example,
                                    std::span<const std::string> known = {});
 Result<std::vector<Entry>> Items(const Entry& entry);
+// Anything but a list stands for a list of one.
+std::vector<Entry> ItemsOrOne(const Entry& entry);
 Result<std::string> Scalar(const Entry& entry);
 // A list of scalars, or one scalar.
 Result<std::vector<std::string>> Scalars(const Entry& entry);
@@ -49,6 +51,8 @@ Result<std::vector<std::string>> Scalars(const Entry& entry);
 Result<double> Number(const Entry& entry, double least, double most);
 Result<int> Integer(const Entry& entry, int least, int most);
 Result<bool> Flag(const Entry& entry);
+// In any letter case, and given back as `choices` spells it.
+Result<std::string> OneOf(const Entry& entry, const std::vector<std::string>& choices);
 // As Kubernetes allows, which leaves little room for a slip to make a second name for one thing.
 Result<std::string> Name(const Entry& entry);
 // A mapping of scalars, whose keys could name variables.
@@ -73,8 +77,7 @@ template <auto Reader>
 auto Each(const Entry& entry) -> Result<std::vector<typename decltype(Reader(entry))::value_type>> {
   std::vector<typename decltype(Reader(entry))::value_type> values;
   if (entry.value.IsNull()) return values;
-  const auto items = entry.value.IsSequence() ? ASSAY_TRY(Items(entry)) : std::vector{entry};
-  for (const Entry& item : items) values.push_back(ASSAY_TRY(Reader(item)));
+  for (const Entry& item : ItemsOrOne(entry)) values.push_back(ASSAY_TRY(Reader(item)));
   return values;
 }
 

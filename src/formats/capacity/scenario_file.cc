@@ -17,8 +17,7 @@ using yaml::Record;
 constexpr std::size_t kMostVariants = 50;
 
 Result<bool> ReadIsCold(const Entry& entry) {
-  const std::vector<std::string> choices = {"warm", "cold"};
-  return ASSAY_TRY(entry.Locate(Choose(ASSAY_TRY(yaml::Scalar(entry)), choices))) == "cold";
+  return ASSAY_TRY(yaml::OneOf(entry, {"warm", "cold"})) == "cold";
 }
 
 Result<SimulatedCluster> ReadSimulatedCluster(const Entry& entry) {

@@ -39,8 +39,7 @@ Result<TimePoint> ReadTimeWithin(const Entry& entry, const Setup& setup) {
 
 Result<std::vector<RatePoint>> ReadRates(const Entry& entry, const Setup& setup) {
   std::vector<RatePoint> rates;
-  const auto items = entry.value.IsSequence() ? ASSAY_TRY(yaml::Items(entry)) : std::vector{entry};
-  for (const Entry& item : items) {
+  for (const Entry& item : yaml::ItemsOrOne(entry)) {
     RatePoint point{.time = setup.from};
     if (item.value.IsMap()) {
       const Record record = ASSAY_TRY(Record::Read(item, {"at", "rate", "ramp"}));
@@ -85,8 +84,8 @@ Result<Load> ReadLoad(const Entry& entry, const Setup& setup) {
   load.longest = load.total / load.tests;
   ASSAY_TRY(record.Set("scheduled", load.scheduled, yaml::Flag));
   if (const Entry* at = record.Find("at")) {
-    const auto items = at->value.IsSequence() ? ASSAY_TRY(yaml::Items(*at)) : std::vector{*at};
-    for (const Entry& item : items) load.bursts.push_back(ASSAY_TRY(ReadTimeWithin(item, setup)));
+    for (const Entry& item : yaml::ItemsOrOne(*at))
+      load.bursts.push_back(ASSAY_TRY(ReadTimeWithin(item, setup)));
   }
   ASSAY_TRY(record.Set("arrivals", load.rates,
                        [&](const Entry& given) { return ReadRates(given, setup); }));

@@ -17,8 +17,7 @@ using yaml::Record;
 constexpr Resources kNotionalCapacity{.milli_cpu = 256'000, .memory_bytes = std::int64_t{1} << 40U};
 
 Result<bool> ReadIsKueue(const Entry& entry) {
-  const std::vector<std::string> choices = {"builtin", "kueue"};
-  return ASSAY_TRY(entry.Locate(Choose(ASSAY_TRY(yaml::Scalar(entry)), choices))) == "kueue";
+  return ASSAY_TRY(yaml::OneOf(entry, {"builtin", "kueue"})) == "kueue";
 }
 
 Result<std::string> ReadPrefix(const Entry& entry) {
@@ -29,8 +28,7 @@ Result<std::string> ReadPrefix(const Entry& entry) {
 }
 
 Result<std::string> ReadPullPolicy(const Entry& entry) {
-  const std::vector<std::string> choices = {"Always", "IfNotPresent", "Never"};
-  return entry.Locate(Choose(ASSAY_TRY(yaml::Scalar(entry)), choices));
+  return yaml::OneOf(entry, {"Always", "IfNotPresent", "Never"});
 }
 
 Result<Labels> ReadNodeToleration(const Entry& entry) {

@@ -108,8 +108,7 @@ Result<Requirement> ReadConditionTest(const Entry& entry) {
   Requirement requirement;
   requirement.key = ASSAY_TRY(yaml::Scalar(ASSAY_TRY(record.Require("conditionType"))));
   const Entry test = ASSAY_TRY(record.Require("operator"));
-  const std::vector<std::string> choices = {"In", "NotIn"};
-  if (ASSAY_TRY(test.Locate(Choose(ASSAY_TRY(yaml::Scalar(test)), choices))) == "NotIn")
+  if (ASSAY_TRY(yaml::OneOf(test, {"In", "NotIn"})) == "NotIn")
     requirement.test = SetOperator::kNotIn;
   requirement.values = ASSAY_TRY(
       yaml::Each<yaml::Parsed<ParseConditionStatus>>(ASSAY_TRY(record.Require("statusValues"))));

@@ -1,7 +1,5 @@
 #include "formats/config/quota_settings.h"
 
-#include "formats/choices.h"
-
 namespace assay {
 
 using yaml::Entry;
@@ -19,11 +17,8 @@ Result<PreemptionPolicy> ReadPreemption(const Entry& entry, PreemptionPolicy pol
   if (borrowing == nullptr) return policy;
 
   const Record inner = ASSAY_TRY(Record::Read(*borrowing, {"policy", "maxPriorityThreshold"}));
-  if (const Entry* choice = inner.Find("policy")) {
-    const std::vector<std::string> choices = {"Never", "LowerPriority"};
-    policy.while_borrowing =
-        ASSAY_TRY(choice->Locate(Choose(ASSAY_TRY(yaml::Scalar(*choice)), choices))) != "Never";
-  }
+  if (const Entry* choice = inner.Find("policy"))
+    policy.while_borrowing = ASSAY_TRY(yaml::OneOf(*choice, {"Never", "LowerPriority"})) != "Never";
   if (const Entry* threshold = inner.Find("maxPriorityThreshold")) {
     policy.while_borrowing_up_to = ASSAY_TRY(ReadPriority(*threshold));
   }

@@ -40,10 +40,8 @@ Result<> ReadQuotas(const Entry& entry, TeamQueue& queue) {
 }
 
 Result<Queueing> ReadQueueing(const Entry& entry) {
-  const std::vector<std::string> choices = {"BestEffortFIFO", "StrictFIFO"};
-  const std::string choice =
-      ASSAY_TRY(entry.Locate(Choose(ASSAY_TRY(yaml::Scalar(entry)), choices)));
-  return choice == choices.front() ? Queueing::kBestEffortFifo : Queueing::kStrictFifo;
+  const std::string choice = ASSAY_TRY(yaml::OneOf(entry, {"BestEffortFIFO", "StrictFIFO"}));
+  return choice == "StrictFIFO" ? Queueing::kStrictFifo : Queueing::kBestEffortFifo;
 }
 
 Result<TeamQueue> ReadQueue(const Record& record, const std::string& name) {
@@ -83,9 +81,8 @@ Result<Tenant> ReadTenant(const Entry& entry, const std::vector<Cluster>& cluste
         ASSAY_TRY(yaml::Mapping(*overrides, "{lab: {cpu: {nominalQuota: 4}}}", names));
     for (const Entry& member : members) ASSAY_TRY(ReadQuotas(member, tenant.queues[member.key]));
   }
-  if (const Entry* home = record.Find("homeCluster")) {
-    tenant.home_cluster = ASSAY_TRY(home->Locate(Choose(ASSAY_TRY(yaml::Scalar(*home)), names)));
-  }
+  if (const Entry* home = record.Find("homeCluster"))
+    tenant.home_cluster = ASSAY_TRY(yaml::OneOf(*home, names));
   ASSAY_TRY(record.Set("defaultResources", tenant.default_resources, ReadResources));
   ASSAY_TRY(record.Set("maxResources", tenant.max_resources, ReadResources));
   ASSAY_TRY(record.Set("maxShards", tenant.max_shards,

@@ -50,9 +50,8 @@ Result<Policy> ReadPolicy(const Entry& entry) {
   std::vector<std::string> environments;
   ASSAY_TRY(record.Set("environments", environments, yaml::Each<yaml::Name>));
   if (const Entry* suites = record.Find("suites")) {
-    const auto items =
-        suites->value.IsSequence() ? ASSAY_TRY(yaml::Items(*suites)) : std::vector{*suites};
-    for (const Entry& item : items) ASSAY_TRY(AddRequired(item, environments, policy));
+    for (const Entry& item : yaml::ItemsOrOne(*suites))
+      ASSAY_TRY(AddRequired(item, environments, policy));
   }
   ASSAY_TRY(record.Set("maxAge", policy.max_age_seconds, ReadSeconds));
   ASSAY_TRY(record.Set("maxFlaky", policy.max_flaky, ReadCount));

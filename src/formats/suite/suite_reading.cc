@@ -52,8 +52,7 @@ Result<std::string> ReadSourceRoot(const Entry& entry) {
 
 Result<std::vector<Cache>> ReadCaches(const Entry& entry) {
   std::vector<Cache> caches;
-  const auto items = entry.value.IsSequence() ? ASSAY_TRY(yaml::Items(entry)) : std::vector{entry};
-  for (const Entry& item : items) {
+  for (const Entry& item : yaml::ItemsOrOne(entry)) {
     const auto record = ASSAY_TRY(yaml::Record::Read(item, {"paths", "key"}));
     Cache& cache = caches.emplace_back();
     cache.paths = ASSAY_TRY(Distinct<ReadPathInside>(ASSAY_TRY(record.Require("paths"))));
