@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "formats/config/quota_settings.h"
+#include "formats/in_file.h"
 #include "formats/yaml_reading.h"
 #include "model/quantity.h"
 
@@ -129,9 +130,8 @@ class CaseReader {
 }  // namespace
 
 Result<AdmissionCase> ReadAdmissionCase(const Path& path) {
-  auto read = CaseReader().Read(ASSAY_TRY(ReadFile(path, kMaxCaseBytes)));
-  if (!read) return Invalid("{}:{}", path.string(), read.error().message);
-  return read;
+  const std::string text = ASSAY_TRY(ReadFile(path, kMaxCaseBytes));
+  return InFile(path.string(), CaseReader().Read(text));
 }
 
 }  // namespace assay

@@ -1,6 +1,7 @@
 #include "formats/placement_case.h"
 
 #include "formats/config/placement_settings.h"
+#include "formats/in_file.h"
 
 namespace assay {
 namespace {
@@ -33,9 +34,8 @@ Result<PlacementCase> ReadQuestion(const std::string& text) {
 }  // namespace
 
 Result<PlacementCase> ReadPlacementCase(const Path& file) {
-  auto read = ReadQuestion(ASSAY_TRY(ReadFile(file, kMaxConfigBytes)));
-  if (!read) return Invalid("{}:{}", file.string(), read.error().message);
-  return read;
+  const std::string text = ASSAY_TRY(ReadFile(file, kMaxConfigBytes));
+  return InFile(file.string(), ReadQuestion(text));
 }
 
 }  // namespace assay

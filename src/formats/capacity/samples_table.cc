@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/words.h"
+#include "formats/in_file.h"
 #include "formats/tables/table_cells.h"
 
 namespace assay {
@@ -282,9 +283,7 @@ Result<Threshold> ParseThreshold(std::string_view text) {
 Result<SamplesTable> ParseSamplesTable(std::string_view text, std::string_view name,
                                        std::span<const Threshold> thresholds,
                                        std::optional<DateOrder> order) {
-  auto table = ParseRows(text, thresholds, order);
-  if (!table) return Invalid("{}:{}", name, table.error().message);
-  return table;
+  return InFile(name, ParseRows(text, thresholds, order));
 }
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include "formats/capacity/capacity_settings.h"
 #include "formats/capacity/scenario_loads.h"
 #include "formats/config/tenant_settings.h"
+#include "formats/in_file.h"
 #include "formats/json.h"
 
 namespace assay {
@@ -200,9 +201,7 @@ Result<Scenario> ReadScenario(const std::string& text, std::optional<Replay> rep
 
 Result<Scenario> ParseScenario(const std::string& text, const Path& file,
                                std::optional<Replay> replay) {
-  auto scenario = ReadScenario(text, std::move(replay));
-  if (!scenario) return Invalid("{}:{}", file.string(), scenario.error().message);
-  return scenario;
+  return InFile(file.string(), ReadScenario(text, std::move(replay)));
 }
 
 }  // namespace assay

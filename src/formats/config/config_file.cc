@@ -9,6 +9,7 @@
 #include "formats/config/placement_settings.h"
 #include "formats/config/sign_in_settings.h"
 #include "formats/config/tenant_settings.h"
+#include "formats/in_file.h"
 #include "formats/suite/suite_reading.h"
 
 namespace assay {
@@ -247,9 +248,7 @@ class ConfigReader {
 
 Result<Config> ParseConfig(const std::string& text, const Path& file, const Resources& machine,
                            ServerFiles files) {
-  auto config = ConfigReader(file.parent_path(), machine, files).Read(text);
-  if (!config) return Invalid("{}:{}", file.string(), config.error().message);
-  return config;
+  return InFile(file.string(), ConfigReader(file.parent_path(), machine, files).Read(text));
 }
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "formats/in_file.h"
 #include "formats/json.h"
 #include "formats/reports/ctrf_parser.h"
 #include "formats/reports/line_parser.h"
@@ -94,9 +95,7 @@ Result<> ReportReader::Parse(std::string_view text, bool last) {
     if (!parser_) return {};
     text = head_;
   }
-  const Result<> fed = parser_->Feed(text, last);
-  if (!fed) return Invalid("{}:{}", name_, fed.error().message);
-  return {};
+  return InFile(name_, parser_->Feed(text, last));
 }
 
 Result<ReportSummary> ReadReport(const Path& path, const std::string& name, CaseHandler each) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/config/trust_settings.h"
+#include "formats/in_file.h"
 #include "formats/suite/suite_reading.h"
 #include "formats/yaml_reading.h"
 
@@ -48,9 +49,7 @@ Result<SuiteFile> ReadDocument(const std::string& text, std::span<const std::str
 
 Result<SuiteFile> ParseSuiteFile(const std::string& text, std::string_view name,
                                  std::span<const std::string> frameworks) {
-  auto suites = ReadDocument(text, frameworks);
-  if (!suites) return Invalid("{}:{}", name, suites.error().message);
-  return suites;
+  return InFile(name, ReadDocument(text, frameworks));
 }
 
 Result<SuiteFile> ReadSuiteFile(const Path& path, std::span<const std::string> frameworks) {

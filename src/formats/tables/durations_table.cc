@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "formats/in_file.h"
 #include "formats/tables/table_cells.h"
 #include "model/limits.h"
 
@@ -111,9 +112,7 @@ Result<std::vector<DurationRow>> ParseRows(std::string_view text) {
 }  // namespace
 
 Result<std::vector<DurationRow>> ParseDurationsTable(std::string_view text, std::string_view name) {
-  auto rows = ParseRows(text);
-  if (!rows) return Invalid("{}:{}", name, rows.error().message);
-  return rows;
+  return InFile(name, ParseRows(text));
 }
 
 Result<std::vector<DurationRow>> ReadDurationsTable(const Path& path) {

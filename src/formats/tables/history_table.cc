@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "formats/in_file.h"
 #include "formats/tables/table_cells.h"
 
 namespace assay {
@@ -150,9 +151,7 @@ Result<std::vector<PastBuild>> ParseBuilds(std::string_view text) {
 
 Result<std::vector<PastBuild>> ReadHistoryTable(const Path& path) {
   const std::string text = ASSAY_TRY(ReadTableFile(path));
-  auto builds = ParseBuilds(text);
-  if (!builds) return Invalid("{}:{}", path.string(), builds.error().message);
-  return builds;
+  return InFile(path.string(), ParseBuilds(text));
 }
 
 Result<> ReadChangesTable(const Path& path, std::vector<PastBuild>& builds) {
@@ -164,7 +163,7 @@ Result<> ReadChangesTable(const Path& path, std::vector<PastBuild>& builds) {
                                       paths[cells[0]].insert(std::move(cells[1]));
                                       return Result<>();
                                     });
-  if (!read) return Invalid("{}:{}", path.string(), read.error().message);
+  ASSAY_TRY(InFile(path.string(), read));
   for (PastBuild& build : builds) {
     const std::set<std::string>& own = paths[build.name];
     build.paths.assign(own.begin(), own.end());
