@@ -1,12 +1,10 @@
 #include "formats/failure_lines.h"
 
-#include <zlib.h>
-
-#include <memory>
 #include <string>
 #include <utility>
 
 #include "base/text.h"
+#include "formats/gzip.h"
 #include "formats/json.h"
 
 namespace assay {
@@ -37,8 +35,6 @@ Result<> ReadFailure(std::string_view text, std::size_t index,
 }  // namespace
 
 Result<> ReadFailureLines(const Path& path, const std::function<void(const FailureLine&)>& each) {
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
-  if (!file) return Invalid("{}", SystemError("read " + path.string()).error().message);
   std::size_t index = 0;
   std::string line;
   const auto finish_line = [&]() -> Result<> {
@@ -52,9 +48,7 @@ Result<> ReadFailureLines(const Path& path, const std::function<void(const Failu
     line.clear();
     return {};
   };
-  std::string chunk(256U << 10U, '\0');
-  for (int size = 0; (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
-    std::string_view rest(chunk.data(), size);
+  const Result<> all = ReadUnzipped(path, [&](std::string_view rest) -> Result<> {
     for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
       line += rest.substr(0, end + 1);
       rest.remove_prefix(end + 1);
@@ -63,10 +57,9 @@ Result<> ReadFailureLines(const Path& path, const std::function<void(const Failu
     line += rest;
     if (line.size() > kMaxFailureLineBytes)
       return Invalid("{}:{}: the line is over the limit of 64 MiB", path.string(), index + 1);
-  }
-  int code = Z_OK;
-  const char* reason = gzerror(file.get(), &code);
-  if (code != Z_OK) return Invalid("cannot read {}", reason);
+    return {};
+  });
+  if (!all) return Invalid("{}", all.error().message);
   return finish_line();
 }
 

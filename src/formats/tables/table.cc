@@ -1,12 +1,12 @@
 #include "formats/tables/table.h"
 
 #include <csv.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "base/text.h"
+#include "formats/gzip.h"
 
 namespace assay {
 namespace {
@@ -32,18 +32,13 @@ void EndRow(int /*terminator*/, void* context) {
 }  // namespace
 
 Result<std::string> ReadTableFile(const Path& path, std::size_t limit) {
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
-  if (!file) return SystemError("read " + path.string());
   std::string text;
-  std::string chunk(64U << 10U, '\0');
-  for (int size = 0; (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
-    text.append(chunk, 0, size);
+  ASSAY_TRY(ReadUnzipped(path, [&](std::string_view chunk) -> Result<> {
+    text += chunk;
     if (text.size() > limit)
       return Invalid("{} is over the limit of {} MiB", path.string(), limit >> 20U);
-  }
-  int code = Z_OK;
-  const char* reason = gzerror(file.get(), &code);
-  if (code != Z_OK) return Invalid("cannot read {}", reason);
+    return {};
+  }));
   if (text.contains('\0') || ValidUtf8(text) != text) {
     return Invalid("{} is not UTF-8 text; save it as UTF-8, or in a spreadsheet as \"CSV UTF-8\"",
                    path.string());
