@@ -101,18 +101,11 @@ Result<ScaleDownSettings> ReadScaleDown(const Entry& entry) {
   return rules;
 }
 
-Result<NodeDelays> DelaysIn(const Record& record) {
-  NodeDelays delays;
-  ASSAY_TRY(record.Set("registration", delays.registration, yaml::Parsed<ParseDelay>));
-  ASSAY_TRY(record.Set("imagePull", delays.image_pull, yaml::Parsed<ParseDelay>));
-  ASSAY_TRY(record.Set("warmUp", delays.warm_up, yaml::Parsed<ParseDelay>));
-  return delays;
-}
-
 Result<ProviderSettings> ReadHollow(const Entry& entry) {
   const Record record =
       ASSAY_TRY(Record::Read(entry, {"registration", "imagePull", "warmUp", "heartbeat"}));
-  HollowProviderSettings hollow{.delays = ASSAY_TRY(DelaysIn(record))};
+  HollowProviderSettings hollow;
+  ASSAY_TRY(SetDelays(record, hollow.delays));
   ASSAY_TRY(record.Set("heartbeat", hollow.heartbeat, yaml::Parsed<ParseDuration>));
   return hollow;
 }
@@ -209,7 +202,22 @@ Result<Objective> ReadObjective(const Entry& entry) {
 }
 
 Result<NodeDelays> ReadNodeDelays(const Entry& entry) {
-  return DelaysIn(ASSAY_TRY(Record::Read(entry, {"registration", "imagePull", "warmUp"})));
+  const Record record = ASSAY_TRY(Record::Read(entry, {"registration", "imagePull", "warmUp"}));
+  NodeDelays delays;
+  ASSAY_TRY(SetDelays(record, delays));
+  return delays;
+}
+
+Result<> SetDelays(const Record& record, NodeDelays& delays) {
+  ASSAY_TRY(record.Set("registration", delays.registration, yaml::Parsed<ParseDelay>));
+  ASSAY_TRY(record.Set("imagePull", delays.image_pull, yaml::Parsed<ParseDelay>));
+  return record.Set("warmUp", delays.warm_up, yaml::Parsed<ParseDelay>);
+}
+
+Result<Duration> ReadLoopPeriod(const Entry& entry) {
+  const Duration period = ASSAY_TRY(yaml::Parsed<ParseDuration>(entry));
+  if (period < 100ms) return entry.Refuse("the least is 100ms");
+  return period;
 }
 
 Result<std::vector<TimetableEntry>> ReadTimetable(const Entry& entry) {
@@ -233,8 +241,7 @@ Result<ClusterCapacity> ReadScaling(const Record& record) {
     ASSAY_TRY(yaml::RefuseRepeatedNames(*groups, settings.groups));
   ASSAY_TRY(record.Set("buffer", settings.buffer, ReadBuffer));
   ASSAY_TRY(record.Set("prePull", settings.pre_pull, yaml::Flag));
-  ASSAY_TRY(record.Set("period", settings.period, yaml::Parsed<ParseDuration>));
-  if (settings.period < 100ms) return record.Find("period")->Refuse("the least is 100ms");
+  ASSAY_TRY(record.Set("period", settings.period, ReadLoopPeriod));
   ASSAY_TRY(record.Set("leadTime", settings.lead_time, yaml::Parsed<ParseDelay>));
   ASSAY_TRY(
       record.Set("provisionTimeout", settings.provision_timeout, yaml::Parsed<ParseDuration>));

@@ -22,6 +22,9 @@ Result<Duration> ParseTimeOfDay(std::string_view text);
 
 Result<Objective> ReadObjective(const yaml::Entry& entry);
 Result<NodeDelays> ReadNodeDelays(const yaml::Entry& entry);
+// For a record that has other keys too. A delay that it does not give stays as it is.
+Result<> SetDelays(const yaml::Record& record, NodeDelays& delays);
+Result<Duration> ReadLoopPeriod(const yaml::Entry& entry);
 Result<std::vector<TimetableEntry>> ReadTimetable(const yaml::Entry& entry);
 Result<int> ReadShardCount(const yaml::Entry& entry);
 Result<double> ReadHeadroom(const yaml::Entry& entry);

@@ -115,14 +115,11 @@ Result<> VaryCluster(const Record& record, SimulatedCluster& cluster) {
   ASSAY_TRY(record.Set("spare", capacity.buffer.spare, ReadShardCount));
   ASSAY_TRY(record.Set("headroom", capacity.buffer.headroom, ReadHeadroom));
   ASSAY_TRY(record.Set("timetable", capacity.buffer.timetable, ReadTimetable));
-  ASSAY_TRY(record.Set("period", capacity.period, yaml::Parsed<ParseDuration>));
-  if (capacity.period < 100ms) return record.Find("period")->Refuse("the least is 100ms");
+  ASSAY_TRY(record.Set("period", capacity.period, ReadLoopPeriod));
   ASSAY_TRY(record.Set("trigger", cluster.trigger, yaml::Choice<Trigger>));
   ASSAY_TRY(record.Set("scheduler", cluster.scheduler, yaml::Choice<PodScheduler>));
   ASSAY_TRY(record.Set("start", cluster.cold, ReadIsCold));
-  ASSAY_TRY(record.Set("registration", cluster.delays.registration, yaml::Parsed<ParseDelay>));
-  ASSAY_TRY(record.Set("imagePull", cluster.delays.image_pull, yaml::Parsed<ParseDelay>));
-  return record.Set("warmUp", cluster.delays.warm_up, yaml::Parsed<ParseDelay>);
+  return SetDelays(record, cluster.delays);
 }
 
 // Equal rows would say that the factor does not matter, when it was never tried.
