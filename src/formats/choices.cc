@@ -1,6 +1,7 @@
 #include "formats/choices.h"
 
 #include "base/text.h"
+#include "base/words.h"
 
 namespace assay {
 
@@ -14,8 +15,8 @@ Result<std::string> Choose(std::string_view value, std::span<const std::string> 
 
 Result<bool> ParseFlag(std::string_view value) {
   const std::string word = Lowercase(value);
-  if (word == "true" || word == "yes" || word == "on") return true;
-  if (word == "false" || word == "no" || word == "off") return false;
+  if (IsAmong(word, {"true", "yes", "on"})) return true;
+  if (IsAmong(word, {"false", "no", "off"})) return false;
   return Invalid("'{}' is neither true nor false", value);
 }
 

@@ -13,7 +13,7 @@ namespace json = boost::json;
 
 Result<json::value> ParseJson(std::string_view text) {
   // PowerShell and Notepad put one before a file's text.
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = WithoutByteOrderMark(text);
   json::parse_options options;
   options.max_depth = kMaxJsonDepth;
   json::error_code error;

@@ -76,7 +76,7 @@ json::object RunObject(const Run& run) {
                          {"command", run.suite.command.Text()},
                          {"shards", run.shards},
                          {"submittedAt", FormatTime(run.submitted)},
-                         {"notes", json::array(run.notes.begin(), run.notes.end())}};
+                         {"notes", ArrayOf(run.notes)}};
   if (run.partial) object["partial"] = true;
   if (run.change) object["selection"] = SelectionObject(*run.change, run.verdict.has_value());
   if (!run.imported_from.empty()) object["importedFrom"] = ArrayOf(run.imported_from);

@@ -52,7 +52,7 @@ ChangeSelection ReadChange(const json::value& given) {
 }
 
 void SetList(json::object& object, std::string_view key, const std::vector<std::string>& items) {
-  if (!items.empty()) object[key] = json::array(items.begin(), items.end());
+  if (!items.empty()) object[key] = ArrayOf(items);
 }
 
 json::object SuiteObject(const Suite& suite) {
@@ -152,7 +152,7 @@ std::string SuiteDigest(const Run& run) { return "sha256:" + Sha256::Of(SuiteDef
 
 void SetCommand(json::object& object, std::string_view key, const Command& command) {
   SetIfAny(object, key, command.shell);
-  if (!command.words.empty()) object[key] = ArrayOf(command.words);
+  SetList(object, key, command.words);
 }
 
 json::object ResourcesObject(const Resources& resources) {

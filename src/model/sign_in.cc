@@ -6,13 +6,10 @@
 #include <array>
 
 #include "base/text.h"
+#include "base/words.h"
 
 namespace assay {
 namespace {
-
-bool IsAmong(std::string_view text, std::initializer_list<std::string_view> all) {
-  return std::ranges::count(all, text) > 0;
-}
 
 // `job_workflow_ref` is not here, since any repository can call a public workflow.
 bool PinsOwner(std::string_view issuer, std::string_view claim, std::string_view pattern) {
