@@ -94,8 +94,10 @@ std::pair<std::string, std::string> SplitAmount(const std::string& cell) {
   return amount;
 }
 
-Result<std::optional<bool>> Judge(const std::string& cell, const std::string& heading_unit,
-                                  const Threshold& threshold, std::optional<char> decimal_mark) {
+// Nothing for a cell that holds no measurement.
+Result<std::optional<bool>> MeetsThreshold(const std::string& cell, const std::string& heading_unit,
+                                           const Threshold& threshold,
+                                           std::optional<char> decimal_mark) {
   const std::string word = Lowercase(cell);
   if (IsAmong(word, {"", "-", "nan", "null", "n/a", "na", "#n/a", "#div/0!", "none", "undefined",
                      "no data"}))
@@ -239,7 +241,8 @@ Result<SamplesTable> ParseRows(std::string_view text, std::span<const Threshold>
     SampleRow& row = table.rows.emplace_back(
         SampleRow{raw.times[index].line, times.times[index], std::move(raw.events[index])});
     for (std::size_t one = 0; one < thresholds.size(); ++one) {
-      const auto met = Judge(raw.values[index][one], units[one], thresholds[one], decimal_mark);
+      const auto met =
+          MeetsThreshold(raw.values[index][one], units[one], thresholds[one], decimal_mark);
       if (!met) return Invalid("{}: {}: {}", row.line, thresholds[one].column, met.error().message);
       row.met.push_back(*met);
     }

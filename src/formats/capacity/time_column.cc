@@ -94,8 +94,7 @@ Result<DateOrder> OrderOf(std::span<const Cell> cells, std::span<const Stamp> st
   if (doubtful == nullptr) return DateOrder::kDayFirst;
   return Invalid(
       "{}: '{}' is ambiguous, since the day or the month may come first; say which with --dates "
-      "dmy "
-      "or --dates mdy",
+      "dmy or --dates mdy",
       doubtful->line, Clip(doubtful->text, 80));
 }
 
