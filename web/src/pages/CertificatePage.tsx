@@ -5,14 +5,12 @@ import type { Assessment, Certificate } from "../api/types";
 import { pageOf } from "../lib/address";
 import { shellWord, utc } from "../lib/format";
 import { Badge } from "../ui/Badge";
-import { Facts, PageHead, Section } from "../ui/layout";
+import { code, Facts, PageHead, Section } from "../ui/layout";
 import { PageLink } from "../ui/navigation";
 import { Loaded, Notice } from "../ui/states";
 import { Brand } from "../ui/theme";
 import { Copyable } from "../ui/values";
 import { certificateLook, DownloadButton, Evidence } from "./assessment";
-
-const code = (text?: string) => text && <code>{text}</code>;
 
 function Sheet({ assessment, certificate }: { assessment: Assessment; certificate: Certificate }) {
   const { embedded } = useScope().session;

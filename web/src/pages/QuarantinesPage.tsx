@@ -7,14 +7,13 @@ import { pageOf } from "../lib/address";
 import { failureText, plural, utc } from "../lib/format";
 import { look } from "../lib/looks";
 import { Badge } from "../ui/Badge";
-import { Field, FormButton, FormDialog, type Fields } from "../ui/Dialog";
+import { Field, FormButton, FormDialog, ReasonField, type Fields } from "../ui/Dialog";
 import { PageHead } from "../ui/layout";
 import { Choices, PageLink, useAddress } from "../ui/navigation";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { Table } from "../ui/Table";
 import { When } from "../ui/values";
 
-const reason = <Field label="Reason" name="reason" hint="Optional. It goes in the audit log." />;
 const expires = (
   <Field
     label="Expires"
@@ -88,7 +87,7 @@ function AddDialog() {
       <Field label="Owner" name="owner" required defaultValue={address.get("owner")} />
       <Field label="Ticket" name="ticket" required />
       {expires}
-      {reason}
+      <ReasonField />
     </FormDialog>
   );
 }
@@ -122,7 +121,7 @@ function Actions({ entry }: { entry: Quarantine }) {
             {entry.requestedUntil && ` until ${utc(entry.requestedUntil)}`}, when it fails with:
           </p>
           <code>{failureText(entry.failure)}</code>
-          {reason}
+          <ReasonField />
         </FormButton>
       )}
       {!waits(entry) && (
@@ -143,7 +142,7 @@ function Actions({ entry }: { entry: Quarantine }) {
             {test} has had {plural(entry.extensions, "extension")}.
           </p>
           {expires}
-          {reason}
+          <ReasonField />
         </FormButton>
       )}
       <FormButton
@@ -160,7 +159,7 @@ function Actions({ entry }: { entry: Quarantine }) {
         }
       >
         <p>From now on a failure of {test} fails its run.</p>
-        {reason}
+        <ReasonField />
       </FormButton>
     </>
   );

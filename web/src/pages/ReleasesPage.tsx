@@ -7,7 +7,7 @@ import { grouped, shortDigest, utc } from "../lib/format";
 import { look, type Look } from "../lib/looks";
 import { describeShortfall } from "../run/wording";
 import { Badge } from "../ui/Badge";
-import { Field, FormButton, type Fields } from "../ui/Dialog";
+import { FormButton, ReasonField, type Fields } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
 import { PageHead } from "../ui/layout";
 import { PageLink, useAddress } from "../ui/navigation";
@@ -81,7 +81,7 @@ function Actions({ assessment }: { assessment: Assessment }) {
             Assay judges the release again, and signs the decision with its evidence. The runs are
             then kept for ever.
           </p>
-          <Field label="Reason" name="reason" hint="Optional. It goes in the audit log." />
+          <ReasonField />
         </FormButton>
       )}
     </>

@@ -1,10 +1,8 @@
 import { pageOf } from "../lib/address";
 import { duration, grouped, plural, utc } from "../lib/format";
-import { Facts } from "../ui/layout";
+import { code, Facts } from "../ui/layout";
 import { PageLink } from "../ui/navigation";
 import { useAttempts, useRun } from "./source";
-
-const code = (text?: string) => text && <code>{text}</code>;
 
 export function Details() {
   const { run } = useRun();

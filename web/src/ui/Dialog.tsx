@@ -162,3 +162,7 @@ export function Field({
     </div>
   );
 }
+
+export function ReasonField() {
+  return <Field label="Reason" name="reason" hint="Optional. It goes in the audit log." />;
+}

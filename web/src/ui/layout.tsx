@@ -86,6 +86,9 @@ export function Facts({ facts }: { facts: [name: string, value: ReactNode][] }) 
   );
 }
 
+/** A value for `Facts`. It is no component, since one that draws nothing would still get a row. */
+export const code = (text?: string) => text && <code>{text}</code>;
+
 export function Stat({
   name,
   value,

@@ -7,12 +7,10 @@ import { oneOf } from "../../lib/address";
 import { roles } from "../../lib/grants";
 import { look } from "../../lib/looks";
 import { Badge } from "../../ui/Badge";
-import { Field, FormButton, type Fields } from "../../ui/Dialog";
+import { Field, FormButton, ReasonField, type Fields } from "../../ui/Dialog";
 import { Empty, Loaded, Notice } from "../../ui/states";
 import { Table } from "../../ui/Table";
 import { Copyable, useNow, When } from "../../ui/values";
-
-const reason = <Field label="Reason" name="reason" hint="Optional. It goes in the audit log." />;
 
 function NewToken({ onMade }: { onMade: (token: Token) => void }) {
   const { tenant, callerFor } = useScope();
@@ -52,7 +50,7 @@ function NewToken({ onMade }: { onMade: (token: Token) => void }) {
         <input type="checkbox" name="untrusted" />
         Its runs get no secrets
       </label>
-      {reason}
+      <ReasonField />
     </FormButton>
   );
 }
@@ -149,7 +147,7 @@ export function Tokens() {
                       }
                     >
                       <p>Whatever uses it is refused from now on. This cannot be undone.</p>
-                      {reason}
+                      <ReasonField />
                     </FormButton>
                   ),
               },
