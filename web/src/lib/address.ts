@@ -16,11 +16,11 @@ export function changed(search: string | URLSearchParams, changes: Query): strin
 
 export const withQuery = (path: string, query: Query) => path + changed("", query);
 
-interface NamedTest {
+export interface NamedTest {
   test: string;
   occurrence?: number;
 }
-interface NamedSuite {
+export interface NamedSuite {
   tenant: string;
   suite: string;
 }

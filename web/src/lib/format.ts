@@ -1,3 +1,5 @@
+import type { NamedTest } from "./address";
+
 const grouping = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
 const [minute, hour, day] = [60_000, 3_600_000, 86_400_000];
 const two = (value: number) => String(Math.floor(value)).padStart(2, "0");
@@ -73,7 +75,7 @@ export const failureText = ({ kind = "", message = "" }: { kind?: string; messag
 
 export const firstLine = (text: string) => text.trim().split("\n", 1)[0] ?? "";
 
-export const testLabel = ({ test, occurrence }: { test: string; occurrence?: number }) =>
+export const testLabel = ({ test, occurrence }: NamedTest) =>
   occurrence && occurrence > 1 ? `${test} (occurrence ${occurrence})` : test;
 
 export const shellWord = (word: string) =>

@@ -1,6 +1,6 @@
 import { useGet } from "../api/hooks";
 import { useScope } from "../api/scope";
-import { pageOf } from "../lib/address";
+import { pageOf, type NamedSuite } from "../lib/address";
 import { duration, grouped, percent, testLabel } from "../lib/format";
 import { healthLook } from "../lib/looks";
 import { Badge } from "../ui/Badge";
@@ -11,12 +11,7 @@ import { Table } from "../ui/Table";
 import { Figure, Meter, When } from "../ui/values";
 import { IndicatorCharts } from "./IndicatorCharts";
 
-interface Named {
-  tenant: string;
-  suite: string;
-}
-
-function Flakiest({ window, ...named }: Named & { window: string }) {
+function Flakiest({ window, ...named }: NamedSuite & { window: string }) {
   const query = useGet(
     "/v1/flakes",
     { query: { ...named, window, failures: false } },
@@ -86,7 +81,7 @@ function Flakiest({ window, ...named }: Named & { window: string }) {
   );
 }
 
-function Slowest({ tenant, suite }: Named) {
+function Slowest({ tenant, suite }: NamedSuite) {
   const query = useGet("/v1/suites/{suite}/slowest", {
     path: { suite },
     query: { tenant, limit: 15 },

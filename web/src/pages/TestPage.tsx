@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useGet } from "../api/hooks";
 import { useScope } from "../api/scope";
 import type { TestHealth, TestHistory } from "../api/types";
-import { pageOf, positive } from "../lib/address";
+import { pageOf, positive, type NamedTest } from "../lib/address";
 import {
   duration,
   grouped,
@@ -24,7 +24,6 @@ import { Table } from "../ui/Table";
 import { Figure, When } from "../ui/values";
 
 type Entry = TestHistory["runs"][number];
-type Named = { test: string; occurrence?: number };
 
 const ran = ({ status }: Entry) =>
   status === "passed" || status === "failed" || status === "quarantined";
@@ -99,7 +98,7 @@ function Health({ history }: { history: TestHistory }) {
   );
 }
 
-function FailureGroups({ health, named }: { health?: TestHealth; named: Named }) {
+function FailureGroups({ health, named }: { health?: TestHealth; named: NamedTest }) {
   if (!health?.failures?.length) return null;
   return (
     <Section
@@ -124,7 +123,7 @@ function FailureGroups({ health, named }: { health?: TestHealth; named: Named })
   );
 }
 
-function Trends({ runs, named }: { runs: Entry[]; named: Named }) {
+function Trends({ runs, named }: { runs: Entry[]; named: NamedTest }) {
   const oldestFirst = [...runs].reverse();
   return (
     <div className="columns">
@@ -167,7 +166,7 @@ function Trends({ runs, named }: { runs: Entry[]; named: Named }) {
   );
 }
 
-function History({ runs, named }: { runs: Entry[]; named: Named }) {
+function History({ runs, named }: { runs: Entry[]; named: NamedTest }) {
   const [shown, setShown] = useState(20);
   return (
     <Section title="History by commit">

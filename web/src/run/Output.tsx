@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from "react";
-import { plural } from "../lib/format";
+import { firstLine, plural } from "../lib/format";
 import { plainText } from "../text/ansi";
 import { AnsiText } from "../text/AnsiText";
 import { sentence } from "../ui/states";
@@ -65,8 +65,7 @@ export function ResultOutput({ sequence, ...props }: Props & { sequence: number 
     60_000,
   );
   const { message } = props;
-  const repeats =
-    data && plainText(data).includes(plainText(message).trim().split("\n", 1)[0] ?? "");
+  const repeats = data && plainText(data).includes(firstLine(plainText(message)));
   const text = repeats ? data : [message, data].filter(Boolean).join("\n\n");
   return (
     <>

@@ -1,6 +1,6 @@
 import { Link } from "react-router";
 import type { Result } from "../api/types";
-import { pageOf } from "../lib/address";
+import { pageOf, type NamedTest } from "../lib/address";
 import { duration, testLabel } from "../lib/format";
 import { statusLook, testLook } from "../lib/looks";
 import { Badge, CauseBadge } from "../ui/Badge";
@@ -77,10 +77,10 @@ function Attempt({ result, repeats }: { result: Result; repeats: boolean }) {
   );
 }
 
-export function TestPanel(named: { test: string; occurrence?: number }) {
+export function TestPanel(named: NamedTest) {
   const { run, mayQuarantine } = useRun();
   const address = useAddress();
-  const same = ({ test, occurrence = 1 }: typeof named) =>
+  const same = ({ test, occurrence = 1 }: NamedTest) =>
     test === named.test && occurrence === (named.occurrence ?? 1);
   const results = useEvidence(["results", named], async (source) =>
     (await source.results(named.test)).filter(same),

@@ -1,3 +1,5 @@
+import { firstLine } from "../lib/format";
+
 /** How the frameworks point at the statement that failed, the surest first. */
 const pointers = [
   /^>\s{3,}\S/, // pytest
@@ -19,7 +21,7 @@ export function failingLine(lines: string[], message: string): number {
       lines.slice(index + 1, index + 30).some((next) => next.startsWith("E ")),
   );
   if (last >= 0) return last;
-  const said = message.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
+  const said = firstLine(message).slice(0, 200);
   const tests = [
     ...others.map((pointer) => (line: string) => pointer.test(line)),
     (line: string) => said.length > 7 && line.includes(said),

@@ -1,5 +1,5 @@
 import { useLocation } from "react-router";
-import { withQuery, type Query } from "../lib/address";
+import { withQuery, type NamedTest, type Query } from "../lib/address";
 import { useAddress } from "../ui/navigation";
 
 export const tabs = ["summary", "tests", "timeline", "logs", "artifacts", "details"] as const;
@@ -18,7 +18,6 @@ export function useRunLinks() {
   return {
     tab,
     log: (attempt: number) => tab("logs", { attempt }),
-    test: ({ test, occurrence }: { test: string; occurrence?: number }) =>
-      address.link({ test, occurrence }),
+    test: ({ test, occurrence }: NamedTest) => address.link({ test, occurrence }),
   };
 }
