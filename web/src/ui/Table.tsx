@@ -16,7 +16,7 @@ interface Props<Row> {
   label: string;
   className?: string;
   rows: Row[];
-  columns: (Column<Row> | false)[];
+  columns: Column<Row>[];
   keyOf: (row: Row) => string | number;
   empty?: ReactNode;
 }
@@ -24,15 +24,14 @@ interface Props<Row> {
 export function Table<Row>({ label, className = "", rows, columns, keyOf, empty }: Props<Row>) {
   const address = useAddress();
   if (rows.length === 0) return empty;
-  const shown = columns.filter((column) => column !== false);
-  const sorted = shown.find((column) => column.order && column.name === address.get("sort"));
+  const sorted = columns.find((column) => column.order && column.name === address.get("sort"));
   const rank = (row: Row) => sorted?.order?.(row) ?? -1;
   return (
     <div className={`card table ${className}`}>
       <table aria-label={label}>
         <thead>
           <tr>
-            {shown.map((column) => (
+            {columns.map((column) => (
               <th
                 key={column.name}
                 scope="col"
@@ -58,7 +57,7 @@ export function Table<Row>({ label, className = "", rows, columns, keyOf, empty 
             .sort((a, b) => rank(b) - rank(a))
             .map((row) => (
               <tr key={keyOf(row)}>
-                {shown.map((column) => (
+                {columns.map((column) => (
                   <td key={column.name} className={column.kind} data-label={column.name}>
                     {column.cell(row)}
                   </td>
