@@ -177,14 +177,14 @@ function Ticket({ ticket }: { ticket: string }) {
 
 function Entries({ entries }: { entries: Quarantine[] }) {
   const address = useAddress();
-  const count = (wanted: (entry: Quarantine) => boolean | undefined) =>
-    entries.filter(wanted).length;
+  const some = (wanted: (entry: Quarantine) => boolean | undefined, words: string) => {
+    const count = entries.filter(wanted).length;
+    return count > 0 && `${count} ${words}`;
+  };
   const needs = [
-    count(waits) > 0 && `${count(waits)} to approve`,
-    count((entry) => entry.expiresSoon) > 0 &&
-      `${count((entry) => entry.expiresSoon)} expiring soon`,
-    count((entry) => entry.suggestion === "release") > 0 &&
-      `${count((entry) => entry.suggestion === "release")} that could be released`,
+    some(waits, "to approve"),
+    some((entry) => entry.expiresSoon, "expiring soon"),
+    some((entry) => entry.suggestion === "release", "that could be released"),
   ].filter(Boolean);
   return (
     <>

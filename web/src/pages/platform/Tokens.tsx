@@ -12,6 +12,9 @@ import { Empty, Loaded, Notice } from "../../ui/states";
 import { Table } from "../../ui/Table";
 import { Copyable, useNow, When } from "../../ui/values";
 
+const stateLook = (ending?: string) =>
+  ending ? look(ending, "plain", "empty") : look("In force", "live", "check");
+
 function NewToken({ onMade }: { onMade: (token: Token) => void }) {
   const { tenant, callerFor } = useScope();
   const tenants = useTenants();
@@ -113,16 +116,7 @@ export function Tokens() {
               },
               {
                 name: "State",
-                cell: (token) => (
-                  <Badge
-                    plain
-                    look={
-                      ended(token)
-                        ? look(ended(token) ?? "", "plain", "empty")
-                        : look("In force", "live", "check")
-                    }
-                  />
-                ),
+                cell: (token) => <Badge plain look={stateLook(ended(token))} />,
               },
               {
                 name: "Expires",
