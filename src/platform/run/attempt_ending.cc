@@ -39,7 +39,7 @@ void RunState::Preempt(int number, std::string reason, TimePoint now) {
 }
 
 Finish RunState::ActualFinish(const Attempt& attempt, const Finish& told) const {
-  if (attempt.hopeless) {
+  if (attempt.listed_other_tests) {
     return {.ending = Ending::kHopeless, .message = "it listed other tests than the plan has"};
   }
   if (stopping()) return {.ending = Ending::kDone};
@@ -86,8 +86,10 @@ void RunState::TakeBack(const Attempt& attempt, Ending ending, Work& work) {
   const int shard = attempt.record.shard;
   const std::vector<UnitIndex> hand = work.dispatcher.Hand(shard);
   const auto size = static_cast<std::uint32_t>(hand.size());
+  const std::optional<Cause> cause = CauseOf(ending);
+  const bool cut_off = attempt.ended_from_outside && ending == Ending::kEnvironment;
+  const bool runner_died = ending == Ending::kLost || cut_off;
   for (const UnitIndex unit : hand) {
-    const std::optional<Cause> cause = CauseOf(ending);
     if (!cause) {
       work.dispatcher.Return(shard, unit);
       continue;
@@ -95,9 +97,8 @@ void RunState::TakeBack(const Attempt& attempt, Ending ending, Work& work) {
     // The first unreported unit is the likeliest to have been running. Since one of these may be
     // what kills its runner, they come back in smaller batches until it stands alone.
     const bool first = unit == hand.front();
-    const bool cut_off = attempt.ended_from_outside && ending == Ending::kEnvironment;
     std::optional<std::uint32_t> limit;
-    if (ending == Ending::kLost || cut_off) limit = first ? 1 : size / 2;
+    if (runner_died) limit = first ? 1 : size / 2;
     // As when a whole pod is killed for its memory: the tests behind that one keep their retry.
     if (cut_off && !first) {
       work.dispatcher.Return(shard, unit, limit);
@@ -110,7 +111,7 @@ void RunState::TakeBack(const Attempt& attempt, Ending ending, Work& work) {
                                      .alone = size == 1,
                                      .displaced = attempt.displaced});
     const bool settled = step == NextStep::kSettled || ending == Ending::kHopeless;
-    if (settled && (ending == Ending::kLost || cut_off)) work.dispatcher.NeverReplay(unit);
+    if (settled && runner_died) work.dispatcher.NeverReplay(unit);
     Follow(settled ? NextStep::kSettled : NextStep::kRunAgain, shard, unit, limit);
     changes_.setbacks.push_back(
         {.unit = unit, .shard_attempt = attempt.record.number, .cause = *cause});

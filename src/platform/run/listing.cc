@@ -26,12 +26,15 @@ Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoin
                                         .dispatch = listing.dispatch,
                                         .stop_after_failures = listing.stop_after_failures}};
   Plan plan;
-  if (!work_) plan = MakePlan(listing, run_.suite.split_by, history_);
-  if (!work_ && selection_) {
-    const std::vector<std::string> absent = Narrow(plan, {selection_->begin(), selection_->end()});
-    if (!absent.empty()) entry.absent = Clip(NameSome(absent), kMaxMessageBytes);
-  } else if (!work_) {
-    entry.choice = ChooseUnits(run_, plan, history_, std::exchange(failures_, {}));
+  if (!work_) {
+    plan = MakePlan(listing, run_.suite.split_by, history_);
+    if (selection_) {
+      const std::vector<std::string> absent =
+          Narrow(plan, {selection_->begin(), selection_->end()});
+      if (!absent.empty()) entry.absent = Clip(NameSome(absent), kMaxMessageBytes);
+    } else {
+      entry.choice = ChooseUnits(run_, plan, history_, std::exchange(failures_, {}));
+    }
   }
   auto matched = MatchListing(work_ ? work_->plan : plan, listing);
   if (!matched) entry.text = Clip(matched.error().message, kMaxMessageBytes);
@@ -48,10 +51,10 @@ void RunState::TakeListing(const JournalEntry& entry, Plan plan) {
   changes_.attempts.push_back(attempt.record);
   if (!work_) Freeze(entry, std::move(plan));
   if (entry.text.empty()) return;
-  if (!std::ranges::any_of(attempts_, &Attempt::hopeless)) {
+  if (!std::ranges::any_of(attempts_, &Attempt::listed_other_tests)) {
     AddError({.cause = Cause::kTest, .message = entry.text});
   }
-  attempt.hopeless = true;
+  attempt.listed_other_tests = true;
 }
 
 void RunState::Freeze(const JournalEntry& entry, Plan plan) {

@@ -46,7 +46,7 @@ Result<Batch> RunState::Apply(int number, Report report, TimePoint now) {
   }
   StopIfFailingFast();
 
-  const bool may_work = work_ && attempt.record.listed && !attempt.hopeless &&
+  const bool may_work = work_ && attempt.record.listed && !attempt.listed_other_tests &&
                         !attempt.record.preempted && !stopping();
   if (report.wants_work && may_work) attempt.last_reply = HandOut(attempt, *work_, now);
   if (report.finish) {

@@ -111,20 +111,20 @@ class RunState {
     ShardAttempt record;
     std::string lease;
     std::string key;
-    std::optional<Finish> fate;
+    std::optional<Finish> fate;  // From Doom.
     bool displaced = false;
     bool withdrawn = false;
     bool ended_from_outside = false;
-    bool troubled = false;
+    bool troubled = false;  // It failed, or a test failed in it.
     std::int64_t last_sequence = 0;
     bool may_skip_ahead = false;  // Renewals are not stored, so a successor has not heard of them.
     std::int64_t log_bytes = 0;
     bool sent_unconfirmed = false;
     Batch last_reply;
-    bool asked = false;
+    bool asked = false;  // For work, whether or not there was any.
     bool took_work = false;
     bool progressed = false;
-    bool hopeless = false;
+    bool listed_other_tests = false;
     TimePoint batch_started;
     Duration time_in_batch_tests{};
   };
@@ -142,31 +142,46 @@ class RunState {
     Ledger ledger;
   };
 
+  // run_state.cc
   [[nodiscard]] Result<> CheckLive(int attempt) const;
   [[nodiscard]] std::vector<int> ShardsToStart() const;
   [[nodiscard]] Progress ProgressAt(TimePoint now) const;
-  void Waive(Observation& observation, TimePoint now);
-  void PlanRepeats(Work& work);
   void BeginWork(TimePoint now);
-  void Amend(const Attempt& attempt);
+  void AddError(SuiteError error);
+  void AddNote(std::string note);
+
+  // journal.cc
   void Record(const JournalEntry& entry);
   Result<> Replay(JournalEntry entry, std::vector<PlannedUnit>& units);
+
+  // whereabouts.cc
+  void Amend(const Attempt& attempt);
+
+  // listing.cc
   void TakeListing(const JournalEntry& entry, Plan plan);
   void Freeze(const JournalEntry& entry, Plan plan);
   void FollowChoice(const PlanChoice& choice, Plan& plan);
+  void PlanRepeats(Work& work);
+
+  // reports.cc
   void KeepLog(Attempt& attempt, std::string text);
   void Ingest(Attempt& attempt, Report& report, Work& work);
-  [[nodiscard]] Finish ActualFinish(const Attempt& attempt, const Finish& told) const;
-  void Close(Attempt& attempt, const Finish& finish, TimePoint now);
-  void Halt(std::string reason);
   void CollectResults(Work& work);
   Batch HandOut(Attempt& attempt, Work& work, TimePoint now);
   void Follow(NextStep step, int shard, UnitIndex unit, std::optional<std::uint32_t> limit = {});
+
+  // quarantines.cc
+  void Waive(Observation& observation, TimePoint now);
+
+  // attempt_ending.cc
+  [[nodiscard]] Finish ActualFinish(const Attempt& attempt, const Finish& told) const;
+  void Close(Attempt& attempt, const Finish& finish, TimePoint now);
   void TakeBack(const Attempt& attempt, Ending ending, Work& work);
   void ReviewShard(const Attempt& attempt, Ending ending);
-  void AddError(SuiteError error);
-  void AddNote(std::string note);
+
+  // run_ending.cc
   void StopIfFailingFast();
+  void Halt(std::string reason);
   void Measure(const Work& work);
   void ReportMisses();
 
