@@ -95,20 +95,23 @@ Result<> Gather(Store& store, const Tenant& tenant, TimePoint now, ReleaseEviden
   return {};
 }
 
-// Leaves out what the decision does not need, and returns the counts of the runs that it rests on.
-std::vector<Baseline> Trim(ReleaseEvidence& evidence, const Decision& decision) {
+void LeaveOutUnneeded(ReleaseEvidence& evidence, const Decision& decision) {
   std::erase_if(evidence.runs,
                 [&](const RunEvidence& run) { return run.subject != evidence.subject; });
   std::erase_if(evidence.waivers, [&](const Waiver& waiver) {
     return std::ranges::count(decision.waivers, waiver.id) == 0;
   });
-  std::vector<Baseline> counts;
   for (RunEvidence& run : evidence.runs) {
-    if (std::ranges::count(decision.runs, run.id) > 0) {
+    if (std::ranges::count(decision.runs, run.id) == 0) run.passed = run.skipped = {};
+  }
+}
+
+// Of the runs that the decision rests on. They are the baselines of later certificates.
+std::vector<Baseline> TestCountsOf(const ReleaseEvidence& evidence, const Decision& decision) {
+  std::vector<Baseline> counts;
+  for (const RunEvidence& run : evidence.runs) {
+    if (std::ranges::count(decision.runs, run.id) > 0)
       counts.push_back({.suite = run.suite, .environment = run.environment, .tests = run.tests});
-    } else {
-      run.passed = run.skipped = {};
-    }
   }
   return counts;
 }
@@ -167,6 +170,7 @@ Result<Certification> Certify(Store& store, const Vault& vault, const Tenant& te
                         .decision = predicate.decision,
                         .policy_version = predicate.policy_version};
   if (!predicate.decision.certified) return outcome;
+  LeaveOutUnneeded(evidence, predicate.decision);
   const SigningKey key = ASSAY_TRY(CurrentKey(store, vault, author));
   const Issued issued{.id = predicate.id,
                       .tenant = tenant.name,
@@ -176,7 +180,7 @@ Result<Certification> Certify(Store& store, const Vault& vault, const Tenant& te
                       .issued_by = author.name,
                       .issued = author.now,
                       .policy_version = predicate.policy_version,
-                      .counts = Trim(evidence, predicate.decision)};
+                      .counts = TestCountsOf(evidence, predicate.decision)};
   statement.subject = {
       {.name = evidence.release,
        .digest = {{"sha256", evidence.subject.substr(evidence.subject.find(':') + 1)}}}};
