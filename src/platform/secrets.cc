@@ -20,15 +20,14 @@ std::string LabelOf(const std::string& tenant, const std::string& name) {
 std::unexpected<Error> NoKey() {
   return Invalid(
       "this server has no key for stored secrets and signing keys; set secretsKeyFile in "
-      "platform.yaml, to the same "
-      "key on every server");
+      "platform.yaml, to the same key on every server");
 }
 
 }  // namespace
 
 Result<std::string> ReadSecretFile(const Path& file) {
-  std::string text = ASSAY_TRY(ReadFile(file, kMaxSecretBytes));
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const std::string bytes = ASSAY_TRY(ReadFile(file, kMaxSecretBytes));
+  std::string text(WithoutByteOrderMark(bytes));
   text.erase(text.find_last_not_of("\r\n") + 1);
   return text;
 }

@@ -13,6 +13,8 @@ const std::string& Everyone() {
   return kName;
 }
 
+std::string VaultLabel(const SigningKey& key) { return "signing key " + key.id; }
+
 }  // namespace
 
 Result<SigningKey> CurrentKey(Store& store, const Vault& vault, const Author& author) {
@@ -33,7 +35,7 @@ Result<SigningKey> RotateKey(Store& store, const Vault& vault, std::string priva
   if (private_pem.empty()) private_pem = NewSigningKey();
   SigningKey key{.public_pem = ASSAY_TRY(PublicKeyOf(private_pem)), .created = author.now};
   key.id = KeyId(key.public_pem);
-  key.sealed = ToBase64(ASSAY_TRY(vault.Lock("signing key " + key.id, private_pem)));
+  key.sealed = ToBase64(ASSAY_TRY(vault.Lock(VaultLabel(key), private_pem)));
   ASSAY_TRY(store.Transaction([&]() -> Result<> {
     if (std::ranges::count(ASSAY_TRY(store.keys().List("")), key.id, &SigningKey::id) > 0)
       return Fail(ErrorCode::kConflict, "that key has been used before");
@@ -62,7 +64,7 @@ Result<SigningKey> RevokeKey(Store& store, const std::string& id, const Author& 
 Result<std::string> SignEnvelope(const Vault& vault, const SigningKey& key,
                                  std::string_view payload_type, std::string_view payload) {
   const Result<std::string> private_pem =
-      vault.Unlock("signing key " + key.id, FromBase64(key.sealed).value_or(""));
+      vault.Unlock(VaultLabel(key), FromBase64(key.sealed).value_or(""));
   if (!private_pem)
     return Invalid(
         "the signing key was stored under another secrets key; put that back, or run `assay key "

@@ -19,7 +19,7 @@ Result<> Keep(Store& store, const Quarantine& entry, const std::string& verb,
                QuarantineObject(entry, author.now));
 }
 
-using FailurePlace = std::pair<std::string, std::int64_t>;
+using FailurePlace = std::pair<std::string, std::int64_t>;  // A run's id, and a result's sequence.
 
 // An import's failure may have another signature than a run here gives, so none is bound to.
 Result<std::optional<FailurePlace>> LastFailureHere(Store& store, const std::string& tenant,
