@@ -113,16 +113,15 @@ NextStep Ledger::Close(UnitIndex index) {
   UnitRecord& unit = units_[index];
   held_back_.erase(index);
   if (!std::exchange(unit.accounted, true)) --unaccounted_units_;
+  unit.last_cause = unit.failure_in_attempt;
   if (MustRepeat(index) && unit.failure_in_attempt.value_or(Cause::kTest) == Cause::kTest) {
     Repetition& repetition = repetitions_[index];
     ++repetition.done;
     repetition.left = unit.open_tests == 0 || repetition.to_the_end ? repetition.left - 1 : 0;
-    unit.last_cause = unit.failure_in_attempt;
     return EndAttempt(index, repetition.left > 0);
   }
   // An attempt that left a failed test out has had its chance as well.
   if (unit.open_tests > 0) ++unit.charged;
-  unit.last_cause = unit.failure_in_attempt;
   return EndAttempt(index, unit.open_tests > 0);
 }
 

@@ -6,10 +6,11 @@ namespace assay {
 
 void Standing::Add(const TestResult& result) {
   const bool failed = result.outcome == Outcome::kFailed;
-  last_ = result.outcome;
-  failed_by_itself_ |= result.reran || (failed && result.cause == Cause::kTest);
+  const bool own_fault = result.reran || (failed && result.cause == Cause::kTest);
   const bool covered = result.blame && !result.blame->waiver.empty();
-  unwaived_ |= (result.reran || (failed && result.cause == Cause::kTest)) && !covered;
+  last_ = result.outcome;
+  failed_by_itself_ |= own_fault;
+  unwaived_ |= own_fault && !covered;
   disturbed_ |= failed || result.after_interruption;
 }
 

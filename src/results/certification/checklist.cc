@@ -10,8 +10,9 @@ namespace assay {
 namespace {
 
 // What keeps a run from counting for its suite.
-constexpr auto kAboutSuites = std::to_array<std::string_view>(
-    {"policy", "missingSuite", "anotherDigest", "partial", "failed", "incomplete", "empty"});
+constexpr auto kDisqualifying = std::to_array<std::string_view>(
+    {"policy", "missingSuite", "anotherDigest", "partial", "failed", "incomplete", "empty",
+     "maxAge", "suiteDefinition", "submitter", "source"});
 
 std::string SuitesRequired(const Policy& policy) {
   std::vector<std::string> names;
@@ -58,8 +59,7 @@ std::vector<CheckedRule> RulesForCountedRuns(const Policy& policy) {
 
 std::vector<CheckedRule> Checklist(const Policy& policy, const Decision& decision) {
   const bool all_counted = std::ranges::none_of(decision.unmet, [](const UnmetRule& unmet) {
-    return std::ranges::count(kAboutSuites, unmet.rule) > 0 || unmet.rule == "maxAge" ||
-           unmet.rule == "suiteDefinition" || unmet.rule == "submitter" || unmet.rule == "source";
+    return std::ranges::count(kDisqualifying, unmet.rule) > 0;
   });
   std::vector<CheckedRule> rules = {{"suites", SuitesRequired(policy)}};
   std::ranges::move(RulesForCountedRuns(policy), std::back_inserter(rules));
