@@ -18,7 +18,15 @@ enum class ExitCode : std::uint8_t {
 
 ExitCode ExitCodeOf(Verdict verdict);
 ExitCode ExitCodeOf(const Error& error);
-// Cancelled, then failed, incomplete, empty and passed.
+// Cancelled, then refused, failed, incomplete, empty and passed.
 ExitCode Worse(ExitCode one, ExitCode other);
+
+// For a file that the user named. Whatever goes wrong with it is bad input, so the command is
+// refused, and does not pass for one that the machine let down.
+template <typename T>
+Result<T> BlameInput(Result<T> result) {
+  if (!result) result.error().code = ErrorCode::kInvalid;
+  return result;
+}
 
 }  // namespace assay

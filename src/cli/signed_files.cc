@@ -8,9 +8,8 @@
 namespace assay {
 
 Result<std::string> ReadSignedFile(const Path& file) {
-  Result<std::string> text = ReadFile(file, kMaxSignedBytes);
-  if (!text) return Invalid("{}", text.error().message);
-  text->erase(0, text->size() - WithoutByteOrderMark(*text).size());
+  std::string text = ASSAY_TRY(BlameInput(ReadFile(file, kMaxSignedBytes)));
+  text.erase(0, text.size() - WithoutByteOrderMark(text).size());
   return text;
 }
 
@@ -27,8 +26,8 @@ Result<std::vector<std::string>> ReadPublicKeys(const std::vector<std::string>& 
 Result<ExitCode> Deliver(const Options& options, const std::string& text) {
   if (options.out.empty()) {
     Console::Out().Write(text);
-  } else if (const Result<> written = WriteFile(options.out, text); !written) {
-    return Invalid("{}", written.error().message);
+  } else {
+    ASSAY_TRY(BlameInput(WriteFile(options.out, text)));
   }
   return ExitCode::kDone;
 }

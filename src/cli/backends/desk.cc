@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/backends/folder_backend.h"
+#include "cli/exit_code.h"
 #include "execution/local/machine.h"
 #include "formats/suite/suite_file.h"
 #include "frameworks/registry.h"
@@ -17,10 +18,10 @@ namespace assay {
 Result<Config> EmbeddedConfig(const Workspace& workspace, const std::string& tenant) {
   Config config = CommandHost::Configure(tenant.empty() ? "default" : tenant, MachineCapacity());
   if (!Exists(workspace.suite_file)) return config;
-  const Result<SuiteFile> file = ReadSuiteFile(workspace.suite_file, FrameworkNames());
-  if (!file) return Invalid("{}", file.error().message);
-  config.tenants.front().policy = file->policy.value_or(Policy());
-  config.tenants.front().quarantine = file->quarantine;
+  const SuiteFile file =
+      ASSAY_TRY(BlameInput(ReadSuiteFile(workspace.suite_file, FrameworkNames())));
+  config.tenants.front().policy = file.policy.value_or(Policy());
+  config.tenants.front().quarantine = file.quarantine;
   return config;
 }
 

@@ -98,9 +98,8 @@ Result<ExitCode> Rotate(const Options& options) {
   json::object body;
   SetIfAny(body, "reason", options.reason);
   if (!options.file.empty()) {
-    const Result<std::string> pem = ReadFile(options.file, 4096);
-    if (!pem) return Invalid("{}", pem.error().message);
-    body["privateKey"] = WithoutByteOrderMark(*pem);
+    const std::string pem = ASSAY_TRY(BlameInput(ReadFile(options.file, 4096)));
+    body["privateKey"] = WithoutByteOrderMark(pem);
   }
   const json::value key =
       ASSAY_TRY(ASSAY_TRY(Desk::Open(options)).Call("POST", {"keys"}, {}, body));

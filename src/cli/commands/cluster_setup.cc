@@ -22,9 +22,8 @@ struct Target {
 
 Result<Config> ReadConfig(const Options& options) {
   const Path file = absolute(Path(options.config_file));
-  const Result<std::string> text = ReadFile(file, kMaxConfigBytes);
-  if (!text) return Invalid("{}", text.error().message);
-  return ParseConfig(*text, file, MachineCapacity(), ServerFiles::kElsewhere);
+  const std::string text = ASSAY_TRY(BlameInput(ReadFile(file, kMaxConfigBytes)));
+  return ParseConfig(text, file, MachineCapacity(), ServerFiles::kElsewhere);
 }
 
 Result<std::vector<Target>> TargetsOf(const Config& config, const Options& options) {
@@ -145,10 +144,10 @@ Result<ExitCode> Diff(const Options& options) {
 }
 
 Result<ExitCode> Import(const Options& options) {
-  const auto imported = ImportClusterQueues({options.files.begin(), options.files.end()});
-  if (!imported) return Invalid("{}", imported.error().message);
-  for (const std::string& note : imported->notes) Console::Err().Line(PrintableLine(note));
-  const json::object tenants = {{"tenants", imported->tenants}};
+  const auto imported =
+      ASSAY_TRY(BlameInput(ImportClusterQueues({options.files.begin(), options.files.end()})));
+  for (const std::string& note : imported.notes) Console::Err().Line(PrintableLine(note));
+  const json::object tenants = {{"tenants", imported.tenants}};
   Console::Out().Line(options.json ? JsonText(tenants) : YamlText(tenants));
   return ExitCode::kDone;
 }

@@ -13,12 +13,6 @@ namespace {
 
 namespace json = boost::json;
 
-Result<std::vector<DurationRow>> ReadRows(const std::string& file) {
-  auto rows = ReadDurationsTable(file);
-  if (!rows) return Invalid("{}", rows.error().message);
-  return rows;
-}
-
 std::string PlanJson(const Plan& plan, const Rehearsal& rehearsal, std::int64_t guessed) {
   json::array shards;
   for (const Rehearsal::Shard& shard : rehearsal.shards) {
@@ -48,11 +42,11 @@ void PrintPlan(const Plan& plan, const Rehearsal& rehearsal, std::int64_t guesse
 }
 
 Result<ExitCode> TryPlan(const Options& options) {
-  std::vector<DurationRow> rows = ASSAY_TRY(ReadRows(options.file));
+  std::vector<DurationRow> rows = ASSAY_TRY(BlameInput(ReadDurationsTable(options.file)));
   History history;
   for (const DurationRow& row : rows) history[row.test].push_back(row.duration);
   const bool has_actual = !options.actual_file.empty();
-  if (has_actual) rows = ASSAY_TRY(ReadRows(options.actual_file));
+  if (has_actual) rows = ASSAY_TRY(BlameInput(ReadDurationsTable(options.actual_file)));
   if (rows.empty())
     return Invalid("{} has no tests", has_actual ? options.actual_file : options.file);
 

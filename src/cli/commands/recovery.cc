@@ -105,9 +105,8 @@ Result<SamplesTable> ReadSamples(const Options& options) {
     if (!threshold) return Invalid("--require: {}", threshold.error().message);
     thresholds.push_back(*threshold);
   }
-  const Result<std::string> text = ReadTableFile(options.file);
-  if (!text) return Invalid("{}", text.error().message);
-  return ParseSamplesTable(*text, options.file, thresholds,
+  const std::string text = ASSAY_TRY(BlameInput(ReadTableFile(options.file)));
+  return ParseSamplesTable(text, options.file, thresholds,
                            ASSAY_TRY(ChoiceOf<DateOrder>("--dates", options.format)));
 }
 

@@ -21,12 +21,10 @@ namespace {
 namespace json = boost::json;
 
 Result<std::vector<PastBuild>> ReadPastBuilds(const Options& options) {
-  auto builds = ReadHistoryTable(options.file);
-  if (!builds) return Invalid("{}", builds.error().message);
+  std::vector<PastBuild> builds = ASSAY_TRY(BlameInput(ReadHistoryTable(options.file)));
   if (options.changes_file.empty()) return builds;
-  if (const Result<> read = ReadChangesTable(options.changes_file, *builds); !read)
-    return Invalid("{}", read.error().message);
-  if (std::ranges::all_of(*builds, [](const PastBuild& build) { return build.paths.empty(); })) {
+  ASSAY_TRY(BlameInput(ReadChangesTable(options.changes_file, builds)));
+  if (std::ranges::all_of(builds, [](const PastBuild& build) { return build.paths.empty(); })) {
     Console::Err().Line(
         PrintableLine(Format("{} names no build of {}", options.changes_file, options.file)));
   }

@@ -28,11 +28,10 @@ Result<Replay> ReadHistory(const Options& options) {
 }
 
 Result<ExitCode> Simulate(const Options& options) {
-  const Result<std::string> text = ReadFile(options.file, kMaxConfigBytes);
-  if (!text) return Invalid("{}", text.error().message);
+  const std::string text = ASSAY_TRY(BlameInput(ReadFile(options.file, kMaxConfigBytes)));
   std::optional<Replay> replay;
   if (!options.window.empty()) replay = ASSAY_TRY(ReadHistory(options));
-  Scenario scenario = ASSAY_TRY(ParseScenario(*text, options.file, std::move(replay)));
+  Scenario scenario = ASSAY_TRY(ParseScenario(text, options.file, std::move(replay)));
   scenario.seeds = static_cast<int>(options.seeds.value_or(scenario.seeds));
   const std::vector<VariantOutcome> outcomes = ASSAY_TRY(Compare(scenario));
   if (options.json) {

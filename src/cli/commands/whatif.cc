@@ -37,14 +37,13 @@ std::string Describe(const QuotaSnapshot& snapshot, const AdmissionDecision& dec
 }
 
 Result<ExitCode> TryAdmission(const Options& options) {
-  const auto read = ReadAdmissionCase(options.file);
-  if (!read) return Invalid("{}", read.error().message);
-  const AdmissionPass pass = Admit(read->snapshot);
+  const auto read = ASSAY_TRY(BlameInput(ReadAdmissionCase(options.file)));
+  const AdmissionPass pass = Admit(read.snapshot);
   const AdmissionDecision& decision = pass.decisions.front();
-  const std::string reason = Describe(read->snapshot, decision);
+  const std::string reason = Describe(read.snapshot, decision);
   std::map<std::string_view, std::string_view> victims;
   for (const Victim& victim : pass.victims)
-    victims[read->names[victim.demand->uid]] = Name(victim.reason);
+    victims[read.names[victim.demand->uid]] = Name(victim.reason);
 
   const Console out = Console::Out();
   if (options.json) {
@@ -55,21 +54,20 @@ Result<ExitCode> TryAdmission(const Options& options) {
                                                     {"reason", reason}})));
     return ExitCode::kDone;
   }
-  out.Line(PrintableLine(Format("{} {}", read->names[read->snapshot.waiting.front().uid], reason)));
+  out.Line(PrintableLine(Format("{} {}", read.names[read.snapshot.waiting.front().uid], reason)));
   for (const auto& [name, why] : victims)
     out.Line(PrintableLine(Format("  preempts {} ({})", name, why)));
   return ExitCode::kDone;
 }
 
 Result<ExitCode> TryPlacement(const Options& options) {
-  const auto read = ReadPlacementCase(options.file);
-  if (!read) return Invalid("{}", read.error().message);
+  const auto read = ASSAY_TRY(BlameInput(ReadPlacementCase(options.file)));
   std::map<std::string, std::optional<std::string>> objections;
-  for (const Cluster& cluster : read->clusters) {
+  for (const Cluster& cluster : read.clusters) {
     std::optional<std::string>& objection = objections[cluster.name] =
-        AgainstAffinity(read->placement.affinity, cluster.name, cluster.labels);
-    if (!objection && std::ranges::count(read->already_on, cluster.name) == 0)
-      objection = AgainstTaints(read->placement, cluster.taints);
+        AgainstAffinity(read.placement.affinity, cluster.name, cluster.labels);
+    if (!objection && std::ranges::count(read.already_on, cluster.name) == 0)
+      objection = AgainstTaints(read.placement, cluster.taints);
   }
   json::array feasible;
   json::object reasons;

@@ -82,23 +82,21 @@ void PrintPlan(const CapacityPlan& plan, const std::vector<NodeGroup>& groups) {
 
 Result<ExitCode> TryCapacity(const Options& options) {
   const std::vector<NodeGroup> groups = ASSAY_TRY(GroupsOf(options));
-  const Result<ClusterView> cluster = ReadClusterFile(options.file);
-  if (!cluster) return Invalid("{}", cluster.error().message);
+  const ClusterView cluster = ASSAY_TRY(BlameInput(ReadClusterFile(options.file)));
 
   const SystemClock clock;
   const TimePoint began = clock.Now();
   std::vector<GroupState> states;
   for (const NodeGroup& group : groups) {
-    const auto size =
-        static_cast<int>(std::ranges::count(cluster->nodes, group.name, &Node::group));
-    states.push_back({.group = &group, .fresh = FreshNodeOf(group, *cluster), .target = size});
+    const auto size = static_cast<int>(std::ranges::count(cluster.nodes, group.name, &Node::group));
+    states.push_back({.group = &group, .fresh = FreshNodeOf(group, cluster), .target = size});
     if (size > 0) continue;
     Console::Err().Line(
         Format("assay: no node has the label {}={}, so no pod is planned onto that group",
                kNodeGroupLabel, group.name));
   }
   const CapacityPlan plan =
-      PlanCapacity({.cluster = *cluster,
+      PlanCapacity({.cluster = cluster,
                     .groups = states,
                     .starting_since = began - ClusterCapacity().provision_timeout});
   if (options.json) {

@@ -49,17 +49,15 @@ Result<std::vector<Suite>> SuitesFromFile(const Options& options, const Path& fi
         "there is no {}; name a suite file with -f, or give a command, as in `assay run -- pytest`",
         file.string());
   }
-  const auto read = ReadSuiteFile(file, FrameworkNames());
-  if (!read) return Invalid("{}", read.error().message);
-  const std::vector<Suite>* all = &read->suites;
-  if (options.suites.empty()) return *all;
+  std::vector<Suite> all = ASSAY_TRY(BlameInput(ReadSuiteFile(file, FrameworkNames()))).suites;
+  if (options.suites.empty()) return all;
 
-  std::vector<std::string> names(all->size());
-  std::ranges::transform(*all, names.begin(), &Suite::name);
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &Suite::name);
   std::vector<Suite> chosen;
   for (const std::string& name : options.suites) {
-    const auto suite = std::ranges::find(*all, name, &Suite::name);
-    if (suite == all->end()) {
+    const auto suite = std::ranges::find(all, name, &Suite::name);
+    if (suite == all.end()) {
       const auto nearest = Nearest(name, names);
       return Invalid("{} has no suite '{}'{} It has {}", file.string(), name,
                      nearest ? Format("; did you mean {}?", *nearest) : ".", Join(names, ", "));

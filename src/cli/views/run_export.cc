@@ -2,15 +2,15 @@
 
 #include <utility>
 
+#include "cli/exit_code.h"
+
 namespace assay {
 
 Result<std::optional<OutputFile>> CreateIfNamed(const Path& path) {
   if (path.empty()) return std::nullopt;
   // If the folder cannot be made, opening the file says why.
   if (path.has_parent_path()) static_cast<void>(MakeFolder(path.parent_path()));
-  auto file = OutputFile::Create(path);
-  if (!file) return Invalid("{}", file.error().message);
-  return std::move(*file);
+  return ASSAY_TRY(BlameInput(OutputFile::Create(path)));
 }
 
 Result<std::vector<std::unique_ptr<RunExport>>> CreateExports(const Options& options) {
