@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/confirm.h"
 #include "cli/commands/installation.h"
-#include "cli/commands/on_server.h"
 #include "cli/views/console.h"
 #include "server/live_config.h"
 #include "store/data_folder.h"

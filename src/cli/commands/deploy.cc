@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/backends/desk.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/on_server.h"
+#include "cli/commands/confirm.h"
 #include "cli/new_commits.h"
 #include "cli/run/origin.h"
 #include "cli/views/console.h"

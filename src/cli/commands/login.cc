@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/backends/server_link.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/on_server.h"
+#include "cli/commands/confirm.h"
 #include "cli/views/console.h"
 #include "formats/json.h"
 

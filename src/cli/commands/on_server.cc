@@ -1,7 +1,6 @@
 #include "cli/commands/on_server.h"
 
-#include "base/text.h"
-#include "cli/views/console.h"
+#include "cli/commands/confirm.h"
 #include "cli/views/listing.h"
 #include "formats/json.h"
 
@@ -25,11 +24,6 @@ Result<ExitCode> DeleteOnServer(const Options& options, const std::string& colle
   const std::string path = ApiPath({collection, options.name}, {{"tenant", options.tenant}});
   return Confirm(options, ASSAY_TRY(CallServer(options, "DELETE", path)),
                  options.name + " is deleted");
-}
-
-ExitCode Confirm(const Options& options, const boost::json::value& answer, std::string_view words) {
-  Console::Out().Line(options.json ? JsonText(answer) : PrintableLine(words));
-  return ExitCode::kDone;
 }
 
 }  // namespace assay

@@ -5,7 +5,7 @@
 
 namespace assay {
 
-// What the commands for a server's tokens, secrets and schedules have in common.
+// For the commands that only a server can answer. The others use a Desk or a Backend.
 
 Result<boost::json::value> CallServer(const Options& options, std::string method, std::string path,
                                       const boost::json::value& body = {});
@@ -15,8 +15,5 @@ Result<ExitCode> ListOnServer(const Options& options, const std::string& collect
                               const std::vector<std::string>& columns);
 // Deletes /v1/COLLECTION/NAME.
 Result<ExitCode> DeleteOnServer(const Options& options, const std::string& collection);
-
-// Prints the answer as JSON, or else the words, which may hold users' text.
-ExitCode Confirm(const Options& options, const boost::json::value& answer, std::string_view words);
 
 }  // namespace assay

@@ -1,5 +1,6 @@
 #include "cli/backends/server_link.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/confirm.h"
 #include "cli/commands/on_server.h"
 #include "cli/views/listing.h"
 #include "formats/json.h"

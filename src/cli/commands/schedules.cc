@@ -1,4 +1,5 @@
 #include "cli/commands/commands.h"
+#include "cli/commands/confirm.h"
 #include "cli/commands/on_server.h"
 #include "cli/run/source_upload.h"
 #include "cli/run/submissions.h"

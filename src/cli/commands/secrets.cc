@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/confirm.h"
 #include "cli/commands/on_server.h"
 
 namespace assay {

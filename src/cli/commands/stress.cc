@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/backends/backend.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/on_server.h"
+#include "cli/commands/confirm.h"
 #include "cli/run/embedded_run.h"
 #include "cli/run/remote_run.h"
 #include "cli/run/submissions.h"

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/confirm.h"
 #include "cli/commands/on_server.h"
 #include "cli/views/console.h"
 #include "formats/json.h"

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/on_server.h"
+#include "cli/commands/confirm.h"
 #include "cli/signed_files.h"
 #include "cli/views/console.h"
 #include "formats/config/trust_settings.h"

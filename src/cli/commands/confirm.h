@@ -1,0 +1,14 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <string_view>
+
+#include "cli/exit_code.h"
+#include "cli/options.h"
+
+namespace assay {
+
+// Prints the answer as JSON, or else the words, which may hold users' text.
+ExitCode Confirm(const Options& options, const boost::json::value& answer, std::string_view words);
+
+}  // namespace assay
