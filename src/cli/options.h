@@ -45,7 +45,7 @@ struct Options {
   std::string ci;
   bool force = false;
   bool strict = false;
-  std::string format;
+  std::string framework;
   std::string time;
   std::string changes_file;
   bool describe = false;
@@ -116,12 +116,18 @@ struct Options {
   // deploy
   std::string service;
   std::string deployment;
+  std::string previous;
+  std::vector<std::string> paths;
+  bool failed = false;
+  std::string incident;
   std::string resolved;
+  bool list_incidents = false;
 
   // capacity, recovery and simulate
   std::vector<std::string> node_groups;
   std::vector<std::string> requirements;
   std::string max_gap;
+  std::string date_order;
   std::optional<std::int64_t> seeds;
 
   // schedules

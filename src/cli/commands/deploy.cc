@@ -55,7 +55,7 @@ Result<json::array> Deployed(Desk& desk, const Options& options, const Query::va
 Result<json::array> CommitsSince(const json::array& before, const Git& git,
                                  const std::string& commit, TimePoint deployed,
                                  const Options& options) {
-  CommitRange range{.commit = commit, .previous = options.changed_since, .paths = options.files};
+  CommitRange range{.commit = commit, .previous = options.previous, .paths = options.paths};
   if (commit.empty()) return Invalid("there is no git repository here, and no --commit");
   if (range.previous.empty()) {
     for (const json::value& one : before) range.earlier.push_back(TextAt(one, "commit"));
@@ -93,18 +93,18 @@ Result<> AddCommits(Desk& desk, const Options& options, const std::string& time,
                                          [](const json::value& one) { return TextAt(one, "id"); });
   if (itself != before.end()) before.erase(before.begin(), itself + 1);
   // If this is a repeat, the commits of the first call must stay.
-  if (options.changed_since.empty() && !before.empty() && !commit.empty() &&
+  if (options.previous.empty() && !before.empty() && !commit.empty() &&
       TextAt(before.front(), "commit") == commit)
     return {};
   auto commits =
       CommitsSince(before, git, commit, ParseTime(time).value_or(SystemClock().Now()), options);
   if (commits) {
     body["commits"] = std::move(*commits);
-  } else if (options.changed_since.empty()) {
+  } else if (options.previous.empty()) {
     Note("its commits are unknown, so it adds nothing to the lead time: " +
          commits.error().message);
   } else {
-    return Invalid("--previous {}: {}", options.changed_since, commits.error().message);
+    return Invalid("--previous {}: {}", options.previous, commits.error().message);
   }
   return {};
 }
@@ -114,7 +114,7 @@ Result<ExitCode> RecordDeployment(const Options& options) {
   const std::string time = ASSAY_TRY(TimeFrom("--time", options.time));
   json::object body = BodyWith(
       options, {{"id", options.deployment}, {"release", options.release}, {"deployedAt", time}});
-  if (options.failed_only) body["failed"] = true;
+  if (options.failed) body["failed"] = true;
   Desk desk = ASSAY_TRY(Desk::Open(options));
   json::array known;
   if (!options.deployment.empty())
@@ -122,7 +122,7 @@ Result<ExitCode> RecordDeployment(const Options& options) {
   // By the time that one is amended, the checkout may have moved on.
   if (known.empty()) {
     ASSAY_TRY(AddCommits(desk, options, time, body));
-  } else if (!options.commit.empty() || !options.changed_since.empty()) {
+  } else if (!options.commit.empty() || !options.previous.empty()) {
     Options amended = options;
     if (amended.commit.empty()) amended.commit = TextAt(known.front(), "commit");
     ASSAY_TRY(
@@ -137,17 +137,17 @@ Result<ExitCode> RecordDeployment(const Options& options) {
 }
 
 Result<ExitCode> RecordIncident(const Options& options) {
-  for (const auto& [flag, given] : {std::pair("--failed", options.failed_only),
+  for (const auto& [flag, given] : {std::pair("--failed", options.failed),
                                     {"--commit", !options.commit.empty()},
-                                    {"--previous", !options.changed_since.empty()},
-                                    {"--path", !options.files.empty()},
+                                    {"--previous", !options.previous.empty()},
+                                    {"--path", !options.paths.empty()},
                                     {"--release", !options.release.empty()}}) {
     if (given)
       return Invalid("{} is for a deployment; an incident names its cause with --deployment", flag);
   }
   const std::string started = ASSAY_TRY(TimeFrom("--time", options.time));
   const std::string resolved = ASSAY_TRY(TimeFrom("--resolved", options.resolved));
-  const json::object body = BodyWith(options, {{"id", options.name},
+  const json::object body = BodyWith(options, {{"id", options.incident},
                                                {"deployment", options.deployment},
                                                {"startedAt", started},
                                                {"resolvedAt", resolved}});
@@ -156,13 +156,13 @@ Result<ExitCode> RecordIncident(const Options& options) {
   const std::string end = TextAt(stored, "resolvedAt");
   return Confirm(
       options, stored,
-      Format("{} of {} started at {}, and {}", options.name, options.service,
+      Format("{} of {} started at {}, and {}", options.incident, options.service,
              TextAt(stored, "startedAt"), end.empty() ? "is open" : "was resolved at " + end));
 }
 
 Result<ExitCode> Record(const Options& options) {
   if (Trim(options.service).empty()) return Invalid("--service needs a name");
-  return options.name.empty() ? RecordDeployment(options) : RecordIncident(options);
+  return options.incident.empty() ? RecordDeployment(options) : RecordIncident(options);
 }
 
 Result<json::value> InWindow(const Options& options, const std::string& route) {
@@ -175,9 +175,9 @@ Result<json::value> InWindow(const Options& options, const std::string& route) {
 }
 
 Result<ExitCode> List(const Options& options) {
-  const std::string what = options.all ? "incidents" : "deployments";
+  const std::string what = options.list_incidents ? "incidents" : "deployments";
   PrintItems(ItemsAt(ASSAY_TRY(InWindow(options, what)), what),
-             options.all
+             options.list_incidents
                  ? Cells{"id", "service", "startedAt", "resolvedAt", "deployment"}
                  : Cells{"id", "service", "deployedAt", "failed", "commits", "release", "commit"},
              options.json);
@@ -228,18 +228,18 @@ Commands DeployCommands() {
              NeverEmpty({"--time TIME", &Options::time, "When it was deployed, or started (now)"}),
              {"--release NAME", &Options::release, "The release that was deployed"},
              NeverEmpty({"--commit REF", &Options::commit, "The commit that was deployed (HEAD)"}),
-             NeverEmpty({"--previous REF", &Options::changed_since,
+             NeverEmpty({"--previous REF", &Options::previous,
                          "The commit that was there before (the last one on record)"}),
-             {"--path PATH", &Options::files, "Count only the commits that change this"},
-             {"--failed", &Options::failed_only, "It needed a rollback or a fix at once"},
-             NeverEmpty({"--incident ID", &Options::name, "Record this incident instead"}),
+             {"--path PATH", &Options::paths, "Count only the commits that change this"},
+             {"--failed", &Options::failed, "It needed a rollback or a fix at once"},
+             NeverEmpty({"--incident ID", &Options::incident, "Record this incident instead"}),
              NeverEmpty({"--resolved TIME", &Options::resolved, "When the incident was resolved"})},
             place}},
           {"deploy list",
            "List deployments or incidents, newest first",
            {"--service checkout", "--incidents --window 7d"},
            List,
-           {{{"--incidents", &Options::all, "List incidents instead"},
+           {{{"--incidents", &Options::list_incidents, "List incidents instead"},
              {"--limit N", WholeNumber{.value = &Options::limit, .least = 1, .most = 20'000},
               "At most so many (100)"}},
             window,

@@ -29,7 +29,7 @@ struct ImportTarget {
 
 Result<ImportTarget> TargetOfImport(const Options& options) {
   const Path path = Workspace::Locate(options).suite_file;
-  ImportTarget target{.suite = options.suite, .framework = options.format};
+  ImportTarget target{.suite = options.suite, .framework = options.framework};
   if (!Exists(path)) return target;
   const SuiteFile file = ASSAY_TRY(BlameInput(ReadSuiteFile(path, FrameworkNames())));
   std::vector<std::string> names(file.suites.size());
@@ -112,7 +112,7 @@ Commands ImportCommands() {
        ImportFiles,
        {{{"FILE", &Options::files, "A report, or a timing file of pytest-split or Knapsack", true},
          {"--suite NAME", &Options::suite, "Whose history it is (the suite file's only one)"},
-         {"--framework NAME", &Options::format, "Whose ids the tests get (the suite's)"},
+         {"--framework NAME", &Options::framework, "Whose ids the tests get (the suite's)"},
          {"--time 2026-01-31T09:30:00Z", &Options::time, "When it ran (now)"},
          {"--repository NAME", &Options::repository, "These four say what the code was"},
          {"--commit ID", &Options::commit, ""},

@@ -107,7 +107,7 @@ Result<SamplesTable> ReadSamples(const Options& options) {
   }
   const std::string text = ASSAY_TRY(BlameInput(ReadTableFile(options.file)));
   return ParseSamplesTable(text, options.file, thresholds,
-                           ASSAY_TRY(ChoiceOf<DateOrder>("--dates", options.format)));
+                           ASSAY_TRY(ChoiceOf<DateOrder>("--dates", options.date_order)));
 }
 
 Result<ExitCode> MeasureRecovery(const Options& options) {
@@ -157,7 +157,7 @@ Commands RecoveryCommands() {
              {"--window DURATION", &Options::window, "For how long all must be good (60s)"},
              {"--max-gap DURATION", &Options::max_gap,
               "A longer silence is part of no good window (three times the usual step)"},
-             {"--dates ORDER", &Options::format, "How to read 03/04/2026: dmy or mdy"}}}}};
+             {"--dates ORDER", &Options::date_order, "How to read 03/04/2026: dmy or mdy"}}}}};
 }
 
 }  // namespace assay
