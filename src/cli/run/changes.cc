@@ -9,6 +9,7 @@
 #include "base/glob.h"
 #include "base/text.h"
 #include "cli/git.h"
+#include "cli/run/submissions.h"
 #include "control/selection/choice.h"
 
 namespace assay {
@@ -33,11 +34,9 @@ Result<std::vector<std::string>> ChangedPaths(const Options& options, const Work
   const std::string names = ASSAY_TRY(ChangedNames(options.changed_since, Git(top)));
 
   // What runs write is no part of the change, even where nobody has told git to ignore it.
-  std::vector<Path> written;
-  for (const std::string& path : {workspace.data.string(), options.events_file, options.junit_file,
-                                  options.ctrf_file, options.csv_file, options.html_file}) {
-    if (!path.empty()) written.push_back(std::filesystem::weakly_canonical(absolute(Path(path))));
-  }
+  std::vector<Path> written = ReportFiles(options);
+  written.push_back(workspace.data);
+  for (Path& path : written) path = std::filesystem::weakly_canonical(absolute(path));
   std::erase_if(written, [&](const Path& path) { return IsInside(workspace.folder, path); });
   const auto is_litter = [](std::string_view name) {
     return IsBookkeeping(name) || name == "__pycache__";

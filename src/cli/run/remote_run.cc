@@ -100,9 +100,7 @@ class RemoteRuns {
 };
 
 Result<std::unique_ptr<RemoteRuns>> Begin(const Workspace& workspace, const Options& options) {
-  if (options.detach &&
-      !(options.events_file.empty() && options.junit_file.empty() && options.ctrf_file.empty() &&
-        options.csv_file.empty() && options.html_file.empty())) {
+  if (options.detach && !ReportFiles(options).empty()) {
     return Invalid(
         "--detach does not wait for results, so it cannot write --events or --junit, nor --ctrf, "
         "--csv or --html");

@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "base/text.h"
+#include "cli/run/submissions.h"
 #include "cli/views/console.h"
 #include "formats/source/bundle.h"
 #include "formats/source/source_files.h"
@@ -58,11 +59,8 @@ Result<SourceChoice> SourceChoiceFor(const Path& folder, const Suite& suite, con
   for (const std::string& pattern : suite.include)
     choice.include.push_back((folder.lexically_relative(choice.root) / pattern).lexically_normal());
   // These change while the run goes, and the same code must give the same bundle.
-  for (const std::string& file : {options.events_file, options.junit_file, options.ctrf_file,
-                                  options.csv_file, options.html_file}) {
-    if (!file.empty())
-      choice.leave_out.push_back(std::filesystem::weakly_canonical(absolute(Path(file))));
-  }
+  for (const Path& file : ReportFiles(options))
+    choice.leave_out.push_back(std::filesystem::weakly_canonical(absolute(file)));
   return choice;
 }
 

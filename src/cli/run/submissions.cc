@@ -117,6 +117,15 @@ Arguments ReportArguments() {
        "With the same key, a server gives the same run"}};
 }
 
+std::vector<Path> ReportFiles(const Options& options) {
+  std::vector<Path> files;
+  for (const std::string& file : {options.events_file, options.junit_file, options.ctrf_file,
+                                  options.csv_file, options.html_file}) {
+    if (!file.empty()) files.emplace_back(file);
+  }
+  return files;
+}
+
 Result<> ApplyOverrides(Suite& suite, const Options& options) {
   for (const auto& [key, value] : options.overrides) {
     const Result<> set = SetSuiteKey(suite, key, value, FrameworkNames());

@@ -12,6 +12,8 @@ Arguments SubmissionArguments();
 Arguments OriginArguments();
 // The flags of a command that waits for a run.
 Arguments ReportArguments();
+// The files that those flags name, as they were typed.
+std::vector<Path> ReportFiles(const Options& options);
 
 // One for each suite that the command line names. The tenant is empty if it names none.
 Result<std::vector<Submission>> SubmissionsFrom(const Options& options, const Workspace& workspace);
