@@ -1,4 +1,4 @@
-#include "cli/run_output.h"
+#include "cli/views/run_output.h"
 
 #include <set>
 #include <thread>
