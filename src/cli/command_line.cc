@@ -52,8 +52,7 @@ class Grammar {
     CLI::App* parent = words.size() == 1 ? &app_ : app_.get_subcommand(std::string(words.front()));
     CLI::App& command = *parent->add_subcommand(std::string(words.back()), spec.summary);
     std::string footer = spec.examples.size() == 1 ? "Example:" : "Examples:";
-    for (const std::string& example : spec.examples)
-      footer += "\n  " + std::string(Trim(Format("assay {} {}", spec.name, example)));
+    for (const std::string& example : spec.examples) footer += "\n  " + ExampleLine(spec, example);
     command.footer(footer);
     if (spec.perform == nullptr) return;
 
@@ -128,6 +127,10 @@ class Grammar {
 };
 
 }  // namespace
+
+std::string ExampleLine(const CommandSpec& command, const std::string& example) {
+  return std::string(Trim(Format("assay {} {}", command.name, example)));
+}
 
 std::string FlagFor(std::string_view suite_key) {
   std::string flag = "--";

@@ -47,6 +47,9 @@ struct CommandSpec {
   bool takes_command = false;  // After "--".
 };
 
+// The whole line to type, from one of the command's examples.
+std::string ExampleLine(const CommandSpec& command, const std::string& example);
+
 struct Invocation {
   CommandFunction command = nullptr;  // Null when help or the version has been printed.
   Options options;

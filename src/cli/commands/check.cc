@@ -78,7 +78,7 @@ Result<ExitCode> CheckSuites(const Options& options) {
     } else {
       PrintFindings(Console::Out(), findings);
     }
-    worst = std::max(worst, OutcomeOf(findings, options, workspace));
+    worst = Worse(worst, OutcomeOf(findings, options, workspace));
   }
   return worst;
 }

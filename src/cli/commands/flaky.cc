@@ -50,24 +50,31 @@ void PrintTest(const Console& out, const json::value& test) {
   out.Line();
 }
 
-Result<ExitCode> ListFlakes(const Options& options) {
-  json::value report = ASSAY_TRY(ASSAY_TRY(Desk::Open(options))
-                                     .Call("GET", {"flakes"},
-                                           {{"tenant", options.tenant},
-                                            {"suite", options.suite},
-                                            {"branch", options.branch},
-                                            {"window", options.window}}));
-  if (options.by_suite) {
-    if (options.json) PrintItems(ItemsAt(report, "suites"), {}, true);
+// With the owners that this checkout's CODEOWNERS gives them.
+void ListTests(json::array tests, const Options& options) {
+  const CodeOwners owners(Workspace::Locate(options).folder);
+  for (json::value& test : tests) {
+    if (const auto names = owners.Of(TextAt(test, "file")); !names.empty())
+      test.as_object()["owners"] = ArrayOf(names);
+  }
+  if (options.json || tests.empty()) {
+    PrintItems(tests, {}, true);
   } else {
-    const CodeOwners owners(Workspace::Locate(options).folder);
-    for (json::value& test : report.at("tests").as_array()) {
-      if (const auto names = owners.Of(TextAt(test, "file")); !names.empty())
-        test.as_object()["owners"] = ArrayOf(names);
-      if (!options.json) PrintTest(Console::Out(), test);
-    }
-    if (options.json || ItemsAt(report, "tests").empty())
-      PrintItems(ItemsAt(report, "tests"), {}, true);
+    for (const json::value& test : tests) PrintTest(Console::Out(), test);
+  }
+}
+
+Result<ExitCode> ListFlakes(const Options& options) {
+  const json::value report = ASSAY_TRY(ASSAY_TRY(Desk::Open(options))
+                                           .Call("GET", {"flakes"},
+                                                 {{"tenant", options.tenant},
+                                                  {"suite", options.suite},
+                                                  {"branch", options.branch},
+                                                  {"window", options.window}}));
+  if (!options.by_suite) {
+    ListTests(report.at("tests").as_array(), options);
+  } else if (options.json) {
+    PrintItems(ItemsAt(report, "suites"), {}, true);
   }
   if (options.json) return ExitCode::kDone;
   for (const json::value& suite : ItemsAt(report, "suites")) {

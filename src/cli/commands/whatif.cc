@@ -1,5 +1,3 @@
-#include <boost/json/serialize.hpp>
-
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/views/console.h"
@@ -49,9 +47,9 @@ Result<ExitCode> TryAdmission(const Options& options) {
   if (options.json) {
     json::object preempted;
     for (const auto& [name, why] : victims) preempted[name] = why;
-    out.Line(ValidUtf8(json::serialize(json::object{{"admitted", decision.shards > 0},
-                                                    {"preempted", std::move(preempted)},
-                                                    {"reason", reason}})));
+    out.Line(JsonText(json::object{{"admitted", decision.shards > 0},
+                                   {"preempted", std::move(preempted)},
+                                   {"reason", reason}}));
     return ExitCode::kDone;
   }
   out.Line(PrintableLine(Format("{} {}", read.names[read.snapshot.waiting.front().uid], reason)));

@@ -1,12 +1,9 @@
 #include "cli/views/explanation_view.h"
 
-#include <boost/json/serialize.hpp>
-
 #include "base/text.h"
 #include "cli/views/wording.h"
 
 namespace assay {
-
 namespace {
 
 std::string HowItEnded(const ShardAttempt& attempt) {

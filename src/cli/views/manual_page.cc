@@ -26,10 +26,6 @@ std::string Literal(std::string_view text) {
   return roff + '\n';
 }
 
-std::string Example(const CommandSpec& command, const std::string& example) {
-  return std::string(Trim(Format("assay {} {}", command.name, example)));
-}
-
 }  // namespace
 
 std::string ManualPage(const std::vector<CommandSpec>& commands) {
@@ -43,7 +39,8 @@ std::string ManualPage(const std::vector<CommandSpec>& commands) {
     for (const Argument& argument : command.arguments | std::views::join)
       page += Format(".TP\n.B {}{}", Literal(argument.spelling), Literal(argument.help));
     page += ".PP\n.EX\n";
-    for (const std::string& example : command.examples) page += Literal(Example(command, example));
+    for (const std::string& example : command.examples)
+      page += Literal(ExampleLine(command, example));
     page += ".EE\n";
   }
   return page +
@@ -58,7 +55,7 @@ std::string ManualAsJson(const std::vector<CommandSpec>& commands) {
       arguments.push_back({{"spelling", argument.spelling}, {"help", argument.help}});
     boost::json::array examples;
     for (const std::string& example : command.examples)
-      examples.emplace_back(Example(command, example));
+      examples.emplace_back(ExampleLine(command, example));
     lines += JsonText(boost::json::object{{"command", command.name},
                                           {"summary", command.summary},
                                           {"arguments", arguments},

@@ -36,10 +36,8 @@ void ProgressView::Announce(const Run& run) {
     told.last_line = run.submitted;
     Say(Format("{}: {}", run.id, PrintableLine(Clip(run.suite.command.Text(), 300))));
   }
-  if (!run.waiting_for.empty() && told.waiting_for.empty()) {
-    told.waiting_for = run.waiting_for;
+  if (!run.waiting_for.empty() && !std::exchange(told.wait, true))
     Say(Format("{}: {}", run.id, DescribeWait(run)));
-  }
 }
 
 void ProgressView::Observe(const Run& run, const RunChanges& changes) {

@@ -28,9 +28,9 @@ class ProgressView {
  private:
   struct Told {
     bool start = false;
+    bool wait = false;
     bool plan = false;
     std::set<int> early_ends;
-    std::string waiting_for;
     std::int64_t failures = 0;
     TimePoint last_line;
   };
