@@ -16,10 +16,8 @@ export function changed(search: string | URLSearchParams, changes: Query): strin
 
 export const withQuery = (path: string, query: Query) => path + changed("", query);
 
-export interface NamedTest {
-  test: string;
-  occurrence?: number;
-}
+/** An alias, since an interface would not pass as a `Query`. */
+export type NamedTest = { test: string; occurrence?: number };
 export interface NamedSuite {
   tenant: string;
   suite: string;
