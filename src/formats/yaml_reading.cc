@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "base/text.h"
+#include "formats/encoding.h"
 #include "formats/json.h"
 
 namespace assay::yaml {
@@ -47,13 +49,20 @@ Result<> Collect(const Entry& entry, std::vector<Entry>& entries, std::map<std::
 
 // YAML takes the `!` of `command: ! grep x` for a tag and drops it without a trace, which would
 // turn the command's meaning round.
-Result<> RefuseTags(const std::string& text) {
-  static const RE2 kTagged(R"((?:^|[{,])\s*[\w-]+:\s+!(?:[^!]|$))");
-  for (int number = 1; const std::string_view line : Split(text, '\n')) {
-    if (RE2::PartialMatch({line.data(), line.size()}, kTagged)) {
-      return Invalid("{}: put quotes around a value that starts with '!'", number);
-    }
-    ++number;
+Result<> RefuseTags(std::string_view text, const YAML::Node& document) {
+  static const RE2 kTag(R"((?:&\S+\s+(?:#.*\s+)*)?!)");
+  // An alias leads to a node again, and a node's mark stands before its anchor and its tag.
+  std::set<int> seen;
+  for (std::vector<YAML::Node> left = {document}; !left.empty();) {
+    const YAML::Node node = left.back();
+    left.pop_back();
+    const YAML::Mark mark = node.Mark();
+    if (node.IsNull() || !seen.insert(mark.pos).second) continue;
+    re2::StringPiece rest(text.substr(std::min<std::size_t>(mark.pos, text.size())));
+    if (RE2::Consume(&rest, kTag) && !rest.starts_with("!"))
+      return Invalid("{}: put quotes around a value that starts with '!'", mark.line + 1);
+    for (const auto& item : node)
+      left.push_back(node.IsMap() ? item.second : static_cast<const YAML::Node&>(item));
   }
   return {};
 }
@@ -88,11 +97,14 @@ std::unexpected<Error> Entry::Refuse(std::string_view message) const {
 }
 
 Result<std::vector<Entry>> LoadEach(std::string text) try {
+  // The parser would decode it too, but its marks count in the decoded text.
+  const Encoding encoding = TakeEncoding(text);
+  text = TakeText(text, encoding);
   // YAML allows a lone CR between lines, and yaml-cpp does not.
   if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
-  ASSAY_TRY(RefuseTags(text));
   std::vector<Entry> documents;
   for (const YAML::Node& document : YAML::LoadAll(text)) {
+    ASSAY_TRY(RefuseTags(text, document));
     if (!document.IsNull())
       documents.push_back({.line = document.Mark().line + 1, .value = document});
   }

@@ -1,6 +1,5 @@
 #include "formats/reports/report_reader.h"
 
-#include <boost/nowide/utf/convert.hpp>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -53,39 +52,11 @@ Result<> ReportReader::Take(std::string_view bytes, bool last) {
   if (size_ > kMaxReportFileBytes) return ReportTooLarge(name_);
   if (encoding_ == Encoding::kBytes) return Parse(bytes, last);
   undecoded_ += bytes;
-  if (encoding_ == Encoding::kUnknown) {
+  if (!encoding_) {
     if (undecoded_.size() < 3 && !last) return {};
-    ChooseEncoding();
+    encoding_ = TakeEncoding(undecoded_);
   }
-  return Parse(encoding_ == Encoding::kBytes ? std::exchange(undecoded_, {}) : TakeUtf16(), last);
-}
-
-// PowerShell's `>` writes UTF-16. Every format starts in ASCII, so a NUL shows it too.
-void ReportReader::ChooseEncoding() {
-  const bool little = undecoded_.starts_with("\xff\xfe");
-  if (little || undecoded_.starts_with("\xfe\xff")) {
-    encoding_ = little ? Encoding::kUtf16Little : Encoding::kUtf16Big;
-    undecoded_.erase(0, 2);
-  } else if (const std::size_t nul = undecoded_.find('\0'); nul < 2) {
-    encoding_ = nul == 1 ? Encoding::kUtf16Little : Encoding::kUtf16Big;
-  } else {
-    encoding_ = Encoding::kBytes;
-    undecoded_ = std::string(WithoutByteOrderMark(undecoded_));
-  }
-}
-
-std::string ReportReader::TakeUtf16() {
-  const std::size_t high = encoding_ == Encoding::kUtf16Little ? 1 : 0;
-  std::u16string units(undecoded_.size() / 2, u'\0');
-  for (std::size_t at = 0; at < units.size(); ++at) {
-    units[at] =
-        static_cast<char16_t>((static_cast<unsigned char>(undecoded_[(2 * at) + high]) * 256) +
-                              static_cast<unsigned char>(undecoded_[(2 * at) + 1 - high]));
-  }
-  // The second half of a surrogate pair is still to come.
-  if (!units.empty() && units.back() >= 0xd800 && units.back() < 0xdc00) units.pop_back();
-  undecoded_.erase(0, 2 * units.size());
-  return boost::nowide::utf::convert_string<char>(units.data(), units.data() + units.size());
+  return Parse(TakeText(undecoded_, *encoding_), last);
 }
 
 Result<> ReportReader::Parse(std::string_view text, bool last) {

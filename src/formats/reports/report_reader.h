@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/files.h"
+#include "formats/encoding.h"
 #include "formats/reports/report_tally.h"
 
 namespace assay {
@@ -24,17 +26,13 @@ class ReportReader {
   Result<ReportSummary> Finish();
 
  private:
-  enum class Encoding : std::uint8_t { kUnknown, kBytes, kUtf16Little, kUtf16Big };
-
   Result<> Take(std::string_view bytes, bool last);
-  void ChooseEncoding();
-  std::string TakeUtf16();
   Result<> Parse(std::string_view text, bool last);
 
   std::string name_;
   ReportTally tally_;
   std::int64_t size_ = 0;
-  Encoding encoding_ = Encoding::kUnknown;
+  std::optional<Encoding> encoding_;
   std::string undecoded_;
   std::string head_;  // Until it shows the format.
   std::unique_ptr<ReportParser> parser_;

@@ -62,6 +62,17 @@ TEST(SuiteFile, SavedOnWindowsItIsTheSame) {
   EXPECT_EQ(encoded(windows), encoded(std::string(kFull)));
 }
 
+TEST(SuiteFile, AnExclamationMarkIsKeptOrRefusedInAnyEncoding) {
+  EXPECT_EQ(
+      Parse("suites:\n  s:\n    command: |\n      ! grep 'a, b: !c' x\n")->at(0).command.shell,
+      "! grep 'a, b: !c' x");
+  const std::string plain = "{suites: {s: {command: ! grep x}}}";
+  std::string wide = "\xff\xfe";
+  for (const char letter : plain) wide += {letter, '\0'};
+  for (const std::string& text : {"\xef\xbb\xbf" + plain, "# Größe\r\n" + plain, wide})
+    EXPECT_THAT(ErrorOf(Parse(text)), HasSubstr("put quotes around"));
+}
+
 TEST(SuiteFile, ASuitesOwnKeyWinsOverAMergedOne) {
   const Suite suite =
       Parse("x-base: &base {command: a, shards: 2}\nsuites:\n  s:\n    <<: *base\n    shards: 3\n")
@@ -85,7 +96,12 @@ TEST(SuiteFile, AnErrorSaysWhereAndWhatWouldDo) {
       {"failFast: maybe", "neither true nor false"},
       {"setup: {a: b}", "expected a shell line"},
       {"setup: !grep x", "put quotes around"},
-      {"setup: ! grep x", "put quotes around"},
+      {"setup: ! grep x", "assay.yaml:4: put quotes around"},
+      {"setup:\n      ! grep x", "assay.yaml:5: put quotes around"},
+      {"'setup': ! grep x", "put quotes around"},
+      {"setup: &it ! grep x", "put quotes around"},
+      {"setup: ! [ -f x ]", "put quotes around"},
+      {"setup: [test, ! -f, x]", "put quotes around"},
       {"environmentPatterns: ['(']", "not an RE2 pattern"},
       {"environmentPatterns: ['.*']", "matches every failure"},
       {"list: ls\n    report: none", "cannot have a `list`"},
