@@ -57,12 +57,11 @@ class JunitDialect final : public XmlDialect {
   }
 
   std::string* Open(const XmlElement& element) override {
+    if (printed_depth_ != 0) return nullptr;
     if (element.name == "testcase") {
       OpenCase(element);
     } else if (IsJunitSuite(element.name) || element.depth == 1) {
       OpenSuite(element);
-    } else if (printed_depth_ != 0) {
-      return nullptr;
     } else if (IsAmong(element.name, {"system-out", "system-err", "properties"})) {
       printed_depth_ = element.depth;
       return cases_.empty() || element.name == "properties" ? nullptr : &cases_.back().output;
@@ -77,15 +76,15 @@ class JunitDialect final : public XmlDialect {
   }
 
   Result<> Close(const XmlElement& element) override {
-    if (element.name == "testcase") {
+    if (printed_depth_ != 0) {
+      if (element.depth == printed_depth_) printed_depth_ = 0;
+    } else if (element.name == "testcase") {
       tally_.Add(std::move(cases_.back()));
       cases_.pop_back();
     } else if (IsJunitSuite(element.name) || element.depth == 1) {
       if (suites_.back().troubles_before == tally_.troubles())
         tally_.Doubt(std::string(kFailureInTotalsAlone));
       suites_.pop_back();
-    } else if (element.depth == printed_depth_) {
-      printed_depth_ = 0;
     } else if (element.depth == error_depth_) {
       error_depth_ = 0;
       tally_.AddError(std::exchange(error_, {}));

@@ -67,6 +67,12 @@ TEST_F(ReportReaderTest, AnotherRecordExplainsNoTroubleThatIsNotItsOwn) {
   EXPECT_EQ(Told(GoEventLine("fail", "a") + GoEventLine("skip", "a") + GoEventLine("pass")),
             "go-test-json 0010 01");
   EXPECT_EQ(Told("1..3\nok 1\nok 2\nok 2\n"), "tap 3000 01");
+  EXPECT_EQ(Told("1..2\nok 1\nok 3\n"), "tap 2000 01");
+  EXPECT_EQ(Told("ok 1\nok 3\n1..2\n"), "tap 2000 01");
+  EXPECT_EQ(Told("1..1\nok 2\n1..2\nok 1\nok 2\n"), "tap 3000 01");
+  EXPECT_EQ(Told("1..2\nok 1\nok 2\n1..1\nok 1\n"), "tap 3000 00");
+  EXPECT_EQ(Told("ok 1\n1..1\nok 1\nok 2\n1..2\n"), "tap 3000 00");
+  EXPECT_EQ(Told("1..0\nok 1\nok 2\n1..2\n"), "tap 2000 00");
   EXPECT_EQ(Told("1..2\nok 1\nnot ok-x\n"), "tap 1100 00");
 }
 
@@ -74,6 +80,9 @@ TEST_F(ReportReaderTest, WhatATestPrintedIsNoRecord) {
   EXPECT_EQ(Told("<testsuite><testcase><system-out><error/></system-out></testcase>"
                  "<system-err><failure/></system-err></testsuite>"),
             "junit 1000 00");
+  EXPECT_EQ(Told("<testsuite><system-out><testsuite failures='1'><testcase><failure/></testcase>"
+                 "</testsuite></system-out><testcase><skipped/></testcase></testsuite>"),
+            "junit 0010 00");
   EXPECT_EQ(Told("1..1\nok 1\n  ---\n  log: |\n    ...\n    Bail out!\n  ...\n"), "tap 1000 00");
   EXPECT_EQ(Told("ok  \tp\t0.1s\n" + GoEventLine("pass", "a") + GoEventLine("pass")),
             "go-test-json 1000 00");

@@ -114,7 +114,10 @@ class TapDialect final : public LineDialect {
       MindNumber(line);
     } else if (const auto plan = TapPlan(line)) {
       ClosePoint();
-      numbers_seen_.clear();
+      // A plan stands before its points or after them.
+      const bool leads = *plan > 0 && (leading_plan_ || points_ == points_at_plan_);
+      CloseStream(leading_plan_.value_or(*plan));
+      leading_plan_ = leads ? plan : std::nullopt;
       // Streams that follow one another each have a plan.
       planned_ = planned_.value_or(0) + std::clamp<std::int64_t>(*plan, 0, INT32_MAX);
     } else if (IsBailOut(in_yaml_ ? line : Trim(line))) {
@@ -137,8 +140,13 @@ class TapDialect final : public LineDialect {
       return Invalid("the TAP stream is truncated: it ends after {} of the {} planned", points_,
                      Plural(*planned_, "test"));
     }
-    if (points_ > *planned_)
-      tally_.Doubt(Format("the plan is for {}, and {} ran", Plural(*planned_, "test"), points_));
+    const std::int64_t planned = *planned_;
+    CloseStream(leading_plan_.value_or(planned));
+    if (points_ > planned) {
+      tally_.Doubt(Format("the plan is for {}, and {} ran", Plural(planned, "test"), points_));
+    } else if (unplanned_) {
+      tally_.Doubt(Format("test {} is outside the plan", *unplanned_));
+    }
     return {};
   }
 
@@ -150,6 +158,14 @@ class TapDialect final : public LineDialect {
     if (!number || *number < 1 || *number > std::int64_t{kMaxTests}) return;
     if (!numbers_seen_.insert(*number).second)
       tally_.Doubt(Format("test {} is reported twice", *number));
+  }
+
+  // So could one that was never planned.
+  void CloseStream(std::int64_t plan) {
+    if (!numbers_seen_.empty() && *numbers_seen_.rbegin() > plan)
+      unplanned_ = *numbers_seen_.rbegin();
+    numbers_seen_.clear();
+    points_at_plan_ = points_;
   }
 
   // Diagnostics follow their test point, and subtests come before theirs.
@@ -196,7 +212,10 @@ class TapDialect final : public LineDialect {
   std::string subtests_;                 // What has been said of the next.
   std::set<std::int64_t> numbers_seen_;  // Since the last plan.
   std::int64_t points_ = 0;
+  std::int64_t points_at_plan_ = 0;
   std::optional<std::int64_t> planned_;
+  std::optional<std::int64_t> leading_plan_;
+  std::optional<std::int64_t> unplanned_;
   bool bailed_out_ = false;
   bool in_yaml_ = false;
   std::size_t yaml_indent_ = 0;
