@@ -129,6 +129,8 @@ def test_it_hides_no_later_step_of_the_command(shop):
     assert "joins steps with &&" in run.summary
     assert "joins steps with &&" in shop.try_quarantine(SHIPS).stderr
     assert PAYS in shop.unmet()["failed"]
+    shop.change_suite(command=f"set -e; {command}; false")
+    assert "under set -e" in shop.test("timeout").expect("failed", failed=1, passed=1).summary
 
 
 @pytest.mark.parametrize(
