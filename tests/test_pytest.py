@@ -126,6 +126,8 @@ def test_tests_see_the_users_environment_and_none_of_the_plugins(pytest_run, pro
         """),
     )
     project.suite(command=f"PYTHONPATH=src {pytest_run.python} -m pytest")
+    project.env["TMPDIR"] = str(project.write("o'brien/empty", "").parent)
+    project.env["ASSAY_DATA"] = str(project.folder / "o'brien" / "data")
     project.run().expect("passed", passed=1)
 
 

@@ -1,5 +1,7 @@
 #include "frameworks/adapter.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -20,6 +22,17 @@ std::optional<std::size_t> FindWord(const Command& command,
       return index;
   }
   return std::nullopt;
+}
+
+Command KeepingPrefix(Command command, std::string_view variable, const std::string& prefix) {
+  const std::string assignment = Format("{}=", variable);
+  std::string rewrite = assignment + ShellQuote(prefix);
+  RE2::GlobalReplace(&rewrite, R"(\\)", R"(\\\\)");
+  RE2::GlobalReplace(&command.shell, "\\b" + assignment, rewrite);
+  for (std::string& word : command.words) {
+    if (word.starts_with(assignment)) word.insert(assignment.size(), prefix);
+  }
+  return command;
 }
 
 bool HasOption(const Command& command, std::string_view option) {

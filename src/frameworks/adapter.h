@@ -41,6 +41,9 @@ std::string TooManyTestsMessage();
 // The first word of the command that is a program with one of these names, in any folder.
 std::optional<std::size_t> FindWord(const Command& command,
                                     std::initializer_list<std::string_view> programs);
+// Where the command sets `variable` itself, which would drop what the adapter has put there, the
+// value gets `prefix` in front.
+Command KeepingPrefix(Command command, std::string_view variable, const std::string& prefix);
 bool HasOption(const Command& command, std::string_view option);
 
 }  // namespace assay

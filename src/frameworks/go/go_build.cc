@@ -30,18 +30,6 @@ std::string GoHookFlags(const Shard& shard, const LaunchHook& hook) {
   return Format("-exec={} {}", path, shares_links ? Format("-toolexec={} ", link.native()) : "");
 }
 
-// `GOFLAGS=-race go test` would otherwise drop the hook.
-Command KeepingGoHook(Command command, const std::string& hook_flags) {
-  const std::string assignment = "GOFLAGS=";
-  std::string rewrite = assignment + ShellQuote(hook_flags);
-  RE2::GlobalReplace(&rewrite, R"(\\)", R"(\\\\)");
-  RE2::GlobalReplace(&command.shell, "\\b" + assignment, rewrite);
-  for (std::string& word : command.words) {
-    if (word.starts_with(assignment)) word.insert(assignment.size(), hook_flags);
-  }
-  return command;
-}
-
 // The variable hides what `go env -w` has set, so it must start from that.
 std::string UsersGoFlags(Shard& shard) {
   const auto set = shard.environment().find("GOFLAGS");
@@ -107,7 +95,7 @@ std::optional<std::vector<GoPackage>> BuildGoPackages(Shard& shard) {
   const std::string hook_flags = GoHookFlags(shard, *hook);
   GoBuildOutput output;
   const Termination end =
-      shard.Run({.argv = KeepingGoHook(command, hook_flags).Argv(),
+      shard.Run({.argv = KeepingPrefix(command, "GOFLAGS", hook_flags).Argv(),
                  .variables = {{"GOFLAGS", hook_flags + UsersGoFlags(shard)},
                                {LaunchHook::kVariable, hook->path()}},
                  .on_output = [&](std::string_view line) { output.Hear(line); }});

@@ -21,17 +21,6 @@ constexpr std::string_view kPluginSource =
 constexpr int kTestsFailed = 1;
 constexpr int kNoTestsCollected = 5;
 
-// `PYTHONPATH=src pytest` would otherwise hide the plugin.
-Command KeepingOnPath(Command command, const Path& folder) {
-  const std::string assignment = "PYTHONPATH=";
-  RE2::GlobalReplace(&command.shell, "\\b" + assignment,
-                     assignment + ShellQuote(folder.native()) + ":");
-  for (std::string& word : command.words) {
-    if (word.starts_with(assignment)) word.insert(assignment.size(), folder.native() + ":");
-  }
-  return command;
-}
-
 // Parameters drawn from a set are numbered in an order that depends on this seed, so every process
 // of a run needs the same one, or an id would mean another test in each. Empty if the user has one.
 std::string HashSeedFor(const Shard& shard) {
@@ -51,16 +40,16 @@ class PytestAdapter final : public Adapter {
       return;
     }
     bool plugin_not_found = false;
-    const Termination end =
-        shard_.Run({.argv = KeepingOnPath(shard_.claim().suite.command, folder_).Argv(),
-                    .variables = Variables(),
-                    .on_output =
-                        [&](std::string_view line) {
-                          plugin_not_found |=
-                              line.contains(Format("No module named '{}'", kPluginName));
-                        },
-                    .on_data = [this](std::string_view line) { Hear(line); },
-                    .channel = line_.events()});
+    const Termination end = shard_.Run(
+        {.argv = KeepingPrefix(shard_.claim().suite.command, "PYTHONPATH", folder_.native() + ":")
+                     .Argv(),
+         .variables = Variables(),
+         .on_output =
+             [&](std::string_view line) {
+               plugin_not_found |= line.contains(Format("No module named '{}'", kPluginName));
+             },
+         .on_data = [this](std::string_view line) { Hear(line); },
+         .channel = line_.events()});
     if (!listed_ && (end.Clean() || plugin_not_found)) {
       shard_.GiveUp(Cause::kEnvironment,
                     "the command ended before pytest listed any tests; if it wraps pytest, it must "
