@@ -112,7 +112,10 @@ def test_a_ramp_brings_half_the_runs_of_a_step(project):
     assert runs(True) == pytest.approx(600, rel=0.1)
 
 
-def test_stored_runs_are_played_again(project):
+@pytest.mark.parametrize("on_server", [False, True])
+def test_stored_runs_are_played_again(project, new_server, on_server):
+    if on_server:
+        new_server().start().serve(project)
     project.suite(command="sleep 0.2", report="none")
     for _ in range(2):
         project.run()

@@ -15,7 +15,7 @@ class Backend {
   static Result<std::unique_ptr<Backend>> Open(const Workspace& workspace);
   virtual ~Backend() = default;
 
-  // Newest first.
+  // From the newest on: a server does not tell the numbers that `before` would need.
   virtual Result<std::vector<Run>> ListRuns(const RunFilter& filter) = 0;
   // The run, its shard attempts and its results in `range`. The plan comes only `with_plan`.
   virtual Result<RunRecord> Record(const std::string& run_id, ResultRange range,

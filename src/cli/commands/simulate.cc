@@ -15,15 +15,17 @@ Result<Replay> ReadHistory(const Options& options) {
   if (!window) return Invalid("--history: {}", window.error().message);
   const TimePoint since = SystemClock().Now() - *window;
   const auto backend = ASSAY_TRY(Backend::Open(Workspace::Locate(options)));
+  const auto is_older = [&](const Run& run) { return run.submitted < since; };
   std::vector<Run> runs;
-  for (RunFilter filter{.tenant = options.tenant, .limit = kRunsAtATime}; backend;) {
-    std::vector<Run> page = ASSAY_TRY(backend->ListRuns(filter));
-    if (page.empty()) break;
-    filter.before = page.back().number;
-    std::erase_if(page, [&](const Run& run) { return run.submitted < since; });
-    if (page.empty()) break;
-    std::ranges::move(page, std::back_inserter(runs));
+  // A backend lists only from the newest, so ask for more until all at the end are too old.
+  for (RunFilter filter{.tenant = options.tenant, .limit = kRunsAtATime}; backend;
+       filter.limit *= 2) {
+    runs = ASSAY_TRY(backend->ListRuns(filter));
+    if (std::ssize(runs) < filter.limit ||
+        std::all_of(runs.end() - kRunsAtATime, runs.end(), is_older))
+      break;
   }
+  std::erase_if(runs, is_older);
   return ReplayOf(runs);
 }
 
