@@ -1,6 +1,9 @@
 """What tests on a server can see: the sandbox, target environments, secrets and TLS."""
 
 import base64
+import contextlib
+import json
+import sqlite3
 
 import pytest
 from support.program import wait_until
@@ -32,8 +35,14 @@ def test_tests_cannot_see_the_server_or_another_tenant(new_server, witness, tmp_
     assert (run["verdict"], server.output(run["runId"])) == ("passed", "done\n")
 
     (tmp_path / "tool").write_text("a tool\n")
-    server.reconfigure(sandbox={"paths": [str(tmp_path), str(server.folder)]})
-    script = f"cat {tmp_path}/tool; cat {server.data}/assay.db {server.config_file} 2>/dev/null; :"
+    key = tmp_path / "key"
+    key.write_text("the model's key\n")
+    server.reconfigure(
+        sandbox={"paths": [str(tmp_path), str(server.folder)]},
+        triageModel={"url": server.url, "model": "unused", "keyFile": str(key)},
+    )
+    own_files = f"{server.data}/assay.db {server.config_file} {key}"
+    script = f"cat {tmp_path}/tool; cat {own_files} 2>/dev/null; :"
     run = server.wait(server.submit(one_test(script), tenant="two"))
     assert server.output(run["runId"]) == "a tool\n"
 
@@ -145,3 +154,23 @@ def test_tls_with_a_private_authority(project, new_server, tmp_path_factory):
     assert (refused.returncode, "certificate" in refused.stderr) == (2, True), refused.stderr
     project.env["ASSAY_CA_FILE"] = str(authority)
     project.run("--report", "none", "--", "true").expect("passed", passed=1)
+
+
+def test_a_refused_configuration_leaves_the_certificate(project, new_server, tmp_path_factory):
+    def tls(folder):
+        _, certificate, key = make_certificate(folder)
+        return {"certificateFile": str(certificate), "keyFile": str(key)}
+
+    first = tmp_path_factory.mktemp("tls")
+    server = new_server(tls=tls(first)).start()
+    server.url = server.url.replace("http:", "https:")
+    server.serve(project)
+    project.env["ASSAY_CA_FILE"] = str(first / "ca.pem")
+    with contextlib.closing(sqlite3.connect(server.data / "assay.db", 60)) as store, store:
+        store.execute(
+            "CREATE TRIGGER broken BEFORE INSERT ON audit BEGIN SELECT RAISE(FAIL, 'x'); END"
+        )
+    changes = {"tls": tls(tmp_path_factory.mktemp("tls")), "tenants": [{"name": "another"}]}
+    server.config_file.write_text(json.dumps(server.config | changes))
+    wait_until(lambda: server.logged("configuration refused, and the last one stays in force"))
+    assert project.ask("runs", "list") == []

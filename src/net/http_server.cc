@@ -43,7 +43,7 @@ struct HttpServer::Listener : std::enable_shared_from_this<Listener> {
   asio::basic_socket_acceptor<Protocol, asio::io_context::executor_type> acceptor;
   asio::steady_timer pause;
   RequestHandler handler;
-  std::shared_ptr<asio::ssl::context> tls;
+  TlsIdentity tls;
   std::string authority;
 };
 
@@ -92,7 +92,8 @@ Result<std::unique_ptr<HttpServer>> HttpServer::OnSocketFile(EventLoop& loop, co
               error.code().message());
 }
 
-Result<> HttpServer::UseTls(const std::string& certificate_file, const std::string& key_file) try {
+Result<TlsIdentity> ReadTlsIdentity(const std::string& certificate_file,
+                                    const std::string& key_file) try {
   auto context = std::make_shared<asio::ssl::context>(asio::ssl::context::tls_server);
   SSL_CTX_set_min_proto_version(context->native_handle(), TLS1_2_VERSION);
   SSL_CTX_set_mode(context->native_handle(), SSL_MODE_RELEASE_BUFFERS);
@@ -102,12 +103,13 @@ Result<> HttpServer::UseTls(const std::string& certificate_file, const std::stri
   if (SSL_CTX_check_private_key(context->native_handle()) != 1) {
     return Invalid("tls: {} is not the key of {}", key_file, certificate_file);
   }
-  listener_->tls = std::move(context);
-  return {};
+  return context;
 } catch (const boost::system::system_error& error) {
   return Invalid("tls: {} and {} must be a certificate chain and its unencrypted key, in PEM ({})",
                  certificate_file, key_file, error.code().message());
 }
+
+void HttpServer::UseTls(TlsIdentity identity) { listener_->tls = std::move(identity); }
 
 std::string HttpServer::url() const {
   return Format("{}://{}", listener_->tls ? "https" : "http", listener_->authority);

@@ -6,7 +6,16 @@
 #include "net/event_loop.h"
 #include "net/http_messages.h"
 
+namespace boost::asio::ssl {
+class context;
+}
+
 namespace assay {
+
+using TlsIdentity = std::shared_ptr<boost::asio::ssl::context>;
+
+Result<TlsIdentity> ReadTlsIdentity(const std::string& certificate_file,
+                                    const std::string& key_file);
 
 // Listens for as long as it lives. Connections that are open then go on until they close, so the
 // handler must last as long as the loop runs.
@@ -20,8 +29,8 @@ class HttpServer {
                                                           RequestHandler handler);
   ~HttpServer();
 
-  // For the connections that open from now on. A failure changes nothing.
-  Result<> UseTls(const std::string& certificate_file, const std::string& key_file);
+  // For the connections that open from now on. With null, they are plain.
+  void UseTls(TlsIdentity identity);
   [[nodiscard]] std::string url() const;
 
  private:

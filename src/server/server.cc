@@ -41,6 +41,7 @@ std::vector<std::string> OwnFiles(const Whereabouts& where, const Config& config
   }
   if (const SignIn* sign_in = config.sign_in.get(); sign_in != nullptr && sign_in->provider)
     files.push_back(sign_in->provider->client_secret_file);
+  if (config.triage_model) files.push_back(config.triage_model->key_file);
   if (config.feedback) std::ranges::move(config.feedback->SecretFiles(), std::back_inserter(files));
   for (const ClusterCapacity& cluster :
        config.capacity ? config.capacity->clusters : std::vector<ClusterCapacity>()) {
@@ -115,11 +116,14 @@ class Configurator {
     }
     if (runs_tests_here && next.sandbox.enabled)
       ASSAY_TRY(SandboxExecutor::Check(runner_, next.sandbox));
+    TlsIdentity identity;
     if (!next.certificate_file.empty())
-      ASSAY_TRY(listener_.UseTls(next.certificate_file, next.certificate_key_file));
+      identity = ASSAY_TRY(ReadTlsIdentity(next.certificate_file, next.certificate_key_file));
     if (runs_tests_here && !next.sandbox.enabled)
       Log(Level::kWarning, "no sandbox: tests can read whatever this server can");
     ASSAY_TRY(AuditTenants(next));
+    // Nothing can fail from here on, so a refused configuration has changed nothing.
+    listener_.UseTls(std::move(identity));
     metrics_.Expect(next);
     return {};
   }
