@@ -145,7 +145,11 @@ NextStep Ledger::EndAttempt(UnitIndex index, bool may_run_again) {
   unit.failure_in_attempt.reset();
   if (may_run_again && unit.charged <= retries_) return NextStep::kRunAgain;
   if (auto held = held_back_.extract(index)) {
-    for (auto& [test, result] : held.mapped()) Enter(*test, std::move(result));
+    // By name, since the order of addresses would differ when the journal is played again.
+    for (auto entry = discovered_.lower_bound({index, "", 0}); !held.mapped().empty(); ++entry) {
+      if (auto result = held.mapped().extract(&entry->second))
+        Enter(entry->second, std::move(result.mapped()));
+    }
   }
   final_failures_ += unit.failed_tests;
   return NextStep::kSettled;
