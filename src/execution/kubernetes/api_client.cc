@@ -77,18 +77,23 @@ Result<WebResponse> ApiClient::SendOnce(WebRequest request) {
 }
 
 Result<std::string> ApiClient::Send(WebRequest request, int most_repeats) {
+  WebResponse response = ASSAY_TRY(Exchange(std::move(request), most_repeats));
+  if (response.status / 100 == 2) return std::move(response.body);
+  return std::unexpected(RefusalOf(response.status, response.body));
+}
+
+Result<WebResponse> ApiClient::Exchange(WebRequest request, int most_repeats) {
   request.interrupted = [this, also = std::move(request.interrupted)] {
     return interrupted_ || (also && also());
   };
   for (int repeats = 0;; ++repeats) {
     WebResponse response = ASSAY_TRY(SendOnce(request));
-    if (response.status / 100 == 2) return std::move(response.body);
+    if (response.status / 100 == 2) return response;
     const bool again = response.status == 401
                            ? repeats == 0
                            : response.retry_after > Duration() && repeats < most_repeats;
-    if (!again || !Sleep(std::min<Duration>(response.retry_after, 60s), request.interrupted)) {
-      return std::unexpected(RefusalOf(response.status, response.body));
-    }
+    if (!again || !Sleep(std::min<Duration>(response.retry_after, 60s), request.interrupted))
+      return response;
   }
 }
 

@@ -24,6 +24,8 @@ class ApiClient {
   // The request's URL is a path. It is repeated after a 401, and for as long as the server says
   // Retry-After, within reason.
   Result<std::string> Send(WebRequest request, int most_repeats = 5);
+  // Likewise, but a refusal is an answer.
+  Result<WebResponse> Exchange(WebRequest request, int most_repeats = 5);
 
   Result<boost::json::value> Get(const std::string& path);
   // One that exists already is no error, so the name must be one that only the caller would use.

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "base/testing.h"
+#include "execution/kubernetes/prober.h"
 #include "formats/json.h"
 #include "net/http_server.h"
 
@@ -25,6 +26,13 @@ std::string Event(std::string_view type, std::string_view object) {
   return Format("{{\"type\": \"{}\", \"object\": {}}}\n", type, object);
 }
 
+std::string KubeconfigFor(const HttpServer& server) {
+  return Format(
+      "{{current-context: c, contexts: [{{name: c, context: {{cluster: "
+      "c}}}}], clusters: [{{name: c, cluster: {{server: '{}'}}}}]}}",
+      server.url());
+}
+
 // These are the answers that a real cluster cannot be made to give on demand.
 TEST(Informer, PagesWaitsResumesAndListsAgainAfter410) {
   const std::vector<Reply> script = {
@@ -45,9 +53,7 @@ TEST(Informer, PagesWaitsResumesAndListsAgainAfter410) {
         if (asked.size() == script.size()) loop.Stop();
       }).value();
   const TemporaryFolder folder;
-  folder.Write("config", Format("{{current-context: c, contexts: [{{name: c, context: {{cluster: "
-                                "c}}}}], clusters: [{{name: c, cluster: {{server: '{}'}}}}]}}",
-                                server->url()));
+  folder.Write("config", KubeconfigFor(*server));
 
   std::vector<std::string> seen;
   {
@@ -65,6 +71,29 @@ TEST(Informer, PagesWaitsResumesAndListsAgainAfter410) {
   }
   EXPECT_THAT(asked, ElementsAre("", "", "x+y", "z", "5", "7", "", "9"));
   EXPECT_THAT(seen, ElementsAre("+a", "+b", "listed", "+c", "+c", "-a", "-b", "listed"));
+}
+
+TEST(Prober, AClusterThatSaysWhyItIsNotReadyIsNotUnreachable) {
+  EventLoop loop;
+  int asked = 0;
+  const auto server =
+      HttpServer::OnPort(loop, "127.0.0.1:0", [&](const Request& /*head*/, const auto& proceed) {
+        // By the second question, the first answer has been judged.
+        if (++asked == 2) {
+          loop.Stop();
+        } else {
+          proceed({.answer = Reply{.status = 503, .body = R"({"message": "shutting down"})"}});
+        }
+      }).value();
+  const TemporaryFolder folder;
+  folder.Write("config", KubeconfigFor(*server));
+  ApiClient client({.kubeconfig = folder.path() / "config"}, {});
+  const Prober prober(client, Duration());
+  loop.Run();
+  const Condition ready = prober.settled().value_or(ClusterProbe()).ready;
+  client.Interrupt();
+  EXPECT_EQ(ready.status, "False");
+  EXPECT_EQ(ready.message, "shutting down");
 }
 
 TEST(Kubeconfig, TheFirstFileToDefineANameWinsAndItsPathsStartAtItsFolder) {

@@ -8,10 +8,10 @@ namespace {
 // False when it says that it is not ready, and Unknown when it says nothing.
 Condition Ask(ApiClient& client) {
   Condition ready{.type = std::string(kReadyCondition), .status = "True"};
-  const Result<std::string> answer = client.Send({.url = "/readyz", .patience = 5s});
-  if (answer) return ready;
-  ready.message = answer.error().message;
-  ready.status = ready.message.starts_with("5") ? "False" : "Unknown";
+  const Result<WebResponse> answer = client.Exchange({.url = "/readyz", .patience = 5s});
+  if (answer && answer->status / 100 == 2) return ready;
+  ready.message = (answer ? RefusalOf(answer->status, answer->body) : answer.error()).message;
+  ready.status = answer && answer->status >= 500 ? "False" : "Unknown";
   return ready;
 }
 
