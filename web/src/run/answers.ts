@@ -34,7 +34,7 @@ function ofFailures(run: Run, triage: Triage): Reply | undefined {
   );
   if (seen < run.counts.failed) {
     return reply(
-      `${plural(run.counts.failed - seen, "failure")} have not been looked at.`,
+      `Triage has not looked at ${plural(run.counts.failed - seen, "failure")}.`,
       "Not known",
       "bad",
       "unknown",

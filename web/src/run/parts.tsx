@@ -7,6 +7,8 @@ import { PageLink } from "../ui/navigation";
 
 export function CountsBar({ run }: { run: Run }) {
   const { counts } = run;
+  // A unit can be a file of many tests, so their difference may be less than what is to come.
+  const pending = Math.max((run.plan?.units ?? 0) - counts.tests, Math.ceil(counts.tests / 20));
   const parts = [
     ["failed", counts.failed],
     ["missing", counts.missing],
@@ -14,7 +16,7 @@ export function CountsBar({ run }: { run: Run }) {
     ["flaky", counts.flaky],
     ["passed", counts.passed - counts.flaky],
     ["skipped", counts.skipped],
-    ["pending", run.verdict ? 0 : (run.plan?.units ?? 0) - counts.tests],
+    ["pending", run.verdict ? 0 : pending],
   ] as const;
   // A bar that is green from end to end would say that the run passed.
   const unexplained =
