@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/outgoing_settings.h"
 #include "model/certificate.h"
 #include "model/habit.h"
 #include "model/image.h"
@@ -95,12 +96,6 @@ struct SandboxSettings {
   std::vector<std::string> paths;   // Visible and read-only, beyond the system's.
   std::vector<std::string> hidden;  // The server's own files, even if a visible folder holds them.
   std::map<std::string, std::string> variables;
-};
-
-struct OutgoingSettings {
-  std::string ca_file;  // Trusted beside the system's.
-  std::string proxy;    // Empty: as the usual variables say.
-  std::string no_proxy;
 };
 
 struct S3Settings {

@@ -93,14 +93,15 @@ void SetRoute(CURL* handle, const WebOptions& options) {
   curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-  if (!options.ca_file.empty()) {
+  if (!options.outgoing.ca_file.empty()) {
     // This replaces the system's bundle. Its folder of certificates stays in force.
-    curl_easy_setopt(handle, CURLOPT_CAINFO, options.ca_file.c_str());
-    curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, options.ca_file.c_str());
+    curl_easy_setopt(handle, CURLOPT_CAINFO, options.outgoing.ca_file.c_str());
+    curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, options.outgoing.ca_file.c_str());
   }
-  if (!options.proxy.empty()) curl_easy_setopt(handle, CURLOPT_PROXY, options.proxy.c_str());
-  if (!options.no_proxy.empty()) {
-    curl_easy_setopt(handle, CURLOPT_NOPROXY, options.no_proxy.c_str());
+  if (!options.outgoing.proxy.empty())
+    curl_easy_setopt(handle, CURLOPT_PROXY, options.outgoing.proxy.c_str());
+  if (!options.outgoing.no_proxy.empty()) {
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, options.outgoing.no_proxy.c_str());
   }
 }
 

@@ -8,13 +8,12 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/outgoing_settings.h"
 
 namespace assay {
 
 struct WebOptions {
-  std::string ca_file;  // Trusted beside the system's.
-  std::string proxy;    // Empty: as the usual variables say.
-  std::string no_proxy;
+  OutgoingSettings outgoing;
   // These three are PEM.
   std::string only_authority;
   std::string certificate;

@@ -92,7 +92,7 @@ std::string Answer(int status, std::string_view body, std::string_view header = 
 
 struct WebClientTest : testing::Test {
   TemporaryFolder folder;
-  WebClient client{{.no_proxy = "*"}};
+  WebClient client{{.outgoing = {.no_proxy = "*"}}};
 };
 
 TEST_F(WebClientTest, ARequestArrivesAsItWasGiven) {
@@ -142,8 +142,8 @@ TEST_F(WebClientTest, APrivateAuthorityIsTrustedOnlyWhenGivenAndOnlyForItsNames)
   const auto tls = SelfSigned(authority);
   const auto outcome = [&](const Path& ca_file, std::string_view start) {
     const OneAnswer server(Answer(200, "private"), "\r\n\r\n", tls.get());
-    const auto response =
-        WebClient({.ca_file = ca_file, .no_proxy = "*"}).Send({.url = server.Url(start)});
+    const auto response = WebClient({.outgoing = {.ca_file = ca_file, .no_proxy = "*"}})
+                              .Send({.url = server.Url(start)});
     if (response) return response->body;
     return response.error().code == ErrorCode::kInvalid ? "refused" : response.error().message;
   };
@@ -155,7 +155,7 @@ TEST_F(WebClientTest, APrivateAuthorityIsTrustedOnlyWhenGivenAndOnlyForItsNames)
 TEST_F(WebClientTest, AProxyIsUsedExceptForTheHostsThatAreListed) {
   OneAnswer proxy(Answer(200, "by proxy"));
   const OneAnswer server(Answer(200, "directly"));
-  WebClient proxied({.proxy = proxy.Url(), .no_proxy = "localhost"});
+  WebClient proxied({.outgoing = {.proxy = proxy.Url(), .no_proxy = "localhost"}});
   EXPECT_EQ(proxied.Send({.url = server.Url("http://localhost")}).value().body, "directly");
   ASSERT_EQ(proxied.Send({.url = server.Url()}).value().body, "by proxy");
   EXPECT_THAT(proxy.Heard(), StartsWith("GET " + server.Url()));
@@ -164,8 +164,8 @@ TEST_F(WebClientTest, AProxyIsUsedExceptForTheHostsThatAreListed) {
 TEST_F(WebClientTest, AMistypedProxyDoesNotShowItsPassword) {
   const OneAnswer server(Answer(200, ""));
   for (const char* proxy : {"http://me:hunter2@127.0.0.1:port", "htp://me:hunter2@127.0.0.1"}) {
-    const auto response =
-        WebClient({.proxy = proxy, .no_proxy = "localhost"}).Send({.url = server.Url()});
+    const auto response = WebClient({.outgoing = {.proxy = proxy, .no_proxy = "localhost"}})
+                              .Send({.url = server.Url()});
     EXPECT_FALSE(response || ErrorOf(response).contains("hunter2")) << ErrorOf(response);
   }
 }

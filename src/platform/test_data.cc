@@ -17,8 +17,7 @@ Result<> Download(const std::string& url, const OutgoingSettings& outgoing, cons
     if (bytes > kMaxDataBytes) return Invalid("it is over {}", FormatMemory(kMaxDataBytes));
     return WriteAll(file, part, "the cache");
   };
-  WebClient client(
-      {.ca_file = outgoing.ca_file, .proxy = outgoing.proxy, .no_proxy = outgoing.no_proxy});
+  WebClient client({.outgoing = outgoing});
   const WebResponse response = ASSAY_TRY(client.Send({.url = url,
                                                       .consume = consume,
                                                       .interrupted = [&] { return closing.load(); },

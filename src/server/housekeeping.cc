@@ -139,9 +139,7 @@ Result<> Housekeeping::WarnOfQuarantines(Store& store, const Config& config) {
 }
 
 Result<> Housekeeping::WrapUp(Store& store, const Config& config) {
-  WebClient client({.ca_file = config.outgoing.ca_file,
-                    .proxy = config.outgoing.proxy,
-                    .no_proxy = config.outgoing.no_proxy});
+  WebClient client({.outgoing = config.outgoing});
   ASSAY_TRY(WrapUpRuns(services_, store, config, client));
   return WrapUpLoadEvents(services_, store, config, client);
 }

@@ -69,7 +69,7 @@ ServerLink::ServerLink(std::string url, std::string token)
     : url_(std::move(url)),
       token_(std::move(token)),
       client_(std::make_unique<WebClient>(
-          WebOptions{.ca_file = EnvironmentVariable("ASSAY_CA_FILE")})) {}
+          WebOptions{.outgoing = {.ca_file = EnvironmentVariable("ASSAY_CA_FILE")}})) {}
 
 void ServerLink::BePatient(std::function<void(std::string_view)> tell,
                            std::function<bool()> interrupted) {

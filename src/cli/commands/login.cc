@@ -11,7 +11,7 @@ namespace {
 
 Result<std::string> IdentityFromGitHub(const std::string& url, const std::string& audience) {
   const WebResponse response =
-      ASSAY_TRY(WebClient({.ca_file = EnvironmentVariable("ASSAY_CA_FILE")})
+      ASSAY_TRY(WebClient({.outgoing = {.ca_file = EnvironmentVariable("ASSAY_CA_FILE")}})
                     .Send({.url = Format("{}{}audience={}", url, url.contains('?') ? '&' : '?',
                                          PercentEncode(audience)),
                            .headers = {"Authorization: Bearer " +

@@ -43,13 +43,15 @@ Result<ApiClient::Link> ApiClient::TakeLink() {
     }
   }
   Link link{.access = access, .base_url = access->server};
-  WebOptions options{.ca_file = outgoing_.ca_file,
-                     .proxy = access->proxy.empty() ? outgoing_.proxy : access->proxy,
-                     .no_proxy = access->proxy.empty() ? outgoing_.no_proxy : "",
+  WebOptions options{.outgoing = outgoing_,
                      .only_authority = access->authority,
                      .certificate = access->certificate,
                      .key = access->key,
                      .insecure = access->insecure};
+  if (!access->proxy.empty()) {
+    options.outgoing.proxy = access->proxy;
+    options.outgoing.no_proxy.clear();
+  }
   static const RE2 kServer(R"(https://(\[[^\]]*\]|[^/:]*)(:\d+)?(.*))");
   std::string host;
   std::string port;

@@ -61,8 +61,7 @@ class WebhookProvider final : public NodeProvider {
   WebhookProvider(WebhookProviderSettings settings, const OutgoingSettings& outgoing,
                   const std::atomic<bool>& interrupted)
       : settings_(std::move(settings)),
-        client_(
-            {.ca_file = outgoing.ca_file, .proxy = outgoing.proxy, .no_proxy = outgoing.no_proxy}),
+        client_({.outgoing = outgoing}),
         interrupted_(interrupted) {}
 
   Result<int> Size(const NodeGroup& group) override {

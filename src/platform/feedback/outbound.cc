@@ -46,8 +46,7 @@ ErrorCode CodeOfRefusal(const WebResponse& response, TimePoint now) {
 
 Outbound::Outbound(const OutgoingSettings& settings, const Clock& clock, Duration write_interval,
                    std::function<bool()> interrupted)
-    : client_(
-          {.ca_file = settings.ca_file, .proxy = settings.proxy, .no_proxy = settings.no_proxy}),
+    : client_({.outgoing = settings}),
       clock_(clock),
       write_interval_(write_interval),
       interrupted_(std::move(interrupted)) {}

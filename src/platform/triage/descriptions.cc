@@ -73,11 +73,7 @@ std::string PromptFor(const Exhibit& exhibit, const SecretMask& mask) {
 class ModelClient {
  public:
   ModelClient(const TriageModel& model, std::string key, const OutgoingSettings& outgoing)
-      : model_(model),
-        key_(std::move(key)),
-        client_(
-            {.ca_file = outgoing.ca_file, .proxy = outgoing.proxy, .no_proxy = outgoing.no_proxy}) {
-  }
+      : model_(model), key_(std::move(key)), client_({.outgoing = outgoing}) {}
 
   Result<std::string> Ask(const std::string& prompt) {
     std::string answer;

@@ -32,10 +32,7 @@ Result<json::value> AskIssuer(const OutgoingSettings& outgoing, WebRequest reque
     if (body.append(more).size() > kMaxAnswerBytes) return Invalid("its answer is over 1 MiB");
     return {};
   };
-  const Result<WebResponse> response =
-      WebClient(
-          {.ca_file = outgoing.ca_file, .proxy = outgoing.proxy, .no_proxy = outgoing.no_proxy})
-          .Send(request);
+  const Result<WebResponse> response = WebClient({.outgoing = outgoing}).Send(request);
   if (!response) return Fail(ErrorCode::kUnavailable, "{}", response.error().message);
   if (response->status != 200) {
     const std::string code = TextAt(ParseJson(response->body).value_or(nullptr), "error");

@@ -135,9 +135,7 @@ Result<std::unique_ptr<BlobStore>> S3Blobs(S3Settings bucket, OutgoingSettings o
     return Invalid("the bucket {} needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to be set",
                    bucket.bucket);
   }
-  WebOptions options{.ca_file = std::move(outgoing.ca_file),
-                     .proxy = std::move(outgoing.proxy),
-                     .no_proxy = std::move(outgoing.no_proxy)};
+  WebOptions options{.outgoing = std::move(outgoing)};
   return std::make_unique<Bucket>(std::move(bucket), std::move(options), std::move(signer),
                                   std::move(spool));
 }
