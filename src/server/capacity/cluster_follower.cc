@@ -143,7 +143,7 @@ void ClusterFollower::NoteHappenings(std::span<const RunLoad> loads) {
   lock.unlock();
   if (!tracker_.open() || happenings.empty()) return;
   std::map<std::string, std::string_view> by_label;
-  for (const RunLoad& load : loads) by_label[kube::AsName(load.run->id, 63)] = load.run->id;
+  for (const RunLoad& load : loads) by_label[kube::RunLabelOf(load.run->id)] = load.run->id;
   for (Happening& happening : happenings) {
     if (happening.milestone == Milestone::kPodBound && by_label.contains(happening.run))
       happening.run = by_label[happening.run];
