@@ -13,8 +13,8 @@
 #include "cli/views/wording.h"
 #include "formats/json.h"
 #include "formats/run_json.h"
-#include "platform/queries/archive.h"
 #include "platform/queries/views.h"
+#include "results/rerun.h"
 
 namespace assay {
 namespace {

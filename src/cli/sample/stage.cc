@@ -5,6 +5,7 @@
 #include "control/submission_rules.h"
 #include "formats/source/bundle.h"
 #include "platform/queries/archive.h"
+#include "results/rerun.h"
 #include "store/blobs/files.h"
 
 namespace assay::sample {

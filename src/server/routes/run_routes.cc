@@ -10,6 +10,7 @@
 #include "model/wire.h"
 #include "platform/queries/archive.h"
 #include "platform/submit.h"
+#include "results/rerun.h"
 #include "server/call.h"
 
 namespace assay {
