@@ -5,12 +5,10 @@
 #include <boost/json.hpp>
 #include <cmath>
 
-#include "base/crypto.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "formats/config/placement_settings.h"
 #include "formats/json.h"
-#include "formats/suite/fixture_settings.h"
+#include "formats/suite/suite_json.h"
 #include "formats/suite/suite_reading.h"
 
 namespace assay {
@@ -49,49 +47,6 @@ ChangeSelection ReadChange(const json::value& given) {
   for (const json::value& path : ItemsAt(given, "paths"))
     change.paths.push_back(Path(std::string_view(path.as_string())).lexically_normal());
   return change;
-}
-
-void SetList(json::object& object, std::string_view key, const std::vector<std::string>& items) {
-  if (!items.empty()) object[key] = ArrayOf(items);
-}
-
-json::object SuiteObject(const Suite& suite) {
-  json::object object = {{"name", suite.name},
-                         {"minShards", suite.min_shards},
-                         {"splitBy", Name(suite.split_by)},
-                         {"timeout", Format("{}ms", Milliseconds(suite.timeout))},
-                         {"report", Name(suite.report)},
-                         {"retries", suite.retries},
-                         {"failOnFlaky", suite.fail_on_flaky},
-                         {"failFast", suite.fail_fast}};
-  SetCommand(object, "command", suite.command);
-  SetCommand(object, "setup", suite.setup);
-  SetCommand(object, "list", suite.list);
-  SetIfAny(object, "framework", suite.framework);
-  SetIfAny(object, "image", suite.image);
-  SetList(object, "environmentPatterns", suite.environment_patterns);
-  SetList(object, "secrets", suite.secrets);
-  SetList(object, "locks", suite.locks);
-  SetList(object, "artifacts", suite.artifacts);
-  SetList(object, "reports", suite.reports);
-  SetList(object, "fullRunOn", suite.full_run_on);
-  if (suite.repeat_new > 1) object["repeatNew"] = suite.repeat_new;
-  if (suite.shards) object["shards"] = *suite.shards;
-  if (suite.test_timeout) object["testTimeout"] = Format("{}ms", Milliseconds(*suite.test_timeout));
-  if (!suite.env.empty()) object["env"] = ObjectOf(suite.env);
-  if (suite.resources != Resources()) object["resources"] = ResourcesObject(suite.resources);
-  if (!suite.services.empty()) object["services"] = ServicesObject(suite.services);
-  if (!suite.data.empty()) object["data"] = DataFilesArray(suite.data);
-  if (json::object placement = PlacementObject(suite.placement); !placement.empty())
-    object["placement"] = std::move(placement);
-  json::array caches;
-  for (const Cache& cache : suite.caches) {
-    json::object& one = caches.emplace_back(json::object()).get_object();
-    SetList(one, "paths", cache.paths);
-    SetList(one, "key", cache.key_files);
-  }
-  if (!caches.empty()) object["cache"] = std::move(caches);
-  return object;
 }
 
 }  // namespace
@@ -133,33 +88,6 @@ Result<Submission> ReadSubmission(const json::value& body,
     }
   }
   return submission;
-}
-
-std::string SuiteDefinition(const Run& run) {
-  const json::value whole = SuiteObject(run.suite);
-  static const json::value kUsual = SuiteObject({});
-  json::object definition;
-  for (const char* key : {"name", "command", "framework", "setup", "list", "report", "reports",
-                          "env", "retries", "failOnFlaky", "testTimeout", "environmentPatterns",
-                          "image", "services", "data", "secrets", "cache"}) {
-    if (ValueAt(whole, key) != ValueAt(kUsual, key)) definition[key] = whole.at(key);
-  }
-  SetIfAny(definition, "folder", run.source.folder);
-  return JsonText(definition);
-}
-
-std::string SuiteDigest(const Run& run) { return "sha256:" + Sha256::Of(SuiteDefinition(run)); }
-
-void SetCommand(json::object& object, std::string_view key, const Command& command) {
-  SetIfAny(object, key, command.shell);
-  SetList(object, key, command.words);
-}
-
-json::object ResourcesObject(const Resources& resources) {
-  json::object object;
-  if (resources.milli_cpu > 0) object["cpu"] = FormatCpu(resources.milli_cpu);
-  if (resources.memory_bytes > 0) object["memory"] = ExactMemory(resources.memory_bytes);
-  return object;
 }
 
 json::value PercentValue(int per_mille) {

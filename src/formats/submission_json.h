@@ -20,13 +20,4 @@ boost::json::object SourceObject(const Source& source);
 void DescribeOrigin(const Origin& origin, boost::json::object& object);
 boost::json::object ScheduleObject(const Schedule& schedule);
 
-// What decides which tests run and how they are judged, as JSON, and not how fast or where.
-// Policies pin its digest, so a key that is added later must be left out while it has its default.
-std::string SuiteDefinition(const Run& run);
-std::string SuiteDigest(const Run& run);
-
-void SetCommand(boost::json::object& object, std::string_view key, const Command& command);
-// Those that are declared, as a suite file or Kubernetes spells them.
-boost::json::object ResourcesObject(const Resources& resources);
-
 }  // namespace assay

@@ -2,7 +2,7 @@
 
 #include "execution/kubernetes/names.h"
 #include "formats/json.h"
-#include "formats/submission_json.h"
+#include "formats/suite/suite_json.h"
 
 namespace assay::kube {
 namespace {

@@ -3,14 +3,11 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
-#include "formats/json.h"
-#include "formats/submission_json.h"
 #include "formats/suite/suite_reading.h"
 
 namespace assay {
 namespace {
 
-namespace json = boost::json;
 using yaml::Entry;
 using yaml::Record;
 
@@ -82,36 +79,12 @@ Result<std::vector<Service>> ReadServices(const Entry& entry) {
   return services;
 }
 
-json::object ServicesObject(const std::vector<Service>& services) {
-  json::object all;
-  for (const Service& service : services) {
-    json::object object = {{"env", ObjectOf(service.env)},
-                           {"readyTimeout", Format("{}ms", Milliseconds(service.ready_timeout))},
-                           {"resources", ResourcesObject(service.resources)}};
-    SetIfAny(object, "image", service.image);
-    SetCommand(object, "command", service.command);
-    SetCommand(object, "localCommand", service.local_command);
-    SetCommand(object, "ready", service.ready);
-    if (service.port != 0) object["port"] = service.port;
-    if (service.user_id != 0) object["runAsUser"] = service.user_id;
-    all[service.name] = std::move(object);
-  }
-  return all;
-}
-
 Result<std::vector<DataFile>> ReadDataFiles(const Entry& entry) {
   std::vector<DataFile> files = ASSAY_TRY(yaml::Each<ReadDataFile>(entry));
   if (files.size() > kMaxDataFiles)
     return entry.Refuse(Format("a suite may have {} at most", Plural(kMaxDataFiles, "file")));
   ASSAY_TRY(yaml::RefuseRepeatedNames(entry, files));
   return files;
-}
-
-json::array DataFilesArray(const std::vector<DataFile>& files) {
-  json::array all;
-  for (const DataFile& file : files)
-    all.push_back({{"name", file.name}, {"url", file.url}, {"digest", "sha256:" + file.digest}});
-  return all;
 }
 
 }  // namespace assay

@@ -5,7 +5,7 @@
 #include "base/crypto.h"
 #include "base/text.h"
 #include "formats/json.h"
-#include "formats/submission_json.h"
+#include "formats/suite/suite_json.h"
 #include "platform/queries/archive.h"
 #include "platform/trust/audit.h"
 #include "platform/trust/keys.h"

@@ -2,7 +2,7 @@
 
 #include "base/enum_names.h"
 #include "formats/json.h"
-#include "formats/submission_json.h"
+#include "formats/suite/suite_json.h"
 #include "platform/trust/quarantines.h"
 #include "results/flake_history.h"
 #include "store/records/history_store.h"

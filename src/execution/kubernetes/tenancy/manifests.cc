@@ -4,7 +4,7 @@
 #include "execution/kubernetes/names.h"
 #include "execution/kubernetes/pod_manifest.h"
 #include "formats/json.h"
-#include "formats/submission_json.h"
+#include "formats/suite/suite_json.h"
 #include "model/capacity.h"
 
 namespace assay::kube {
