@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/reports/junit_reader.h"
+#include "base/files.h"
+#include "formats/reports/report_tally.h"
 #include "frameworks/command/report_watch.h"
 #include "frameworks/shard.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/reports/junit_reader.h"
+#include "formats/reports/report_reader.h"
 #include "frameworks/cmake_project.h"
 #include "frameworks/gtest/gtest_filter.h"
 #include "frameworks/gtest/gtest_transcript.h"
@@ -79,7 +79,7 @@ class GtestAdapter final : public Adapter {
         IsOn("--gtest_also_run_disabled_tests", "GTEST_ALSO_RUN_DISABLED_TESTS");
     std::int64_t disabled = 0;
     std::map<std::string, int> copies;
-    const auto read = ReadJunit(report, [&](ReportedCase listed) {
+    const auto read = ReadReport(report, report.filename(), [&](ReportedCase listed) {
       --printed.tests;
       if (!runs_disabled && (IsDisabled(listed.suite) || IsDisabled(listed.name))) {
         ++disabled;
@@ -150,8 +150,9 @@ class GtestAdapter final : public Adapter {
     transcript.Settle();
     // After a crash there is no report, and the exit speaks for itself.
     if (!end.cut_short) {
-      static_cast<void>(ReadJunit(
-          report, [&](ReportedCase reported) { transcript.Reconcile(std::move(reported)); }));
+      static_cast<void>(ReadReport(report, report.filename(), [&](ReportedCase reported) {
+        transcript.Reconcile(std::move(reported));
+      }));
     }
     shard_.Conclude({.failure_code = kTestsFailed});
   }

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "formats/reports/junit_reader.h"
+#include "formats/reports/report_tally.h"
 #include "frameworks/shard.h"
 
 namespace assay {

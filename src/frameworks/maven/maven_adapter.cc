@@ -9,6 +9,7 @@
 #include "base/glob.h"
 #include "base/text.h"
 #include "formats/json.h"
+#include "formats/reports/report_reader.h"
 #include "frameworks/maven/maven_build.h"
 #include "frameworks/maven/maven_listing.h"
 #include "frameworks/maven/maven_onboarding.h"
@@ -115,8 +116,9 @@ class MavenAdapter final : public Adapter {
     // A report that a crash cut short has nothing to add.
     for (const std::string& report :
          ExpandGlob(folder, "*/TEST-*.xml").value_or(std::vector<std::string>())) {
-      static_cast<void>(ReadJunit(
-          folder / report, [&](const ReportedCase& reported) { transcript.Reconcile(reported); }));
+      static_cast<void>(ReadReport(folder / report, report, [&](const ReportedCase& reported) {
+        transcript.Reconcile(reported);
+      }));
     }
     RemoveTree(folder);
     transcript.Finish(end);

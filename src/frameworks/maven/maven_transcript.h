@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "formats/reports/junit_reader.h"
+#include "formats/reports/report_tally.h"
 #include "frameworks/maven/maven_listing.h"
 
 namespace assay {

@@ -1,7 +1,6 @@
-#include "formats/reports/junit_reader.h"
-
 #include "base/testing.h"
 #include "formats/reports/junit_writer.h"
+#include "formats/reports/report_reader.h"
 
 namespace assay {
 namespace {
@@ -12,8 +11,8 @@ struct JunitTest : testing::Test {
   Result<std::vector<SuiteError>> Read(std::string_view xml) {
     cases.clear();
     WriteFile(folder.path() / "r.xml", xml).value();
-    return ReadJunit(folder.path() / "r.xml",
-                     [&](ReportedCase one) { cases.push_back(std::move(one)); });
+    const auto keep = [&](ReportedCase one) { cases.push_back(std::move(one)); };
+    return ASSAY_TRY(ReadReport(folder.path() / "r.xml", "r.xml", keep)).Troubles();
   }
 
   TemporaryFolder folder;
