@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "control/sign_in_rules.h"
 #include "platform/trust/audit.h"
-#include "store/records/session_store.h"
 
 namespace assay {
 namespace {
@@ -51,7 +50,7 @@ Result<std::string> IssueToJob(Store& store, Token& token, std::string_view iden
   constexpr int kMostTrades = 10;
   std::string text = NewText();
   ASSAY_TRY(store.Transaction([&]() -> Result<> {
-    ASSAY_TRY(SessionStore(store.database()).RemoveExpiredTokens(kJobIds, author.now));
+    ASSAY_TRY(store.tokens().RemoveExpired(kJobIds, author.now));
     token.id.clear();
     // All are looked at, since one that has expired leaves a gap before a revoked one.
     for (int trade = kMostTrades; trade > 0; --trade) {

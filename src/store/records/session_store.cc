@@ -45,11 +45,4 @@ Result<> SessionStore::Remove(const std::string& id) {
   return database_.Execute("DELETE FROM sessions WHERE id = ?", {id});
 }
 
-Result<> SessionStore::RemoveExpiredTokens(std::string_view id_prefix, TimePoint now) {
-  const std::string end = Format("{}~", id_prefix);
-  return database_.Execute(
-      "DELETE FROM tokens WHERE id > ? AND id < ? AND expires <= ? AND revoked IS NULL",
-      {id_prefix, end, Microseconds(now)});
-}
-
 }  // namespace assay

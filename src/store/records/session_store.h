@@ -19,8 +19,6 @@ class SessionStore {
   Result<> Add(const Session& session);
   Result<std::optional<Session>> Find(const std::string& id);
   Result<> Remove(const std::string& id);
-  // Of the tokens whose id starts so. A revoked one stays, since it bars its job from another.
-  Result<> RemoveExpiredTokens(std::string_view id_prefix, TimePoint now);
 
  private:
   Database& database_;

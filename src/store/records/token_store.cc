@@ -50,4 +50,11 @@ Result<> TokenStore::Revoke(const std::string& id, TimePoint now) {
                            {Microseconds(now), id});
 }
 
+Result<> TokenStore::RemoveExpired(std::string_view id_prefix, TimePoint now) {
+  const std::string end = Format("{}~", id_prefix);
+  return database_.Execute(
+      "DELETE FROM tokens WHERE id > ? AND id < ? AND expires <= ? AND revoked IS NULL",
+      {id_prefix, end, Microseconds(now)});
+}
+
 }  // namespace assay

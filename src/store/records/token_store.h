@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/token.h"
@@ -22,6 +23,8 @@ class TokenStore {
   Result<std::vector<Token>> List(const std::string& tenant);
   // The first time is kept.
   Result<> Revoke(const std::string& id, TimePoint now);
+  // Of the tokens whose id starts so. A revoked one stays, since it bars its job from another.
+  Result<> RemoveExpired(std::string_view id_prefix, TimePoint now);
 
  private:
   Database& database_;
