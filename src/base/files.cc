@@ -82,6 +82,11 @@ Result<> MakeFolder(const Path& path) {
   return Fail(ErrorCode::kUnavailable, "cannot create {}: {}", path.string(), error.message());
 }
 
+Result<> MakeNamedPipe(const Path& path) {
+  if (mkfifo(path.c_str(), 0600) != 0) return SystemError("create a named pipe");
+  return {};
+}
+
 bool Exists(const Path& path) { return access(path.c_str(), F_OK) == 0; }
 
 bool IsInside(const Path& path, const Path& folder) {

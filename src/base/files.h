@@ -43,6 +43,8 @@ Result<> ReadChunks(const Path& path, const std::function<Result<>(std::string_v
 // Fails with kInvalid past `limit` bytes.
 Result<std::string> ReadFile(const Path& path, std::size_t limit);
 Result<> MakeFolder(const Path& path);
+// For its owner alone. Fails if `path` exists.
+Result<> MakeNamedPipe(const Path& path);
 bool Exists(const Path& path);
 // Whether `path` is `folder` or lies in it, going by the names alone.
 bool IsInside(const Path& path, const Path& folder);

@@ -1,7 +1,6 @@
 #include "frameworks/script_line.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include <boost/json/value_to.hpp>
 
@@ -10,9 +9,7 @@ namespace assay {
 Result<ScriptLine> ScriptLine::Open(const Path& folder) {
   ASSAY_TRY(MakeFolder(folder));
   ASSAY_TRY(WriteFile(folder / "reply", ""));
-  for (const char* pipe : {"events", "bell"}) {
-    if (mkfifo((folder / pipe).c_str(), 0600) != 0) return SystemError("create a named pipe");
-  }
+  for (const char* pipe : {"events", "bell"}) ASSAY_TRY(MakeNamedPipe(folder / pipe));
   ScriptLine line;
   line.folder_ = folder;
   line.bell_ = ASSAY_TRY(OpenFile(folder / "bell", O_RDWR));

@@ -1,7 +1,6 @@
 #include "frameworks/catch2/catch2_adapter.h"
 
 #include <re2/re2.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -144,7 +143,7 @@ class Catch2Adapter final : public Adapter {
   // Catch2 holds each name against every test, so the whole suite is not asked for by name.
   Result<std::vector<std::string>> ArgvFor(std::span<const Position> positions,
                                            const Path& report) {
-    if (mkfifo(report.c_str(), 0600) != 0) return SystemError("create a named pipe");
+    ASSAY_TRY(MakeNamedPipe(report));
     std::vector<std::string> options = {"--reporter",  "xml", "--out",   report.native(),
                                         "--durations", "yes", "--order", command_.order};
     if (shard_.fail_fast()) options.emplace_back("--abort");

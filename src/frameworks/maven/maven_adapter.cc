@@ -1,7 +1,5 @@
 #include "frameworks/maven/maven_adapter.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <functional>
@@ -28,8 +26,7 @@ Result<> LayOutLaunch(const Path& folder, std::string_view wanted, bool fail_fas
   ASSAY_TRY(MakeFolder(folder));
   ASSAY_TRY(WriteFile(folder / "wanted", wanted));
   if (fail_fast) ASSAY_TRY(WriteFile(folder / "fail-fast", ""));
-  if (mkfifo((folder / "events").c_str(), 0600) != 0) return SystemError("create a named pipe");
-  return {};
+  return MakeNamedPipe(folder / "events");
 }
 
 // Maven starts once in each folder to build and list, and once for each batch.
