@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "control/admission.h"
 #include "control/cron.h"
 #include "control/run_admission.h"
+#include "control/shard_sizing.h"
 
 namespace assay {
 namespace {

@@ -1,7 +1,7 @@
 #include "control/planning.h"
 
 #include "base/testing.h"
-#include "control/admission.h"
+#include "control/shard_sizing.h"
 
 namespace assay {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "base/text.h"
-#include "control/admission.h"
 #include "control/quota/admission_pass.h"
+#include "control/shard_sizing.h"
 
 namespace assay {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "control/admission.h"
 #include "control/cluster_filter.h"
 #include "control/run_admission.h"
+#include "control/shard_sizing.h"
 
 namespace assay {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "control/admission.h"
 #include "control/patterns.h"
 #include "control/run_admission.h"
 #include "control/run_placement.h"
 #include "control/selection/choice.h"
+#include "control/shard_sizing.h"
 
 namespace assay {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "control/admission.h"
 #include "control/run_placement.h"
+#include "control/shard_sizing.h"
 #include "platform/platform.h"
 
 namespace assay {

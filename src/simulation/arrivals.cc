@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "control/admission.h"
+#include "control/shard_sizing.h"
 
 namespace assay {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "control/admission.h"
 #include "control/run_placement.h"
+#include "control/shard_sizing.h"
 #include "simulation/arrivals.h"
 #include "simulation/virtual_run.h"
 #include "simulation/virtual_site.h"

@@ -1,7 +1,7 @@
 #include "platform/hosts/command_host.h"
 
 #include "base/process.h"
-#include "control/admission.h"
+#include "control/shard_sizing.h"
 #include "control/submission_rules.h"
 #include "platform/abandoned_runs.h"
 #include "platform/secrets.h"

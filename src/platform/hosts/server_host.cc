@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "control/admission.h"
+#include "control/shard_sizing.h"
 #include "control/submission_rules.h"
 #include "formats/trace.h"
 

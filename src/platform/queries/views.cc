@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <boost/json.hpp>
 
-#include "control/admission.h"
 #include "control/run_admission.h"
+#include "control/shard_sizing.h"
 #include "formats/json.h"
 #include "formats/run_json.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "control/admission.h"
+#include "control/shard_sizing.h"
 
 namespace assay {
 

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "control/admission.h"
+#include "control/shard_sizing.h"
 #include "server/capacity/cluster_follower.h"
 
 namespace assay {

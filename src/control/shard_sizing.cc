@@ -1,4 +1,4 @@
-#include "control/admission.h"
+#include "control/shard_sizing.h"
 
 #include <algorithm>
 
