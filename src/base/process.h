@@ -54,7 +54,8 @@ struct Transcript {
   std::string output;
   std::string errors;
 };
-// For a short command. Past `limit`, or once `interrupted`, it is killed with its process group.
+// For a short command. With a `limit`, it is killed with its process group past that time or once
+// `interrupted`. With none, it is awaited however long it takes, and `interrupted` is not read.
 Result<Transcript> RunToEnd(ProcessSpec spec, std::optional<Duration> limit = std::nullopt,
                             const std::atomic<bool>& interrupted = false);
 
