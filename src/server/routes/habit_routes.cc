@@ -6,7 +6,6 @@
 #include "control/declared_habits.h"
 #include "control/planning.h"
 #include "control/submission_rules.h"
-#include "formats/submission_json.h"
 #include "formats/warning_json.h"
 #include "frameworks/registry.h"
 #include "platform/queries/archive.h"
