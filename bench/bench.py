@@ -1,8 +1,6 @@
 """The benchmarks by name, and the smaller ones themselves."""
 
-import json
 import os
-import shlex
 import statistics
 import subprocess
 import sys
@@ -14,17 +12,17 @@ from certify import bench_certify
 from checkout import bench_newcomer, bench_rebuild
 from ingest import bench_ingest
 from kubernetes import bench_kubernetes
+from memory import noted_peak, noting_peak
 from pages import bench_pages
 from peers import bench_ctest, bench_go, bench_jest, bench_nextest, bench_pytest
-from racing import ASSAY, PYTEST, race
-from reports import write_junit
+from racing import ASSAY, PYTEST, race, without_history
+from reports import bench_reports
 from soak import bench_soak
+from support.program import BIN, SHARED
 from triage import bench_triage
 from workloads import instant_suite, sharding_ratios
 
 from capacity import bench_capacity
-
-ROOT = Path(__file__).resolve().parents[1]
 
 
 def bench_overhead(folder: Path) -> None:
@@ -39,12 +37,12 @@ def bench_scale(folder: Path) -> None:
     contenders = {}
     for tests in (10_000, 100_000, 1_000_000):
         (folder / f"{tests}.yaml").write_text(instant_suite(tests))
-        run = f"/usr/bin/time -f %M -o {tests}.peak {shlex.quote(ASSAY)} run -f {tests}.yaml"
-        contenders[f"{tests:,}"] = [["sh", "-c", f"ASSAY_DATA=$(mktemp -dp .) {run}"]]
+        run = noting_peak(folder / f"{tests}.peak", [ASSAY, "run", "-f", f"{tests}.yaml"])
+        contenders[f"{tests:,}"] = [without_history(run)]
     medians = race(contenders, folder, rounds=3)
     print(f"  100,000 / 10,000: {medians['100,000'] / medians['10,000']:.1f}")
     for tests in (100_000, 1_000_000):
-        peak = int((folder / f"{tests}.peak").read_text()) * 1024 / 1e6
+        peak = noted_peak(folder / f"{tests}.peak")
         print(f"  largest process with {tests:,}: {peak:.0f} MB")
 
 
@@ -52,7 +50,7 @@ def bench_sharding(folder: Path) -> None:
     print(
         "Makespan over its lower bound, planned from an earlier recording, at 8, 16 and 40 shards"
     )
-    tables = Path(os.environ.get("ASSAY_SHARED", ROOT.parent / "shared")) / "data" / "durations"
+    tables = SHARED / "data" / "durations"
     if not tables.exists():
         print(f"  skipped: the third-party tables in {tables} are absent")
         return
@@ -66,41 +64,21 @@ def bench_sharding(folder: Path) -> None:
 
 
 def bench_admission(folder: Path) -> None:
-    subprocess.run([ROOT / "build" / "bench" / "admission-bench"], cwd=folder, check=True)
+    subprocess.run([BIN.parent / "bench" / "admission-bench"], cwd=folder, check=True)
 
 
 def bench_selection(folder: Path) -> None:
-    tables = Path(os.environ.get("ASSAY_SHARED", ROOT.parent / "shared")) / "data" / "history"
+    tables = SHARED / "data" / "history"
     if not tables.exists():
         print(f"  skipped: the third-party histories in {tables} are absent")
         return
     histories = sorted(path for path in tables.glob("*.csv.gz") if ".changes." not in path.name)
-    program = ROOT / "build" / "bench" / "selection-bench"
+    program = BIN.parent / "bench" / "selection-bench"
     subprocess.run([program, *histories], cwd=folder, check=True)
 
 
-def bench_reports(folder: Path) -> None:
-    print("A JUnit report of 500 MB, median of 3")
-    tests, failed = write_junit(folder / "report.xml", 500_000_000)
-    report = f"/usr/bin/time -f %M -o peak {shlex.quote(ASSAY)} report report.xml --json >counts"
-    medians = race(
-        {
-            "bare Expat": [[str(ROOT / "build" / "bench" / "expat-bench"), "report.xml"]],
-            "Assay": [["sh", "-c", report]],
-        },
-        folder,
-        rounds=3,
-    )
-    counts = json.loads((folder / "counts").read_text())
-    if (counts["tests"], counts["failed"]) != (tests, failed):
-        sys.exit(f"bench: the report has {tests} tests and {failed} failures, not {counts}")
-    peak = int((folder / "peak").read_text()) * 1024 / 1e6
-    print(f"  {tests:,} tests at {500 / medians['Assay']:.0f} MB/s, in {peak:.0f} MB of memory")
-    print(f"  Assay's speed / bare Expat's: {medians['bare Expat'] / medians['Assay']:.2f}")
-
-
 def bench_faults(folder: Path) -> None:
-    simulation = ROOT / "build" / "tests" / "fault-simulation"
+    simulation = BIN.parent / "tests" / "fault-simulation"
     subprocess.run([simulation, "0", "100000"], cwd=folder, check=True)
 
 

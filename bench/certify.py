@@ -9,9 +9,10 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from memory import noted_peak, noting_peak
+from racing import ASSAY
 from workloads import instant_suite
 
-ASSAY = str(Path(__file__).resolve().parents[1] / "build" / "bin" / "assay")
 RESULTS_A_DAY = 250_000
 TESTS_IN_A_RUN = 10_000
 
@@ -21,13 +22,13 @@ def measure(folder: Path, line: str, data: str = "data") -> tuple[float, float]:
     peak = folder / "peak"
     start = time.perf_counter()
     subprocess.run(
-        ["/usr/bin/time", "-f", "%M", "-o", peak, ASSAY, *line.split()],
+        noting_peak(peak, [ASSAY, *line.split()]),
         cwd=folder / "source",
         env=os.environ | {"ASSAY_DATA": str(folder / data)},
         capture_output=True,
         check=True,
     )
-    return time.perf_counter() - start, int(peak.read_text()) * 1024 / 1e6
+    return time.perf_counter() - start, noted_peak(peak)
 
 
 def write_suite(folder: Path, tests: int) -> None:

@@ -7,7 +7,6 @@ speaks the runner's protocol for 32 runs at once. Their 256,000 results are a re
 import contextlib
 import http.client
 import json
-import re
 import resource
 import shutil
 import sqlite3
@@ -18,7 +17,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.program import BIN, wait_until
+from memory import peak_of
+from stand_in import server_with_runner
+from support.program import wait_until
 from support.server import Server
 from support.services import Postgres
 
@@ -33,16 +34,11 @@ class Measured:
 
 def start_server(folder: Path, database: str | None, **config: object) -> Server:
     (folder / "tokens").mkdir(parents=True)
-    shutil.copy(BIN / "assay", folder)
-    runner = folder / "assay-runner"
-    runner.write_text(f"#!/bin/sh\ntouch {folder}/tokens/$ASSAY_RUNNER_TOKEN\nexec sleep 600\n")
-    runner.chmod(0o755)
-    return Server(
+    return server_with_runner(
+        f"touch {folder}/tokens/$ASSAY_RUNNER_TOKEN; exec sleep 600",
         folder,
         database,
-        program=folder / "assay",
         clusters=[{"name": "local", "local": {"cpu": RUNNERS, "memory": "64Gi"}}],
-        sandbox={"enabled": False},
         limits={"requestsPerSecond": 100_000},
         **config,
     ).start()
@@ -101,9 +97,7 @@ def ingest(folder: Path, database: str | None = None, streams: int = 0) -> Measu
         end = max(pool.map(lambda token: act_as_runner(server.port, token, together), tokens))
         if any(server.wait(run)["counts"]["passed"] != TESTS for run in runs):
             raise RuntimeError("results are missing")
-        status = Path(f"/proc/{server.process.pid}/status").read_text()
-        peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
-        return Measured(RUNNERS * TESTS / (end - starts[0]), peak * 1024 / 1e6)
+        return Measured(RUNNERS * TESTS / (end - starts[0]), peak_of(server.process.pid))
 
 
 def bare_sqlite(source: Path, target: Path, batches_in_a_commit: int, *more: str) -> float:

@@ -1,7 +1,6 @@
 """What Assay adds to a bare Job, and what it costs to follow a thousand pods."""
 
 import json
-import re
 import shutil
 import statistics
 import time
@@ -10,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from memory import peak_of
 from support.hollow import Admin
 from support.kubernetes import GATEWAY, Cluster, ClusterServer, lay_out_runner_image
 from support.program import wait_until
@@ -162,10 +162,9 @@ def bench_tracking(folder: Path) -> None:
             idle = requests() - before
             report({"running": {}})
             wait_until(lambda: seen() == PODS)
-            status = Path(f"/proc/{server.process.pid}/status").read_text()
+            peak = peak_of(server.process.pid)
         finally:
             server.close()
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
     print(f"  requests until all were bound and starting: {dict(before)}")
     print(f"  in {IDLE_SECONDS} idle seconds, apart from the readiness probe: {dict(idle)}")
     print(f"  the server's peak, once it had seen each of them run: {peak:.0f} MB")

@@ -6,7 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from racing import ASSAY, PYTEST, race, seconds_for
+from racing import ASSAY, PYTEST, race, seconds_for, without_history
 from support.frameworks.javascript import JEST_WITH_SWC, copy_public_suite
 from support.program import BIN, CACHE, Project
 from workloads import GO_LIBRARY, NETWORKX
@@ -25,7 +25,7 @@ def against(command: str, folder: Path, **settings: object) -> None:
 
 
 def bench_pytest(folder: Path) -> None:
-    print("The networkx suite on 2 shards, median of 5")
+    print(f"The networkx suite on 2 shards, median of {ROUNDS}")
     suite = [*PYTEST, "--pyargs", *NETWORKX]
     assay = [ASSAY, "run", "--shards", "2", "--", *suite]
     # Both splitters get their history first.
@@ -37,10 +37,10 @@ def bench_pytest(folder: Path) -> None:
             "pytest-xdist": [[*suite, "-n", "2"]],
             "pytest-split": [[*suite, "--splits", "2", "--group", group] for group in "12"],
             "Assay": [assay],
-            "Assay, no history": [["sh", "-c", f"ASSAY_DATA=$(mktemp -dp .) {shlex.join(assay)}"]],
+            "Assay, no history": [without_history(assay)],
         },
         folder,
-        rounds=5,
+        ROUNDS,
     )
     for peer in ("pytest", "pytest-xdist", "pytest-split"):
         print(f"  Assay / {peer}: {medians['Assay'] / medians[peer]:.2f}")

@@ -16,6 +16,11 @@ PYTEST = [os.environ.get("ASSAY_SUITES_PYTHON", sys.executable), "-m", "pytest",
 Commands = list[list[str]]
 
 
+def without_history(command: list[str]) -> list[str]:
+    """The same command, with a new data folder each time."""
+    return ["sh", "-c", f"ASSAY_DATA=$(mktemp -dp .) {shlex.join(command)}"]
+
+
 def seconds_for(commands: Commands, folder: Path) -> float:
     """Runs the commands side by side."""
     start = time.perf_counter()

@@ -6,8 +6,6 @@ Runners are stood in for, as in the ingest benchmark. Each day is 1,000 runs of 
 import http.client
 import json
 import os
-import re
-import shutil
 import signal
 import statistics
 import time
@@ -20,7 +18,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TextIO
 
-from support.program import BIN
+from memory import resident_of
+from stand_in import server_with_runner
 from support.server import ADMIN, Server
 
 DAYS, RUNS, TESTS, SUITES, BATCH, CLIENTS = 10, 1000, 250, 200, 50, 8
@@ -84,13 +83,11 @@ class Day:
 
 def end_day(seconds: float, traffic: Traffic) -> Day:
     server = traffic.server
-    process = Path(f"/proc/{server.process.pid}")
-    kibibytes = int(re.findall(r"VmRSS:\s*(\d+)", (process / "status").read_text())[0])
     latencies, traffic.seconds = traffic.seconds, defaultdict(list)
     return Day(
         seconds=seconds,
-        memory_megabytes=kibibytes * 1024 / 1e6,
-        descriptors=len(list((process / "fd").iterdir())),
+        memory_megabytes=resident_of(server.process.pid),
+        descriptors=len(list(Path(f"/proc/{server.process.pid}/fd").iterdir())),
         record_megabytes=(server.data / "assay.db").stat().st_size / 1e6,
         expired_runs=sum(line["runs"] for line in server.logged("expired")),
         latencies=latencies,
@@ -99,16 +96,11 @@ def end_day(seconds: float, traffic: Traffic) -> Day:
 
 def soak(folder: Path, runs: int, day_seconds: int) -> Iterator[Day]:
     """Each day has so many runs, and they are kept for one."""
-    shutil.copy(BIN / "assay", folder)
     os.mkfifo(folder / "runners")
-    runner = folder / "assay-runner"
-    runner.write_text(f"#!/bin/sh\necho $ASSAY_RUNNER_TOKEN $$ >{folder}/runners\nexec sleep 60\n")
-    runner.chmod(0o755)
-    server = Server(
+    server = server_with_runner(
+        f"echo $ASSAY_RUNNER_TOKEN $$ >{folder}/runners; exec sleep 60",
         folder,
-        program=folder / "assay",
         clusters=[{"name": "local", "local": {"cpu": 4 * CLIENTS, "memory": "128Gi"}}],
-        sandbox={"enabled": False},
         retention={"maxAge": f"{day_seconds}s"},
     )
     # Open for writing too, so that it does not end between two runners.

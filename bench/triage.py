@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 import random
 import re
 import statistics
@@ -13,8 +12,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-ASSAY = ROOT / "build" / "bin" / "assay"
+from support.program import BIN, SHARED
+
+ASSAY = BIN / "assay"
 # The rules and weights in src/results/triage were chosen on these alone.
 TUNING_PROJECTS = {"Cli", "Closure", "JacksonDatabind", "Lang", "Mockito"}
 FAILURES = 10_000
@@ -100,8 +100,7 @@ def loads(real: list[Failure]) -> dict[str, Callable[[int], Failure]]:
 
 
 def bench_triage(folder: Path) -> None:
-    shared = Path(os.environ.get("ASSAY_SHARED", ROOT.parent / "shared"))
-    table = shared / "data" / "failures" / "defects4j.jsonl.gz"
+    table = SHARED / "data" / "failures" / "defects4j.jsonl.gz"
     print("B-cubed precision, recall and F1 on Defects4J, each group on its own")
     if table.exists():
         for name, scores in score_defects4j(table, folder, ASSAY).items():
