@@ -4,12 +4,10 @@ They refuse what the providers' API descriptions refuse. `faults` lists each req
 should have made, and a test fails if there is one.
 """
 
-import http.server
 import json
 import math
 import re
 import subprocess
-import threading
 import time
 from dataclasses import dataclass
 from html.parser import HTMLParser
@@ -17,6 +15,7 @@ from shutil import which
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from support.program import lacking
+from support.receiver import HttpServer
 
 REPOSITORY = "payments/shop"
 TOKEN = "the-token-of-the-forge"
@@ -41,47 +40,29 @@ class Request:
         return json.loads(self.body)
 
 
-class StandIn(http.server.ThreadingHTTPServer):
+class StandIn(HttpServer):
     """Answers 200. `meddle` may answer a request instead, with a status, a body and headers."""
 
     def __init__(self):
         self.requests = []
         self.faults = []
         self.meddle = lambda _: None
-        stand_in = self
-
-        class Handler(http.server.BaseHTTPRequestHandler):
-            def take(self):
-                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                url = urlsplit(self.path)
-                headers = {name.lower(): value for name, value in self.headers.items()}
-                query = dict(parse_qsl(url.query))
-                request = Request(self.command, url.path, query, headers, body, time.time())
-                stand_in.requests.append(request)
-                status, content, headers = stand_in.meddle(request) or stand_in.answer(request)
-                if status is None:
-                    return
-                self.send_response(status)
-                content = content if isinstance(content, bytes) else json.dumps(content).encode()
-                for name, value in (headers | {"Content-Length": len(content)}).items():
-                    self.send_header(name, str(value))
-                self.end_headers()
-                self.wfile.write(content)
-
-            do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = take  # noqa: N815
-
-            def log_message(self, *_):
-                pass
-
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.host = f"127.0.0.1:{self.server_address[1]}"
-        self.url = f"http://{self.host}"
-        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        super().__init__()
+        self.host = urlsplit(self.url).netloc
 
     def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+        super().__exit__()
         assert not self.faults
+
+    def reply(self, received):
+        url = urlsplit(received.path)
+        query = dict(parse_qsl(url.query))
+        headers = {name.lower(): value for name, value in received.headers.items()}
+        request = Request(received.method, url.path, query, headers, received.body, time.time())
+        self.requests.append(request)
+        status, content, headers = self.meddle(request) or self.answer(request)
+        body = content if isinstance(content, bytes) else json.dumps(content).encode()
+        return status, body, headers
 
     def answer(self, _):
         return 200, b"ok", {}

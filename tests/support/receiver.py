@@ -27,29 +27,10 @@ def make_certificate(folder, address="127.0.0.1"):
     return folder / "ca.pem", folder / "cert.pem", folder / "key.pem"
 
 
-class Receiver(http.server.ThreadingHTTPServer):
-    """`answer` is given each request, and returns a status and a body."""
+class HttpServer(http.server.ThreadingHTTPServer):
+    """Serves from when it is made until its `with` ends."""
 
-    def __init__(self, answer=lambda _: (200, b""), certificate=None, host="127.0.0.1"):
-        self.received = []
-        receiver = self
-
-        class Handler(http.server.BaseHTTPRequestHandler):
-            def take(self):
-                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                request = Received(self.command, self.path, dict(self.headers), body)
-                receiver.received.append(request)
-                status, content = answer(request)
-                self.send_response(status)
-                self.send_header("Content-Length", str(len(content)))
-                self.end_headers()
-                self.wfile.write(content)
-
-            do_GET = do_POST = take  # noqa: N815
-
-            def log_message(self, *_):
-                pass
-
+    def __init__(self, certificate=None, host="127.0.0.1"):
         super().__init__((host, 0), Handler)
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -61,3 +42,40 @@ class Receiver(http.server.ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+    def reply(self, received):
+        """Gives a status, a body and headers. With a status of None it hangs up."""
+        raise NotImplementedError
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def take(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        received = Received(self.command, self.path, dict(self.headers), body)
+        status, content, headers = self.server.reply(received)
+        if status is None:
+            return
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(content)}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = take  # noqa: N815
+
+    def log_message(self, *_):
+        pass
+
+
+class Receiver(HttpServer):
+    """`answer` is given each request, and returns a status and a body."""
+
+    def __init__(self, answer=lambda _: (200, b""), certificate=None, host="127.0.0.1"):
+        self.received = []
+        self.answer = answer
+        super().__init__(certificate, host)
+
+    def reply(self, received):
+        self.received.append(received)
+        status, content = self.answer(received)
+        return status, content, {}
