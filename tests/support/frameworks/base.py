@@ -2,7 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
-from support.program import DEBIAN_PYTHON
+from support.program import CACHE, DEBIAN_PYTHON, lacking
 
 SCRIPT = f"{DEBIAN_PYTHON} -S scripted.py"
 
@@ -10,6 +10,18 @@ SCRIPT = f"{DEBIAN_PYTHON} -S scripted.py"
 def case(name, *actions, file=None, properties=""):
     """Without `file`, the test has a file to itself."""
     return {"name": name, "actions": actions or ["pass"], "file": file, "properties": properties}
+
+
+def use_tool(project, program, conda_package):
+    """The machine's own, or else the one that tools/frameworks/ installs."""
+    project.env["PATH"] += f":{CACHE / 'conda' / conda_package / 'bin'}"
+    found = shutil.which(program, path=project.env["PATH"])
+    return Path(found) if found else lacking(program)
+
+
+def identifier(name):
+    """For a language in which a test's name can hold only letters, digits and underscores."""
+    return "".join(letter if letter.isalnum() else f"_{ord(letter):x}" for letter in name)
 
 
 class Framework:

@@ -1,5 +1,4 @@
-from support.frameworks.base import Framework
-from support.frameworks.go import identifier, use_tool
+from support.frameworks.base import Framework, identifier, use_tool
 from support.program import DEBIAN_PYTHON
 
 PERFORM = f"""#![allow(warnings)]

@@ -1,8 +1,5 @@
-import shutil
-from pathlib import Path
-
-from support.frameworks.base import Framework
-from support.program import CACHE, DEBIAN_PYTHON, lacking
+from support.frameworks.base import Framework, identifier, use_tool
+from support.program import DEBIAN_PYTHON
 
 PERFORM = f"""package scripted
 
@@ -26,22 +23,10 @@ func Perform(t *testing.T, index string) {{
 """
 
 
-def use_tool(project, program, conda_package):
-    """The machine's own, or else the one that tools/frameworks/ installs."""
-    project.env["PATH"] += f":{CACHE / 'conda' / conda_package / 'bin'}"
-    found = shutil.which(program, path=project.env["PATH"])
-    return Path(found) if found else lacking(program)
-
-
 def use_go(project):
     use_tool(project, "go", "go-nocgo")
     project.env |= {"CGO_ENABLED": "0", "GOTOOLCHAIN": "local", "GOPROXY": "off"}
     project.write("go.mod", "module example.com/shop\n\ngo 1.20\n")
-
-
-def identifier(name):
-    """A test's name can hold only letters, digits and underscores."""
-    return "".join(letter if letter.isalnum() else f"_{ord(letter):x}" for letter in name)
 
 
 class Go(Framework):
