@@ -1,4 +1,4 @@
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from support.program import Project
@@ -19,23 +19,20 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture
 def project(tmp_path):
-    project = Project(tmp_path)
-    yield project
-    project.close()
+    with closing(Project(tmp_path)) as project:
+        yield project
 
 
 @pytest.fixture
 def new_server(tmp_path_factory):
     """Makes servers that have not been started."""
-    servers = []
+    with ExitStack() as stack:
 
-    def make(**settings):
-        servers.append(Server(tmp_path_factory.mktemp("server"), **settings))
-        return servers[-1]
+        def make(**settings):
+            server = Server(tmp_path_factory.mktemp("server"), **settings)
+            return stack.enter_context(closing(server))
 
-    yield make
-    for server in servers:
-        server.close()
+        yield make
 
 
 @pytest.fixture
@@ -45,9 +42,8 @@ def server(new_server):
 
 @pytest.fixture
 def witness():
-    witness = Witness()
-    yield witness
-    witness.close()
+    with closing(Witness()) as witness:
+        yield witness
 
 
 @pytest.fixture(scope="session")
