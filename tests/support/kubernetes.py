@@ -204,7 +204,7 @@ class ClusterServer(Server):
                 for one in clusters
             ],
         }
-        self.config_file.write_text(json.dumps(self.config))
+        self.write_config()
         for cluster in clusters:
             installed = self.administer("install", cluster)
             assert installed.returncode == 0, installed.stderr

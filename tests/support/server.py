@@ -74,6 +74,9 @@ class Server:
         self.process = None
         self.config = {"clusters": ROOMY} | config
         folder.mkdir(parents=True, exist_ok=True)
+        self.write_config()
+
+    def write_config(self):
         self.config_file.write_text(json.dumps(self.config))
 
     @property
@@ -108,18 +111,21 @@ class Server:
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
         self.process.communicate(timeout=60)
-        assert self.process.returncode in (0, -signal.SIGKILL), self.log_text[-4000:]
+        expected = -how if how == signal.SIGKILL else 0
+        assert self.process.returncode == expected, self.log_text[-4000:]
 
     def kill(self):
         self.stop(signal.SIGKILL)
 
     def close(self):
-        if self.process and self.process.returncode is None:
-            self.stop()
-        # Shards outlive their server.
-        for pid in self.runner_pids():
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(pid, signal.SIGKILL)
+        try:
+            if self.process and self.process.returncode is None:
+                self.stop()
+        finally:
+            # Shards outlive their server.
+            for pid in self.runner_pids():
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(pid, signal.SIGKILL)
 
     def runner_pids(self):
         """Those of the runners that this server started, if they are still the same processes."""
@@ -141,7 +147,7 @@ class Server:
     def reconfigure(self, **changes):
         reloads = len(self.logged("configuration reloaded"))
         self.config |= changes
-        self.config_file.write_text(json.dumps(self.config))
+        self.write_config()
         wait_until(lambda: len(self.logged("configuration reloaded")) > reloads)
 
     def expire(self, run_id, **retention):
@@ -210,7 +216,9 @@ class Server:
         return self.get(f"/v1/runs/{run_id}/attempts")["attempts"]
 
     def output(self, run_id, attempt=1):
-        return printed(self.call("GET", f"/v1/runs/{run_id}/attempts/{attempt}/log").body.decode())
+        answer = self.call("GET", f"/v1/runs/{run_id}/attempts/{attempt}/log")
+        assert answer.status == 200, answer.body
+        return printed(answer.body.decode())
 
     def events(self, path, **options):
         """Yields each server-sent event as (name, id, data)."""

@@ -113,7 +113,9 @@ class Shop(Project):
 
     @property
     def key(self):
-        (self.outside / "key.pem").write_text(self.assay("key", "export", "--all").stdout)
+        done = self.assay("key", "export", "--all")
+        assert done.returncode == 0, done.stderr
+        (self.outside / "key.pem").write_text(done.stdout)
         return self.outside / "key.pem"
 
     def unmet(self, *flags, release="2.14.0"):

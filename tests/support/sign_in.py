@@ -180,7 +180,7 @@ def trust(server, issuer_url, jobs=(), **provider):
         "publicUrl": server.url,
         "signIn": {"provider": provider, "roles": ROLES, "jobs": list(jobs)},
     } | server.config
-    server.config_file.write_text(json.dumps(server.config))
+    server.write_config()
     return server
 
 
