@@ -34,6 +34,7 @@ MARKUP = [
 
 
 def later_than_now():
+    """Half an hour from now, to the minute, as the API writes times."""
     return time.strftime("%Y-%m-%dT%H:%M", time.gmtime(time.time() + 1800))
 
 
