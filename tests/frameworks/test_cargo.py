@@ -77,7 +77,9 @@ def test_a_failure_that_output_hides_is_not_explained_by_a_flake(project):
         #[test] fn liar() { println!("ok"); panic!() }
         """
     crate(project, FIRST + tests)
-    assert "counts 2 failures" in run(project).errors
+    done = run(project)
+    assert done.record["verdict"] == "failed", done
+    assert "counts 2 failures" in done.errors
 
 
 @slow

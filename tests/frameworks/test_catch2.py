@@ -102,15 +102,14 @@ def test_an_unknown_option_is_no_empty_suite(catch2):
 
 
 def test_version_2_lists_more_tests_than_an_exit_code_can_count(project):
-    tests = [case(f"t{n}") for n in range(300)]
     catch2 = Catch2Version2(project).given(case("bad", "fail", file="f"), failFast=True, shards=1)
-    project.write("tests.tsv", "f\t\tbad\n" + "".join(f"f\t\t{t['name']}\n" for t in tests))
+    project.write("tests.tsv", "f\t\tbad\n" + "".join(f"f\t\tt{n}\n" for n in range(300)))
     catch2.run().expect("failed", failed=1, missing=300)
 
 
 def test_two_programs_in_one_command_are_refused(project):
     project.suite(command=f"{catch2_program('scripted-2')}; {catch2_program('scripted-3')}")
-    assert "more than one Catch2 program" in project.run().errors
+    assert "more than one Catch2 program" in project.run().expect("incomplete").errors
 
 
 @pytest.mark.slow

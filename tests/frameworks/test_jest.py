@@ -182,7 +182,7 @@ def test_comment_parsers_own_suite(project):
     expect_the_bare_counts(project, "npx jest tests/unit", "--json", at_least=100)
 
 
-@pytest.mark.slow
+@slow
 def test_a_wrapper_that_starts_jest_twice_loses_no_suite(jest, project):
     threshold = {"collectCoverage": True, "coverageThreshold": {"global": {"lines": 100}}}
     for folder, settings in [("a", threshold), ("b", {"passWithNoTests": True})]:
@@ -197,7 +197,7 @@ def test_a_wrapper_that_starts_jest_twice_loses_no_suite(jest, project):
     assert (run.record["verdict"], "more than once" in run.errors) == ("incomplete", True)
 
 
-@pytest.mark.slow
+@slow
 def test_a_leaked_timer_that_a_worker_would_hide_is_no_hang(jest):
     files = {"a": "setInterval(() => {}, 1e3); test('a', () => {});", "b": "test('b', () => {});"}
     jest.run_files(files, "--maxWorkers=2", timeout="2m").expect("passed", passed=2)

@@ -46,7 +46,7 @@ def test_each_kind_of_test_under_the_commands_own_tags(project, versions):
     write_class(project, "a", KINDS)
     project.suite(command=f"{MVN} test -P{versions} -DexcludedGroups=slow", retries=0, shards=1)
     run = project.run()
-    assert not run.errors
+    assert (run.record["verdict"], run.errors) == ("failed", "")
     assert outcomes(run) == {
         "KindsTest.plain": "passed",
         "KindsTest.disabled": "skipped",
@@ -81,7 +81,7 @@ def test_shards_share_a_clean_build_of_modules_that_configure_surefire_against_t
     project.write("mvnw", f'#!/bin/sh\nexec {MVN} "$@"\n')
     project.suite(command="./mvnw clean verify -Pfailsafe", shards=2, retries=0)
     run = project.run()
-    assert not run.errors
+    assert (run.record["verdict"], run.errors) == ("failed", "")
     assert outcomes(run) == {
         "BadTest.bad": "failed",
         "TownTest.town": "passed",
@@ -117,6 +117,7 @@ def test_failures_around_a_class_are_never_lost(project):
         write_class(project, "a", text)
     project.suite(command=f"{MVN} test '-Dtest=S*,TearDownTest#t,Off*'", retries=0, shards=1)
     run = project.run()
+    assert run.record["verdict"] == "failed"
     assert outcomes(run) == {
         "SetUpTest.t": "failed",
         "TearDownTest.t": "passed",
