@@ -36,7 +36,7 @@ def decided(server, action):
 
 
 def wait_for_iterations(server):
-    """Two seconds' worth."""
+    """`lastIterationAt` is in whole seconds, so only its second change proves a second's worth."""
     for _ in range(2):
         last = loop_of(server).get("lastIterationAt")
         wait_until(lambda last=last: loop_of(server).get("lastIterationAt") != last)
@@ -126,6 +126,7 @@ def test_a_dry_run_asks_nothing_and_a_failing_webhook_is_backed_off(tidy, serve,
     assert json.loads(order.body) == {"action": "resize", "group": "hooked", "size": 2}
     assert order.headers["Authorization"] == "Bearer sesame"
     assert "backedOffUntil" in loop_of(server)["groups"][0]
+    assert "out of stock" in json.dumps(loop_of(server))
     viewer = server.get("/v1/capacity", token=server.token("viewer"))
     assert "out of stock" not in json.dumps(viewer)
 

@@ -28,8 +28,9 @@ def test_tenants_and_assay_have_only_their_own_rights(serve, cluster, tmp_path):
     assert may("system", "assay", "get", "jobs", *web)
     for action in (("get", "secrets", *web), ("get", "pods", "-A"), ("get", "nodes")):
         assert not may("system", "assay", *action)
-    privileged = cluster.kubectl("run", "plain", "--image=localhost/busybox:1", *pay, check=False)
-    assert "restricted" in privileged.stderr
+    # A namespace that only warns names the level too, and lets the pod in.
+    plain = cluster.kubectl("run", "plain", "--image=localhost/busybox:1", *pay, check=False)
+    assert (plain.returncode, "restricted" in plain.stderr) == (1, True), plain.stderr
     account = json.loads(cluster.kubectl("get", "serviceaccount/tests", *pay, "-o", "json"))
     assert account["metadata"]["annotations"] == {
         "eks.amazonaws.com/role-arn": "arn:aws:iam::1:role/pay"
@@ -83,10 +84,8 @@ def test_diff_shows_drift_and_install_mends_it(serve, cluster):
 def test_a_dry_run_prints_what_kubectl_takes_for_the_same_objects(server, cluster):
     printed = server.administer("install", cluster, "--dry-run").stdout
     assert "kind: LimitRange" in printed
-    assert (
-        cluster.kubectl("diff", "--server-side", "--field-manager=assay", "-f", "-", text=printed)
-        == ""
-    )
+    diff = ("diff", "--server-side", "--field-manager=assay", "-f", "-")
+    assert cluster.kubectl(*diff, text=printed) == ""
 
 
 def test_a_plugin_is_asked_again_when_its_token_is_refused(server, cluster, project):

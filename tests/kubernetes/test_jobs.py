@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from support.kubernetes import IMAGE
+from support.kubernetes import GATEWAY, IMAGE
 from support.program import ROOT, wait_until
 from support.receiver import Receiver, make_certificate
 from support.server import one_test
@@ -30,6 +30,7 @@ def test_a_pytest_suite_gives_the_same_counts_as_on_one_machine(server, project)
     first, retry = (event for event in there.events if "test_wrong" in event["test"])
     assert {first["node"], retry["node"]} == {"node-1", "node-2"}
     ran = [one for one in server.attempts(there.record["runId"]) if not one.get("pending")]
+    assert ran
     assert all(re.search("sha256:[0-9a-f]{64}$", one["image"]) for one in ran)
     wait_until(lambda: not server.shards("jobs") and not server.shards("pods"))
 
@@ -40,11 +41,8 @@ def test_only_the_shard_that_failed_is_retried_and_on_the_other_node(server, pod
     assert (run["verdict"], run["counts"]["passed"], run["counts"]["flaky"]) == ("passed", 6, 0)
     attempts = server.attempts(run["runId"])
     failed, retry = (one for one in attempts if one["shardIndex"] == 1)
-    assert (len(attempts), failed["failureCause"], retry["failureCause"]) == (
-        4,
-        "environment",
-        None,
-    )
+    assert len(attempts) == 4
+    assert (failed["failureCause"], retry["failureCause"]) == ("environment", None)
     assert {failed["node"], retry["node"]} == {"node-1", "node-2"}
     assert sorted(word for word in pods.heard if word != "setup") == [f"t{n}" for n in range(1, 7)]
 
@@ -54,7 +52,7 @@ def test_a_pod_is_restricted_and_holds_no_credential(serve, cluster, pods):
     server.ask("PUT", "/v1/secrets/PASSWORD?tenant=default", {"value": "hunter2-hunter2"})
     others = server.submit(one_test(pods.hold("other")), tenant="other")
     suite = one_test(
-        f'echo "$PASSWORD"; {pods.hold("mine")}', secrets="PASSWORD", env={"A": "$(HOME)"}
+        f'echo "$PASSWORD $A"; {pods.hold("mine")}', secrets="PASSWORD", env={"A": "$(HOME)"}
     )
     mine = server.submit(suite, tenant="default", branch="main", urgency="release")
     pods.hear("mine")
@@ -77,7 +75,9 @@ def test_a_pod_is_restricted_and_holds_no_credential(serve, cluster, pods):
 
     tokens = inside("find / -name token -not -path '/proc/*' -not -path '/sys/*' 2>/dev/null; true")
     assert tokens.split() == ["/assay/token"]
-    assert "eyJ" not in inside("cat /proc/*/environ 2>/dev/null; true")
+    variables = inside("cat /proc/*/environ 2>/dev/null; true")
+    assert "ASSAY_" in variables
+    assert "eyJ" not in variables  # How every JWT begins.
     lease = inside("cat /assay/token")
     assert server.call("POST", "/v1/runner/claim", token=lease).json["runId"] == mine
     assert server.call("GET", f"/v1/runs/{others}", token=lease).status == 401
@@ -94,7 +94,9 @@ def test_a_pod_is_restricted_and_holds_no_credential(serve, cluster, pods):
         assert server.call("POST", "/v1/runner/join", request, token=token).status == status
     pods.release("mine")
     assert server.wait(mine)["verdict"] == "passed"
-    assert "hunter2" not in server.output(mine)
+    log = server.output(mine)
+    assert "*** $(HOME)\n" in log
+    assert "hunter2" not in log
 
 
 def test_cancelling_leaves_no_pod(server, pods):
@@ -125,10 +127,8 @@ def test_data_is_fetched_once_and_is_read_only(server, cluster):
         }
         file = '"$ASSAY_TEST_DATA/orders.csv"'
         check = f"test $(wc -l <{file}) = 100000 && ! chmod u+w {file} && ! echo >>{file} || exit 9"
-        assert (
-            server.wait(server.submit(listed_suite(2, check, shards=2, data=data)))["verdict"]
-            == "passed"
-        )
+        run = server.wait(server.submit(listed_suite(2, check, shards=2, data=data)))
+        assert run["verdict"] == "passed"
         # The second run has nothing but the cluster's own cache to go by.
         shutil.rmtree(server.data / "work" / "test-data")
         assert server.wait(server.submit(listed_suite(2, check, data=data)))["verdict"] == "passed"
@@ -171,14 +171,13 @@ def test_a_sidecar_that_fails_is_the_environment(server, ready):
     } | ready
     run = server.wait(server.submit(one_test(services={"db": db}, retries=0)))
     assert (run["verdict"], server.causes(run["runId"])) == ("incomplete", ["environment"])
-    assert "the service db exited with code 7" in run["suiteErrors"][0]["message"]
-    assert "no space for the database" in run["suiteErrors"][0]["message"] + server.output(
-        run["runId"]
-    )
+    message = run["suiteErrors"][0]["message"]
+    assert "the service db exited with code 7" in message
+    assert "no space for the database" in message + server.output(run["runId"])
 
 
 def test_pods_reach_the_server_over_tls(server, project):
-    authority, certificate, key = make_certificate(project.folder, "10.88.0.1,IP:127.0.0.1")
+    authority, certificate, key = make_certificate(project.folder, f"{GATEWAY},IP:127.0.0.1")
     server.stop()
     server.config |= {
         "tls": {"certificateFile": str(certificate), "keyFile": str(key)},

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from support.kubernetes import Cluster
-from support.program import json_lines, shared, wait_until
+from support.program import shared, wait_until
 from support.server import one_test
 from support.witness import listed_suite
 
@@ -37,7 +37,7 @@ def test_a_run_waits_borrows_is_preempted_and_resumes(serve, cluster, pods, proj
     server.serve(project)
     project.write(
         "test_long.py",
-        f"import os\ndef test_before(): pass\n"
+        "import os\ndef test_before(): pass\n"
         f"def test_during(): os.system('''{pods.hold('during')}''')\n",
     )
     project.suite(command="python3 -m pytest", retries=0, timeout="60s")
@@ -59,11 +59,8 @@ def test_a_run_waits_borrows_is_preempted_and_resumes(serve, cluster, pods, proj
     first, second = server.results(run_id)
     assert (first, second["attempt"]) == (before, 1)
     evicted, resumed = server.attempts(run_id)
-    assert (evicted["preempted"], evicted["failureCause"], resumed["failureCause"]) == (
-        True,
-        None,
-        None,
-    )
+    assert evicted["preempted"] is True
+    assert (evicted["failureCause"], resumed["failureCause"]) == (None, None)
     assert server.wait(back)["verdict"] == "passed"
     assert server.administer("diff", cluster).returncode == 0
 
@@ -71,11 +68,8 @@ def test_a_run_waits_borrows_is_preempted_and_resumes(serve, cluster, pods, proj
 def test_a_run_starts_with_the_shards_that_kueue_has_quota_for(serve, cluster):
     server = serve(cluster, kubernetes={"admission": "kueue"}, tenants=[tenant("default", "200m")])
     run = server.wait(server.submit(listed_suite(12, shards=6)))
-    assert (run["verdict"], run["counts"]["passed"], set(server.causes(run["runId"]))) == (
-        "passed",
-        12,
-        {None},
-    )
+    assert (run["verdict"], run["counts"]["passed"]) == ("passed", 12)
+    assert set(server.causes(run["runId"])) == {None}
 
 
 def test_the_installed_queues_import_as_the_same_tenants(serve, cluster, project):
@@ -84,10 +78,8 @@ def test_the_installed_queues_import_as_the_same_tenants(serve, cluster, project
         kind = f"clusterqueues.{version}.kueue.x-k8s.io"
         project.write("queues.yaml", cluster.kubectl("get", kind, server.space(), "-o", "yaml"))
         ((imported,),) = project.ask("cluster", "import", "queues.yaml")[0].values()
-        assert (imported["quotas"], imported["cohort"]) == (
-            tenant("", "1500m")["quotas"],
-            server.space("all"),
-        )
+        assert imported["quotas"] == tenant("default", "1500m")["quotas"]
+        assert imported["cohort"] == server.space("all")
 
 
 class Replay:
@@ -175,7 +167,7 @@ def test_whatif_decides_the_shared_cases_as_kueue_does(cluster, project):
     classic = [case for case in cases if not case["fairSharing"]]
     for number, case in enumerate(classic):
         project.write("case.json", json.dumps(case))
-        (ours,) = json_lines(project.assay("whatif", "admission", "case.json", "--json").stdout)
+        (ours,) = project.ask("whatif", "admission", "case.json")
         del ours["reason"]
         # The case's own time of creation cannot be given to Kueue.
         if case["pending"]["createdAt"] < max(
