@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from support.program import ROOT, lacking
 
 PATIENCE_MS = 60_000
+DESK = {"width": 1280, "height": 900}
 PHONE = {"width": 360, "height": 740}
 
 
@@ -25,14 +26,13 @@ def expect(thing):
 
 class Visitor:
     def __init__(self, browser, **settings):
-        self.context = browser.new_context(
-            **{"viewport": {"width": 1280, "height": 900}} | settings
-        )
+        self.context = browser.new_context(**{"viewport": DESK} | settings)
         self.context.set_default_timeout(PATIENCE_MS)
         self.page = page = self.context.new_page()
         self.console = []
         self.requests = []
         self.allowed = []
+        self.may_leave_the_site = False
         page.on(
             "console",
             lambda message: self.console.append(f"{message.text} {message.location['url']}"),
@@ -52,7 +52,7 @@ class Visitor:
         complaints = [
             line for line in self.console if not any(re.search(p, line) for p in self.allowed)
         ]
-        if len(places) > 1 and "other origins" not in self.allowed:
+        if len(places) > 1 and not self.may_leave_the_site:
             complaints.append(f"it asked several origins: {places}")
         return complaints
 

@@ -5,11 +5,10 @@ from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
-from browsing import PHONE
+from browsing import DESK, PHONE
 from support.sample import Sample
 from support.server import ADMIN
 
-DESK = {"width": 1280, "height": 900}
 LOOKS = {
     "light": {"color_scheme": "light", "viewport": DESK},
     "dark": {"color_scheme": "dark", "viewport": DESK},
@@ -105,7 +104,7 @@ def test_the_sample_pages_fit_and_have_no_barrier(sample, visit, look):
 
 @pytest.mark.slow
 @each_look
-def test_so_do_those_of_a_new_server(server, visit, look):
+def test_the_pages_of_a_new_server_fit_and_have_no_barrier(server, visit, look):
     stranger = visit(server.url, **LOOKS[look])
     assert faults_of(stranger, server.url, {"sign-in": "/"}, look) == {}
 

@@ -295,7 +295,7 @@ def test_without_a_server_a_run_is_watched_and_cancelled(project, witness, visit
     person.press("Cancel")
     person.press("Cancel the run")
     expect(person.verdict).to_have_text("Cancelled")
-    assert run.wait(60) != 0
+    assert run.wait(60) == 5
     person.press("Rerun")
     expect(person.dialog).to_contain_text("assay runs rerun unit-")
 

@@ -36,7 +36,7 @@ def site(chromium, new_server, tmp_path):
 
 
 def sign_in(person, account):
-    person.allow("other origins")
+    person.may_leave_the_site = True
     person.link("Sign in with Shop ID").click()
     person.page.get_by_label("Account").fill(account)
     person.press("Continue")
