@@ -3,9 +3,7 @@
 import contextlib
 
 import pytest
-from support.feedback import (
-    Site,
-)
+from support.feedback import Site
 from support.forges import GitHub, GitLab, StandIn
 
 

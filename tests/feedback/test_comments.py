@@ -3,14 +3,7 @@
 import shlex
 
 import pytest
-from support.feedback import (
-    BOTH_IF_FULL,
-    MARKUP,
-    PAGES,
-    commit,
-    failing_report,
-    sections,
-)
+from support.feedback import BOTH_IF_FULL, MARKUP, PAGES, commit, failing_report, sections
 from support.forges import REPOSITORY, Rendered
 from support.program import DEBIAN_PYTHON, wait_until
 
@@ -98,6 +91,7 @@ def test_markup_stays_text(new_site, kind):
     page = Rendered(site.comment_with("New failures", "The environment failed"))
     ours = "h3 h4 p code table thead tbody tr th td a strong ul li"
     assert page.tags <= set(ours.split())
+    assert page.links
     assert all(link.startswith(PAGES + "/") for link in page.links)
     assert set(MARKUP) <= {text.replace("\u200b", "") for text in page.code}
     assert not set(page.prose) & set("@#!<`\\[/")

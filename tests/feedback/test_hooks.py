@@ -8,12 +8,7 @@ import sqlite3
 import time
 
 import pytest
-from support.feedback import (
-    HOOK_KEY,
-    PAGES,
-    SLACK_PATH,
-    failing_report,
-)
+from support.feedback import HOOK_KEY, PAGES, SLACK_PATH, failing_report
 from support.forges import TOKEN, StandIn
 from support.program import wait_until
 from support.server import one_test

@@ -8,12 +8,7 @@ import threading
 import time
 
 import pytest
-from support.feedback import (
-    BOTH,
-    BOTH_IF_FULL,
-    commit,
-    later_than_now,
-)
+from support.feedback import BOTH, BOTH_IF_FULL, commit, later_than_now
 from support.forges import REPOSITORY
 from support.program import wait_until
 

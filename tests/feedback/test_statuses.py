@@ -1,12 +1,7 @@
 """A commit's status is the worst of its suites, and never that of an older result."""
 
 import pytest
-from support.feedback import (
-    BOTH,
-    BOTH_IF_FULL,
-    commit,
-    later_than_now,
-)
+from support.feedback import BOTH, BOTH_IF_FULL, commit, later_than_now
 from support.forges import REPOSITORY, GitHub, GitLab
 from support.program import wait_until
 from support.server import bundle_of

@@ -2,12 +2,7 @@ import contextlib
 
 import pytest
 from support.server import Server
-from support.sign_in import (
-    Browser,
-    Issuer,
-    job_rules,
-    trust,
-)
+from support.sign_in import Browser, Issuer, job_rules, trust
 
 
 @pytest.fixture(scope="module")

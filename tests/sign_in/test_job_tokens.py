@@ -5,14 +5,7 @@ import json
 import pytest
 from support.program import wait_until
 from support.receiver import Receiver
-from support.sign_in import (
-    AUDIENCE,
-    JOB,
-    job_rules,
-    query_of,
-    trade,
-    trust,
-)
+from support.sign_in import AUDIENCE, JOB, job_rules, query_of, trade, trust
 
 
 @pytest.mark.parametrize(

@@ -9,16 +9,7 @@ import pytest
 from support.program import wait_until
 from support.receiver import make_certificate
 from support.server import ADMIN, one_test
-from support.sign_in import (
-    DEPLOYMENT,
-    JOB,
-    Browser,
-    Issuer,
-    job_rules,
-    query_of,
-    trade,
-    trust,
-)
+from support.sign_in import DEPLOYMENT, JOB, Browser, Issuer, job_rules, query_of, trade, trust
 
 
 def test_a_sign_in_uses_pkce_returns_to_its_page_and_is_audited(site, browser, issuer):

@@ -8,12 +8,7 @@ import urllib.request
 import pytest
 from support.receiver import make_certificate
 from support.server import ADMIN, one_test
-from support.sign_in import (
-    DEPLOYMENT,
-    Browser,
-    cookies_in,
-    query_of,
-)
+from support.sign_in import DEPLOYMENT, Browser, cookies_in, query_of
 
 
 def test_the_token_form_needs_no_provider_and_gives_the_tokens_rights(server):

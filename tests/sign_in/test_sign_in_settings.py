@@ -5,10 +5,7 @@ import jsonschema
 import pytest
 import yaml
 from support.program import ROOT
-from support.sign_in import (
-    CLIENT,
-    ROLES,
-)
+from support.sign_in import CLIENT, ROLES
 
 
 def check(project, section, public_url="https://assay.example"):
