@@ -1,6 +1,7 @@
 """Taints, drains and spill-over on a server's local clusters, and the questions that need none."""
 
 import json
+import time
 
 import pytest
 from support.program import ROOT, shared, wait_until
@@ -144,17 +145,19 @@ def test_no_execute_waits_out_the_toleration(server, witness, project):
         listed_suite(1, witness.hold("held"), placement={"clusterTolerations": [toleration]})
     )
     witness.hear("held")
+    before_the_taint = time.monotonic()
     project.ask("cluster", "taint", "east", "repair:NoExecute")
-    assert not server.attempts(run_id)[0]["preempted"]
+    wait_until(lambda: server.attempts(run_id)[0]["preempted"])
+    assert time.monotonic() - before_the_taint >= toleration["tolerationSeconds"]
     witness.hear("held", times=2)
     assert [one["cluster"] for one in server.attempts(run_id)] == ["east", "west"]
 
 
-def trivy(severity, time):
+def trivy(severity, created_at):
     findings = [{"VulnerabilityID": "CVE-2026-1", "Severity": severity}]
     return {
         "SchemaVersion": 2,
-        "CreatedAt": time,
+        "CreatedAt": created_at,
         "ArtifactType": "container_image",
         "Metadata": {"RepoDigests": [f"registry.internal/qa/tests@{DIGEST}"]},
         "Results": [{"Vulnerabilities": None}, {"Vulnerabilities": findings}],
