@@ -113,7 +113,9 @@ def answers(server):
         parts = ["results", "results/1/output", "tests", "explanation", "attempts", "artifacts"]
         parts += ["attempts/1/log", "attempts/1/artifact?name=kept"]
         paths += [f"/v1/runs/{run['runId']}/{part}" for part in parts]
-    return {path: server.call("GET", path).body for path in paths}
+    bodies = {path: server.call("GET", path).body for path in paths}
+    assert b"a\n" in bodies.values(), "the artifact that `fill` kept is not served"
+    return bodies
 
 
 def test_a_backup_restores_to_the_same_answers(new_server, database, project):

@@ -162,7 +162,9 @@ def test_a_wrapper_cannot_hide_a_failure(pytest_run, project):
     project.suite(command=f"{command} || true")
     project.run().expect("failed", passed=1, failed=1)
     project.suite(command=f"{command} test_a.py; {command} test_b.py; true")
-    assert "starts pytest twice" in project.run().errors
+    run = project.run()
+    assert run.code in (1, 3)
+    assert "starts pytest twice" in run.errors
 
 
 def test_test_code_cannot_relabel_its_failure(pytest_run):

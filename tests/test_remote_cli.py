@@ -7,7 +7,6 @@ import signal
 import tarfile
 
 import pytest
-from support.program import json_lines
 from support.server import one_test, printed
 
 TESTS = """
@@ -155,6 +154,6 @@ def test_a_cache_is_a_tenants_own_and_no_pull_request_writes_mains(new_server, p
 def test_artifacts_survive_a_timeout(remote, server):
     suite = one_test("mkdir shots; echo picture > shots/a.png; sleep 600", timeout="2s")
     run = server.wait(server.submit(suite | {"artifacts": ["shots/*.png"]}))
-    assert run["verdict"] != "passed"
-    (saved,) = json_lines(remote.assay("runs", "artifacts", "--save", "out", "--json").stdout)
+    assert run["verdict"] in ("failed", "incomplete")
+    (saved,) = remote.ask("runs", "artifacts", "--save", "out")
     assert (saved["savedAs"], remote.lines(saved["savedAs"])) == ("out/1/shots/a.png", ["picture"])

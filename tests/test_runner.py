@@ -34,7 +34,9 @@ def stubborn(project):
 
 
 def survivors(project):
-    return [pid for pid in project.lines("pids") if is_alive(pid)]
+    pids = project.lines("pids")
+    assert pids, "no process wrote down its id"
+    return [pid for pid in pids if is_alive(pid)]
 
 
 @pytest.mark.plain_build

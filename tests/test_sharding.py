@@ -51,7 +51,9 @@ def test_the_table_reads_the_same_however_it_is_saved(project, saved):
 
 def test_a_cut_off_gzip_is_refused(project):
     (project.folder / "cut.csv.gz").write_bytes(gzip.compress(TABLE.encode())[:-6])
-    assert project.assay("plan", "--durations", "cut.csv.gz", "--shards", 2).returncode == 2
+    done = project.assay("plan", "--durations", "cut.csv.gz", "--shards", 2)
+    assert done.returncode == 2
+    assert "cut.csv.gz: unexpected end of file" in done.stderr
 
 
 def test_real_suites_planned_from_old_recordings_end_near_the_lower_bound(project):

@@ -1,5 +1,6 @@
 """`assay simulate`."""
 
+import html
 import json
 
 import pytest
@@ -137,7 +138,9 @@ def test_on_release_morning_a_timetable_halves_the_suffering_for_a_tenth_more(pr
 
 def test_a_variants_name_stays_text_in_the_page(project):
     simulate(project, "--html", "it.html", name="<script>x</script>")
-    assert "<script" not in (project.folder / "it.html").read_text()
+    page = (project.folder / "it.html").read_text()
+    assert "<script" not in page
+    assert "<script>x</script>" in html.unescape(page)
 
 
 @pytest.mark.parametrize(
