@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 from support.program import BIN, ROOT, shared
 from support.receiver import Receiver
+from support.server import one_test
 from support.shop import PAYS, PYTEST, SHIPS
 from triage import b_cubed, precision_recall_f1, score_defects4j
 
@@ -251,8 +252,7 @@ def test_a_model_that_fails_changes_nothing(project, answer, complaint):
 
 
 def test_a_server_asks_only_the_model_that_its_operator_names(server):
-    suite = {"name": "unit", "command": "echo no $HOST; exit 1", "report": "none"}
-    run_id = server.submit(suite | {"env": {"HOST": "the-private-name"}})
+    run_id = server.submit(one_test("echo no $HOST; exit 1", env={"HOST": "the-private-name"}))
     run = server.wait(run_id)
     path = f"/v1/runs/{run_id}/triage?describe=true"
     assert "none is set" in server.get(path)["modelError"]
