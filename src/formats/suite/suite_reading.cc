@@ -34,8 +34,7 @@ Result<std::vector<std::string>> Distinct(const Entry& entry) {
 
 Result<std::string> ReadPathInside(const Entry& entry) {
   std::string path = ASSAY_TRY(yaml::Scalar(entry));
-  if (path.empty() || path.starts_with('/') ||
-      Path(path).lexically_normal().string().starts_with("../")) {
+  if (path.empty() || path.starts_with('/') || *Path(path).lexically_normal().begin() == "..") {
     return entry.Refuse(
         Format("'{}' is not a path inside the suite file's folder, such as build/reports", path));
   }
