@@ -6,6 +6,7 @@ import json
 import re
 import tarfile
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from support.sign_in import Browser
 from support.witness import Witness
 
 ROLES = ["viewer", "submitter", "maintainer", "admin"]
+UNAUTHENTICATED = (None, "expired", "revoked", "runner")
 SUBMISSION = {"suite": one_test(), "tenant": "owner"}
 KEY = "0" * 64
 WHY = {"reason": "a mistake"}
@@ -29,14 +31,14 @@ def quarantine_of(suite):
     return entry | {"suite": suite, "test": suite}
 
 
-def bundle_of(text):
+def archive_of_an_empty_file(name):
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
-        tar.addfile(tarfile.TarInfo(text))
+        tar.addfile(tarfile.TarInfo(name))
     return archive.getvalue()
 
 
-BUNDLE = bundle_of("code")
+BUNDLE = archive_of_an_empty_file("code")
 DIGEST = "sha256:" + hashlib.sha256(BUNDLE).hexdigest()
 REPORT = b'<testsuite><testcase name="old"/></testsuite>'
 SCAN = json.dumps({"matches": [], "source": {"target": {"manifestDigest": DIGEST}}}).encode()
@@ -70,11 +72,7 @@ ROWS = {
     "streamLog": ("viewer", "GET /v1/runs/{run}/attempts/1/log/events"),
     "listArtifacts": ("viewer", "GET /v1/runs/{run}/artifacts"),
     "getArtifact": ("viewer", "GET /v1/runs/{run}/attempts/1/artifact?name=kept"),
-    "checkSuite": (
-        "submitter",
-        "POST /v1/checks",
-        {"suite": SUBMISSION["suite"], "tenant": "owner"},
-    ),
+    "checkSuite": ("submitter", "POST /v1/checks", SUBMISSION),
     "importRun": ("maintainer", "POST /v1/imports?tenant=owner&suite=old", REPORT),
     "listRecords": ("viewer", "GET /v1/records"),
     "getRecord": ("viewer", "GET /v1/records/{run}"),
@@ -192,23 +190,8 @@ def make_trust(server):
     return names | {"certificate": issued["id"], "key": issued["keyId"]}
 
 
-@pytest.fixture(scope="module")
-def world(tmp_path_factory):
-    witness = Witness()
-    rules = {"certification": {"suites": ["unit"]}, "quarantine": {"needsApproval": True}}
-    folder = tmp_path_factory.mktemp("server")
-    # It refuses every message, so they stay in the outbox.
-    chat = Receiver(lambda _: (503, b""))
-    (folder / "chat").write_text(chat.url + "/in")
-    server = Server(
-        folder,
-        feedback={
-            "allowedHosts": chat.url.removeprefix("http://"),
-            "slack": [{"name": "chat", "urlFile": "chat", "tenants": "owner"}],
-        },
-        tenants=[{"name": "owner", **rules}, {"name": "stranger"}],
-        environments=[{"name": "owners-staging", "tenants": ["owner"]}],
-    ).start()
+def populate(server, witness):
+    """Gives `owner` one of everything, and `stranger` a run that is under way."""
     tokens = {role: server.token(role, "owner") for role in ROLES}
     tokens["stranger"] = server.token("admin", "stranger")
     tokens["expired"] = server.token("admin", "owner", expiresIn="1ms")
@@ -228,13 +211,29 @@ def world(tmp_path_factory):
     live_run = server.submit(one_test(witness.hold("running")), tenant="stranger")
     witness.hear("running")
     tokens["runner"] = lease_token(server)
-    time.sleep(0.01)
     real = {"run": run["runId"], "digest": DIGEST, "name": "owned", "token": spare["id"]}
     real["message"] = wait_until(lambda: server.get("/v1/outbox")["messages"])[0]["id"]
-    with chat:
-        yield World(server, real | trust, tokens, live_run)
-    witness.close()
-    server.close()
+    return World(server, real | trust, tokens, live_run)
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    rules = {"certification": {"suites": ["unit"]}, "quarantine": {"needsApproval": True}}
+    folder = tmp_path_factory.mktemp("server")
+    # The chat refuses every message, so they stay in the outbox.
+    with Receiver(lambda _: (503, b"")) as chat:
+        (folder / "chat").write_text(chat.url + "/in")
+        server = Server(
+            folder,
+            feedback={
+                "allowedHosts": chat.url.removeprefix("http://"),
+                "slack": [{"name": "chat", "urlFile": "chat", "tenants": "owner"}],
+            },
+            tenants=[{"name": "owner", **rules}, {"name": "stranger"}],
+            environments=[{"name": "owners-staging", "tenants": ["owner"]}],
+        )
+        with closing(server), closing(Witness()) as witness:
+            yield populate(server.start(), witness)
 
 
 def test_every_route_has_a_row(world):
@@ -261,7 +260,7 @@ def test_a_route_is_for_its_role_and_tenant_alone(world, operation):
             assert (real.status, text) == (other.status, other.body.decode())
         return real
 
-    for who in (None, "expired", "revoked", "runner"):
+    for who in UNAUTHENTICATED:
         assert seen_by(world.tokens.get(who)).status == 401
     role = ROWS[operation][0]
     for lower in ROLES[: ROLES.index(role)]:
@@ -285,7 +284,7 @@ def test_a_route_is_for_its_role_and_tenant_alone(world, operation):
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if "operator" in row[0]])
 def test_an_operators_route_is_for_no_single_tenant(world, operation):
-    for who in (None, "expired", "revoked", "runner"):
+    for who in UNAUTHENTICATED:
         assert world.call(operation, world.tokens.get(who)).status == 401
     role = ROWS[operation][0].split()[-1]
     too_low = [world.server.token(lower, "*") for lower in ROLES[: ROLES.index(role)]]
@@ -297,7 +296,7 @@ def test_an_operators_route_is_for_no_single_tenant(world, operation):
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if "shared" in row[0]])
 def test_what_all_tenants_share_is_for_any_viewer(world, operation):
-    for who in (None, "expired", "revoked", "runner"):
+    for who in UNAUTHENTICATED:
         assert world.call(operation, world.tokens.get(who)).status == 401
     stranger = world.call(operation, world.tokens["stranger"])
     assert stranger.status == (404 if operation == "getLoadEvent" else 200)
@@ -306,7 +305,7 @@ def test_what_all_tenants_share_is_for_any_viewer(world, operation):
 
 @pytest.mark.parametrize("operation", [name for name, row in ROWS.items() if row[0] == "runner"])
 def test_a_runners_route_takes_no_users_token(world, operation):
-    for who in (None, "expired", "stranger", *ROLES):
+    for who in (None, "expired", "revoked", "stranger", *ROLES):
         assert world.call(operation, world.tokens.get(who)).status == 401
     assert world.call(operation, world.tokens["admin"], by_cookie=True).status == 401
 
