@@ -1,10 +1,10 @@
 """Submitting and reading runs through the API."""
 
 import itertools
-import json
+import time
 
 import pytest
-from support.program import wait_until
+from support.program import json_lines, wait_until
 from support.server import one_test
 from support.witness import listed_suite
 
@@ -114,39 +114,49 @@ def test_a_log_streams_and_resumes(server, witness):
     assert rest[-1][0] == "end"
 
 
-def test_cancel_and_rerun(server, witness):
+def test_a_cancel_ends_the_run_and_its_runner(server, witness):
     held = server.submit(one_test(witness.hold("running")))
     witness.hear("running")
     assert server.call("POST", f"/v1/runs/{held}/cancel").status == 202
     assert server.wait(held)["verdict"] == "cancelled"
     wait_until(lambda: not server.runner_pids())
 
+
+def test_a_rerun_of_failures_runs_only_them(server):
     broken = (
         """[ $test != t2 ] || { echo "<testcase name='t2'><failure/></testcase>"; continue; }"""
     )
     failed = server.wait(server.submit(listed_suite(3, broken)))
     again = server.ask("POST", f"/v1/runs/{failed['runId']}/rerun", {"failedOnly": True})
     rerun = server.wait(again["runId"])
+    assert failed["verdict"] == rerun["verdict"] == "failed"
     assert (rerun["partial"], rerun["rerunOf"]) == (True, failed["runId"])
     assert {result["test"] for result in server.results(rerun["runId"])} == {"t2"}
 
 
-def test_rate_and_streams_are_limited(new_server, witness):
-    server = new_server(limits={"requestsPerSecond": 1, "streamsPerTenant": 2}).start()
+def test_a_token_gets_a_burst_and_then_its_rate(new_server):
+    server = new_server(limits={"requestsPerSecond": 1}).start()
     greedy, other = server.token("viewer"), server.token("viewer")
+    start = time.monotonic()
     answers = [server.call("GET", "/v1/me", token=greedy) for _ in range(40)]
+    seconds = time.monotonic() - start
     assert [answer.status for answer in answers[:10]] == [200] * 10
-    assert (answers[-1].status, answers[-1].headers["Retry-After"]) == (429, "1")
+    refused = [answer for answer in answers if answer.status != 200]
+    assert {(answer.status, answer.headers["Retry-After"]) for answer in refused} == {(429, "1")}
+    assert len(answers) - len(refused) <= 10 + seconds
+    assert server.call("GET", "/v1/me", token=other).status == 200
 
+
+def test_a_tenants_streams_are_limited(new_server, witness):
+    server = new_server(limits={"streamsPerTenant": 2}).start()
+    viewer = server.token("viewer")
     path = f"/v1/runs/{server.submit(one_test(witness.hold('running')))}/events"
-    streams = [server.open("GET", path, token=other) for _ in range(3)]
+    streams = [server.open("GET", path, token=viewer) for _ in range(3)]
     assert [stream.status for stream in streams] == [200, 200, 429]
 
 
 def test_logs_are_lines_of_json(server):
     run = server.wait(server.submit(one_test()))
-    assert all(
-        {"time", "level", "event"} <= set(json.loads(line)) for line in server.log_text.splitlines()
-    )
     (ended,) = wait_until(lambda: server.logged("run ended"))
     assert (ended["runId"], ended["traceId"]) == (run["runId"], run["traceId"])
+    assert all({"time", "level", "event"} <= set(line) for line in json_lines(server.log_text))
