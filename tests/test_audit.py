@@ -54,6 +54,8 @@ def test_a_change_that_cannot_be_logged_is_not_made(shop):
     shop.sql("CREATE TRIGGER t BEFORE INSERT ON audit BEGIN SELECT RAISE(FAIL, 'full'); END")
     assert shop.try_quarantine().returncode != 0
     assert shop.ask("quarantine", "list") == []
+    shop.sql("DROP TRIGGER t")
+    assert shop.try_quarantine().returncode == 0
 
 
 def test_tampering_names_the_row(audited):

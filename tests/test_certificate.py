@@ -131,7 +131,8 @@ def test_keys_rotate_and_things_are_revoked(any_shop):
     shop = any_shop
 
     def verify():
-        shop.assay("certificates", "revocations", "--out", shop.outside / "revoked.json")
+        done = shop.assay("certificates", "revocations", "--out", shop.outside / "revoked.json")
+        assert done.returncode == 0, done.stderr
         return shop.verify("--revocations", "revoked.json", key=both)
 
     shop.test()
@@ -142,7 +143,8 @@ def test_keys_rotate_and_things_are_revoked(any_shop):
     both = shop.key
     assert (shop.verify(key="new.pem")[0], verify()[0]) == (1, 0)
     shop.ask("key", "revoke", first["keyId"], "--reason", "leaked")
-    assert "its key is revoked" in verify()[1]
+    code, said = verify()
+    assert (code, "its key is revoked" in said) == (1, True), said
 
     assert (shop.unmet(), verify()[0]) == ({}, 0)
     shop.ask("certificates", "revoke", shop.statement["predicate"]["id"], "--reason", "wrong tag")

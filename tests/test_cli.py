@@ -70,9 +70,12 @@ def test_the_summary_and_the_junit_report_show_all_that_went_wrong(project):
     }
 
 
-@pytest.mark.parametrize("command", ["true", "echo '<testsuite/>' >$XML_OUTPUT_FILE"])
-def test_the_junit_report_of_a_run_that_did_not_pass_is_not_green(project, command):
-    assert project.run("--junit", "report.xml", "--", command).code != 0
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [("true", "incomplete"), ("echo '<testsuite/>' >$XML_OUTPUT_FILE", "empty")],
+)
+def test_the_junit_report_of_a_run_that_did_not_pass_is_not_green(project, command, verdict):
+    project.run("--junit", "report.xml", "--", command).expect(verdict)
     assert ElementTree.parse(project.folder / "report.xml").find(".//error") is not None
 
 

@@ -174,7 +174,7 @@ def test_reports_of_any_format_are_found_by_glob_and_kept(project):
     ],
 )
 def test_a_stale_report_is_never_read(project, date, command, verdict, counts):
-    project.shell(f"{tap('out/old.tap')}; touch -d {date} out/old.tap")
+    project.shell(f"{tap('out/old.tap')} && touch -d {date} out/old.tap").check_returncode()
     run(project, command, reports=["out/*.tap"]).expect(verdict, **counts)
 
 

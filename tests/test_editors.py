@@ -10,9 +10,18 @@ import pytest
 import yaml
 from support.program import ROOT, json_lines, lacking
 
+# For the required keys that do not take just any text.
+NEEDED = {"suites": {"x": {"command": "true"}}, "taints": "a:NoSchedule"}
+
 
 def schema_of(project, name):
     return json.loads(project.assay("schema", name).stdout)
+
+
+def completions(project, *words):
+    done = project.assay("completion", "--", *words)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
 
 
 def closed_objects(schema, part, wrap=lambda value: value):
@@ -35,9 +44,6 @@ def closed_objects(schema, part, wrap=lambda value: value):
             )
 
 
-NEEDED = {"suites": {"x": {"command": "true"}}, "taints": "a:NoSchedule"}
-
-
 @pytest.mark.parametrize("name", ["suite", "platform"])
 def test_a_schema_has_just_the_keys_that_the_program_accepts(project, name):
     schema = schema_of(project, name)
@@ -55,7 +61,7 @@ def test_a_schema_has_just_the_keys_that_the_program_accepts(project, name):
 
 def test_the_schema_names_every_framework(project):
     names = schema_of(project, "suite")["definitions"]["suite"]["properties"]["framework"]["enum"]
-    assert project.assay("completion", "--", "run", "--framework", "").stdout.split() == names
+    assert completions(project, "run", "--framework", "") == names
 
 
 @pytest.mark.parametrize(("name", "file"), [("suite", "assay.yaml"), ("platform", "platform.yaml")])
@@ -82,7 +88,7 @@ def test_the_examples_fit_their_schema_and_a_slip_does_not(project, name, file):
 )
 def test_completion_offers_commands_flags_choices_and_suites(project, words, offered):
     project.suite(command="true")
-    assert project.assay("completion", "--", *words).stdout.split() == offered
+    assert completions(project, *words) == offered
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,9 @@ def test_no_history_breaks_a_promise_and_together_they_reach_every_fault_and_ver
 
 def test_a_seed_tells_the_same_story_every_time():
     def story(seed):
-        return re.sub(r"(suite\d)-[0-9a-f]+", r"\1", play(seed).stdout)
+        done = play(seed)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return re.sub(r"(suite\d)-[0-9a-f]+", r"\1", done.stdout)
 
     stories = [story(seed) for seed in range(10)]
     assert stories == [story(seed) for seed in range(10)]
@@ -33,6 +35,7 @@ def test_a_seed_tells_the_same_story_every_time():
 
 
 # What is planted: the file, the text to replace and its replacement, and the promise that breaks.
+# Where no promise is named, any may be the first to break.
 PLANTED = {
     "a silent runner keeps its lease": (
         "platform/leases.cc",

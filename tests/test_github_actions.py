@@ -70,6 +70,7 @@ def test_what_tests_print_is_no_command_and_no_markup(step, flags):
     step.write("assay.yaml", json.dumps({"suites": {"unit": unit, "broken": broken}}))
     done = step.assay("run", *flags)
 
+    assert done.returncode == 1, done.stderr
     assert not commands_in(done.stdout)
     commands = commands_in(done.stderr)
     assert 2 <= len(commands) <= 10
@@ -101,8 +102,11 @@ def test_a_job_that_checks_out_another_commit_does_not_speak_for_the_one_it_was_
 
 
 def test_a_full_or_absent_summary_does_not_change_the_exit_code(step):
+    def said_by_a_pass():
+        return step.run("--report", "none", "--", "true").expect("passed", passed=1).summary
+
     step.summary.write_text("x" * (2**20 - 50))
-    assert "1 MiB" in step.run("--report", "none", "--", "true").summary
+    assert "1 MiB" in said_by_a_pass()
     assert step.summary.stat().st_size <= 2**20
     step.env["GITHUB_STEP_SUMMARY"] += "/absent"
-    assert "no step summary" in step.run("--report", "none", "--", "true").summary
+    assert "no step summary" in said_by_a_pass()

@@ -74,7 +74,8 @@ def test_the_same_file_is_stored_once_and_a_broken_one_not_at_all(any_shop):
     assert [test["test"] for test in any_shop.ask("runs", "show", "--tests")] == [PAYS]
     assert "no evidence" in any_shop.assay("runs", "show").stdout
     assert any_shop.assay("runs", "explain").returncode == 0
-    assert "imported" in any_shop.assay("runs", "rerun").stderr
+    refused = any_shop.assay("runs", "rerun")
+    assert (refused.returncode, "imported" in refused.stderr) == (2, True)
     assert not any_shop.ask("import", "r.xml", "--commit", "another")[0]["repeated"]
 
 
@@ -106,7 +107,8 @@ def test_an_import_is_no_evidence_for_a_release_or_against_it(any_shop):
 def test_a_quarantine_is_bound_to_a_failure_here(shop):
     shop.write("red.xml", junit(fails=True))
     shop.ask("import", "red.xml")
-    assert "only in imported reports" in shop.try_quarantine().stderr
+    refused = shop.try_quarantine()
+    assert (refused.returncode, "only in imported reports" in refused.stderr) == (2, True)
     real = shop.test("timeout").record["runId"]
     shop.ask("import", "red.xml", "--commit", "later")
     assert shop.quarantine()["seenIn"] == real
