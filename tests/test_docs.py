@@ -110,7 +110,8 @@ def test_every_command_and_flag_that_is_mentioned_exists(project):
 def test_the_references_have_every_key(schema, page):
     document = json.loads((ROOT / "schemas" / f"{schema}.schema.json").read_text())
     keys = document["definitions"]["suite"] if schema == "suite" else document
-    assert [key for key in keys["properties"] if f"`{key}" not in TEXTS[f"{page}.md"]] == []
+    named = re.findall(r"`(\w+)", TEXTS[f"{page}.md"])
+    assert [key for key in keys["properties"] if key not in named] == []
 
 
 def test_every_alert_has_its_row():
@@ -133,7 +134,9 @@ def test_every_link_leads_somewhere_and_the_readme_leads_to_every_page():
 
 def test_every_capability_has_a_test_that_exists():
     table = TEXTS["capabilities.md"]
-    for row in re.findall(r"(?m)^\| \[.*", table):
+    rows = re.findall(r"(?m)^\|.*", table)[2:]
+    assert rows
+    for row in rows:
         named = re.findall(r"`(\S+)::(\w+)`", row)
         assert named, row
         for file, test in named:

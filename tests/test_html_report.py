@@ -51,8 +51,8 @@ def test_it_holds_what_the_routes_give(served_shop):
     (data,) = Page(shop.folder / "out/report.html").runs
     path = f"/v1/runs/{run['runId']}"
     assert data["run"] == server.get(path)
-    for key, route in (("triage", "triage"), ("explanation", "explanation")):
-        assert data[key] == server.get(f"{path}/{route}")
+    for key in ("triage", "explanation"):
+        assert data[key] == server.get(f"{path}/{key}")
     for key in ("attempts", "tests", "results", "artifacts"):
         assert data[key] == server.get(f"{path}/{key}")[key]
     failed = [one for one in data["results"] if one["outcome"] == "failed"]
@@ -90,7 +90,8 @@ def test_several_suites_share_a_file_and_no_text_breaks_out(anywhere):
     assert red["run"]["branch"] == MARKUP
     assert {test["test"] for test in red["tests"]} == {MARKUP, "plain"}
     assert {one["message"] for one in red["results"] if one["test"] == MARKUP} == {MARKUP}
-    assert all(MARKUP in text for text in (*red["outputs"].values(), *red["logs"].values()))
+    for key in ("outputs", "logs"):
+        assert {MARKUP in text for text in red[key].values()} == {True}, key
     assert {one["name"] for one in red["artifacts"]} == {"<!--<script>"}
     assert (len(green["tests"]), green["results"], green["outputs"]) == (1, [], {})
 
