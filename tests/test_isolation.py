@@ -145,32 +145,38 @@ def test_a_printed_secret_is_stored_nowhere(project, new_server, on_server):
         assert form not in everything
 
 
-def test_tls_with_a_private_authority(project, new_server, tmp_path_factory):
+def new_tls(tmp_path_factory):
+    """Gives the authority's file, and a server's `tls`."""
     authority, certificate, key = make_certificate(tmp_path_factory.mktemp("tls"))
-    server = new_server(tls={"certificateFile": str(certificate), "keyFile": str(key)}).start()
+    return str(authority), {"certificateFile": str(certificate), "keyFile": str(key)}
+
+
+def serve_with_tls(project, new_server, tls):
+    server = new_server(tls=tls).start()
     server.url = server.url.replace("http:", "https:")
     server.serve(project)
+    return server
+
+
+def test_tls_with_a_private_authority(project, new_server, tmp_path_factory):
+    authority, tls = new_tls(tmp_path_factory)
+    serve_with_tls(project, new_server, tls)
     refused = project.assay("runs", "list")
     assert (refused.returncode, "certificate" in refused.stderr) == (2, True), refused.stderr
-    project.env["ASSAY_CA_FILE"] = str(authority)
+    project.env["ASSAY_CA_FILE"] = authority
     project.run("--report", "none", "--", "true").expect("passed", passed=1)
 
 
 def test_a_refused_configuration_leaves_the_certificate(project, new_server, tmp_path_factory):
-    def tls(folder):
-        _, certificate, key = make_certificate(folder)
-        return {"certificateFile": str(certificate), "keyFile": str(key)}
-
-    first = tmp_path_factory.mktemp("tls")
-    server = new_server(tls=tls(first)).start()
-    server.url = server.url.replace("http:", "https:")
-    server.serve(project)
-    project.env["ASSAY_CA_FILE"] = str(first / "ca.pem")
+    authority, tls = new_tls(tmp_path_factory)
+    server = serve_with_tls(project, new_server, tls)
+    project.env["ASSAY_CA_FILE"] = authority
     with contextlib.closing(sqlite3.connect(server.data / "assay.db", 60)) as store, store:
         store.execute(
             "CREATE TRIGGER broken BEFORE INSERT ON audit BEGIN SELECT RAISE(FAIL, 'x'); END"
         )
-    changes = {"tls": tls(tmp_path_factory.mktemp("tls")), "tenants": [{"name": "another"}]}
+    _, other_tls = new_tls(tmp_path_factory)
+    changes = {"tls": other_tls, "tenants": [{"name": "another"}]}
     server.config_file.write_text(json.dumps(server.config | changes))
     wait_until(lambda: server.logged("configuration refused, and the last one stays in force"))
     assert project.ask("runs", "list") == []
