@@ -59,9 +59,7 @@ def test_a_test_that_passed_twenty_times_and_now_always_fails_is_broken(project)
 
 
 ORDERED = """
-import itertools
 seen = []
-calls = itertools.count()
 def test_spoils(): seen.append(1)
 def test_victim(): assert not seen
 def test_needy(): assert seen
