@@ -57,7 +57,7 @@ def test_a_failure_keeps_its_output_and_a_command_that_reproduces_it(framework, 
     assert "output of test 1" in project.assay("runs", "logs", "--test", failed).stdout
 
     before = framework.ran().count("it's bad")
-    again = project.shell(run.summary.partition("reproduce: ")[2].splitlines()[0])
+    again = project.shell(run.reproduce)
     assert again.returncode != 0
     assert framework.ran().count("it's bad") == before + 1
 

@@ -6,14 +6,14 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from support.program import GIT
 
 HOUR = 3_600_000
 END = "2025-03-29T00:00:00Z"
 
 
 def git(project, command, when="2025-03-01T00:00:00Z"):
-    person = "-c user.name=developer -c user.email=developer@example.com"
-    done = project.shell(f"GIT_COMMITTER_DATE={when} git {person} {command}")
+    done = project.shell(f"GIT_COMMITTER_DATE={when} {GIT} {command}")
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 import yaml
-from support.program import DEBIAN_PYTHON, ROOT
+from support.program import DEBIAN_PYTHON, GIT, ROOT
 from support.snapshots import node, pod
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -47,7 +47,7 @@ def lay_out_a_repository(project):
         project.write(name, text)
 
 
-COMMIT = "git -c user.name=reader -c user.email=reader@example.com commit -qm first"
+COMMIT = f"{GIT} commit -qm first"
 FIRST = {
     "auditing.md": script_of("certificates.md"),
     "flakes.md": "RED=1 assay run || true",

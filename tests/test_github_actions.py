@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import pytest
 from support.feedback import MARKUP, commit, failing_report, sections
 from support.forges import Rendered
-from support.program import DEBIAN_PYTHON, json_lines
+from support.program import DEBIAN_PYTHON, GIT, json_lines
 
 
 @pytest.fixture
@@ -87,8 +87,7 @@ def test_what_tests_print_is_no_command_and_no_markup(step, flags):
 
 
 def test_a_job_that_checks_out_another_commit_does_not_speak_for_the_one_it_was_given(step):
-    identity = "-c user.name=team -c user.email=team@example.com"
-    made = f"git init -q && git {identity} commit -qm one --allow-empty && git rev-parse HEAD"
+    made = f"git init -q && {GIT} commit -qm one --allow-empty && git rev-parse HEAD"
     head = step.shell(made).stdout.strip()
     step.shell("git remote add origin https://git.example/Payments/shop")
 

@@ -7,6 +7,7 @@ import signal
 import tarfile
 
 import pytest
+from support.program import GIT
 from support.server import one_test, printed
 
 TESTS = """
@@ -115,9 +116,8 @@ def test_a_bundle_cannot_write_outside_its_folder(server, entries):
 
 def test_code_comes_from_git(project, new_server):
     project.write("check.sh", "#!/bin/sh\necho committed\n")
-    identity = "-c user.name=test -c user.email=test@example.com"
     commit = project.shell(
-        f"git init -qb main && git add . && git {identity} commit -qm one && git rev-parse HEAD"
+        f"git init -qb main && git add . && {GIT} commit -qm one && git rev-parse HEAD"
     ).stdout.strip()
     project.write("check.sh", "#!/bin/sh\nexit 1\n")
     new_server(sandbox={"paths": [str(project.folder)]}).start().serve(project)

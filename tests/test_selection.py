@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.program import DEBIAN_PYTHON, Project, json_lines
+from support.program import DEBIAN_PYTHON, GIT, Project, json_lines
 from support.shop import SUBJECT
 
 AREAS = ["accounts", "basket", "coupons", "delivery", "emails", "refunds", "search", "tax"]
@@ -63,7 +63,7 @@ class Repository(Project):
         self.write("list", "".join(id_of(area) + "\n" for area in areas))
 
     def git(self, words):
-        done = self.shell(f"git -c user.name=t -c user.email=t@example.com {words}")
+        done = self.shell(f"{GIT} {words}")
         assert done.returncode == 0, done.stderr
 
     def commit(self):

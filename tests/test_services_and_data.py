@@ -77,7 +77,7 @@ def test_two_shards_cannot_share_a_fixed_port(project, witness):
     slow = {"command": f"sleep 1; {WEB['command']}", "port": free_ports(1)[0]}
     suite = listed_suite(2, witness.say("$ASSAY_SHARD_INDEX"), shards=2, services={"db": slow})
     project.suite(**unnamed(suite))
-    project.run()
+    assert "which is taken" in project.run().summary
     assert len(set(witness.heard)) == 1
 
 

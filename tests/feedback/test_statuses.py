@@ -3,7 +3,7 @@
 import pytest
 from support.feedback import BOTH, BOTH_IF_FULL, commit, later_than_now
 from support.forges import REPOSITORY, GitHub, GitLab
-from support.program import wait_until
+from support.program import GIT, wait_until
 from support.server import bundle_of
 
 
@@ -176,8 +176,7 @@ def test_a_selected_subset_is_green_only_where_it_is_accepted(new_site):
 def test_a_run_of_a_branch_speaks_once_it_knows_its_commit(new_site, project):
     site = new_site()
     project.folder = site.folder
-    identity = "-c user.name=team -c user.email=team@example.com"
-    made = f"git init -qb fix code && cd code && git {identity} commit -qm one --allow-empty"
+    made = f"git init -qb fix code && cd code && {GIT} commit -qm one --allow-empty"
     head = project.shell(f"{made} && git rev-parse HEAD").stdout.strip()
     source = {"git": {"url": f"file://{site.folder}/code", "commit": "fix"}}
     site.forge.heads[7] = head

@@ -32,7 +32,7 @@ def failures(run):
 
 
 def reproduce(project, run):
-    return project.shell(run.summary.partition("reproduce: ")[2].splitlines()[0])
+    return project.shell(run.reproduce)
 
 
 def test_the_example_passes_with_no_suite_file(project):

@@ -4,7 +4,8 @@ import shutil
 from collections import Counter
 
 import pytest
-from support.frameworks.go import use_go, use_tool
+from support.frameworks.base import use_tool
+from support.frameworks.go import use_go
 from support.program import ROOT, json_lines
 from workloads import GO_LIBRARY
 
@@ -115,7 +116,7 @@ def test_the_commands_filters_flags_and_environment_hold(project):
     )
     done = run(project, command).expect("failed", passed=1, failed=1)
     assert failures(done)["a.TestOne"].endswith("as it should\nfailed: TestOne/in")
-    again = project.shell(done.summary.partition("reproduce: ")[2].splitlines()[0])
+    again = project.shell(done.reproduce)
     assert "as it should" in again.stdout
     assert "filtered" not in again.stdout
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.frameworks.javascript import (
+    FLAKE,
     JEST_WITH_SWC,
     Jest,
     copy_example,
@@ -14,7 +15,6 @@ from support.frameworks.javascript import (
 )
 
 slow = pytest.mark.slow
-FLAKE = f"test('flake', () => expect({once('flaked')}).toBe(false));"
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_scripts_that_call_scripts_are_followed(jest, project, manager):
     files = {"a": f"{FLAKE} test('bad', () => expect(1).toBe(2)); test('never', () => {{}});"}
     run = jest.run_files(files, command=f"{manager} test")
     run.expect("failed", passed=1, flaky=1, failed=1, missing=1)
-    again = project.shell(run.summary.partition("reproduce: ")[2].splitlines()[0])
+    again = project.shell(run.reproduce)
     assert "1 failed, 2 skipped" in again.stderr + again.stdout
 
 

@@ -5,11 +5,10 @@ import shutil
 import socket
 
 import pytest
-from support.frameworks.javascript import Playwright, copy_example, once
+from support.frameworks.javascript import FLAKE, Playwright, copy_example, once
 from support.program import lacking
 
 pytestmark = pytest.mark.slow
-FLAKE = f"test('flake', () => expect({once('flaked')}).toBe(false));"
 GOOD = "test('good', () => {});"
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.frameworks.javascript import (
+    FLAKE,
     Vitest,
     copy_example,
     copy_public_suite,
@@ -12,7 +13,6 @@ from support.frameworks.javascript import (
 )
 
 pytestmark = pytest.mark.slow
-FLAKE = f"test('flake', () => expect({once('flaked')}).toBe(false));"
 
 
 @pytest.fixture

@@ -184,7 +184,7 @@ def test_pods_reach_the_server_over_tls(server, project):
         "runnerUrl": server.config["runnerUrl"].replace("http:", "https:"),
         "runnerCaFile": str(authority),
     }
-    server.config_file.write_text(json.dumps(server.config))
+    server.write_config()
     server.start().serve(project)
     project.env |= {
         "ASSAY_SERVER": server.url.replace("http:", "https:"),

@@ -14,6 +14,8 @@ BIN = Path(os.environ.get("ASSAY_BIN", ROOT / "build" / "bin"))
 SHARED = Path(os.environ.get("ASSAY_SHARED", ROOT.parent / "shared"))
 CACHE = Path(os.environ.get("ASSAY_CACHE", Path.home() / ".cache" / "assay"))
 DEBIAN_PYTHON = "/usr/bin/python3"
+# A new machine has no identity to commit under.
+GIT = "git -c user.name=test -c user.email=test@example.com"
 
 
 def lacking(what):
@@ -89,6 +91,11 @@ class Run:
     @property
     def errors(self):
         return "\n".join(error["message"] for error in self.record["suiteErrors"])
+
+    @property
+    def reproduce(self):
+        """The first command that the summary offers for running a failure again."""
+        return self.summary.partition("reproduce: ")[2].splitlines()[0]
 
     def expect(self, verdict, **counts):
         assert (self.record["verdict"], self.counts) == (verdict, counts), self.summary

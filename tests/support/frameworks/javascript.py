@@ -68,6 +68,9 @@ def once(name):
     return f'(!{fs}.existsSync("{name}") && !{fs}.writeFileSync("{name}", ""))'
 
 
+FLAKE = f"test('flake', () => expect({once('flaked')}).toBe(false));"
+
+
 class Javascript(Framework):
     can = frozenset({"list", "watch", "replay", "quit"})
     heavy = True

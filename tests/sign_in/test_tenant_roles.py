@@ -4,13 +4,7 @@ import contextlib
 
 import pytest
 from support.server import Server, one_test
-from support.sign_in import Browser, Issuer, trust
-
-
-@pytest.fixture(scope="module")
-def issuer():
-    with Issuer() as issuer:
-        yield issuer
+from support.sign_in import Browser, trust
 
 
 @pytest.fixture(scope="module")
