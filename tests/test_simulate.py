@@ -5,6 +5,7 @@ import json
 
 import pytest
 from support.program import ROOT
+from support.server import one_test
 
 MORNING = ROOT / "examples" / "capacity" / "release-morning.yaml"
 SHARD = {"cpu": 2, "memory": "1Gi"}
@@ -123,6 +124,14 @@ def test_stored_runs_are_played_again(project, new_server, on_server):
     base = simulate(project, "--history", "1h")["base"]
     assert (base["runs"], base["unfinishedRuns"]) == (2, 0)
     assert 200 < wait(base) < 240
+
+
+@pytest.mark.slow
+def test_a_history_longer_than_one_listing_is_played_whole(project, server):
+    server.serve(project)
+    for run_id in [server.submit(one_test()) for _ in range(520)]:
+        server.wait(run_id)
+    assert simulate(project, "--history", "1h")["base"]["runs"] == 520
 
 
 @pytest.mark.plain_build
