@@ -1,10 +1,8 @@
 """Every route, called by those who may not."""
 
 import hashlib
-import io
 import json
 import re
-import tarfile
 import time
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,7 +11,7 @@ from pathlib import Path
 import pytest
 from support.program import wait_until
 from support.receiver import Receiver
-from support.server import Server, one_test
+from support.server import Server, archive_of, one_test
 from support.sign_in import Browser
 from support.witness import Witness
 
@@ -31,14 +29,7 @@ def quarantine_of(suite):
     return entry | {"suite": suite, "test": suite}
 
 
-def archive_of_an_empty_file(name):
-    archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w") as tar:
-        tar.addfile(tarfile.TarInfo(name))
-    return archive.getvalue()
-
-
-BUNDLE = archive_of_an_empty_file("code")
+BUNDLE = archive_of({"code": ""})
 DIGEST = "sha256:" + hashlib.sha256(BUNDLE).hexdigest()
 REPORT = b'<testsuite><testcase name="old"/></testsuite>'
 SCAN = json.dumps({"matches": [], "source": {"target": {"manifestDigest": DIGEST}}}).encode()

@@ -48,16 +48,22 @@ def one_test(command="true", **settings):
     return {"name": "unit", "command": command, "report": "none", **settings}
 
 
-def bundle_of(server, files):
-    """Uploads texts, given by file name, and returns the digest."""
+def archive_of(files):
+    """A tar file of texts, given by file name."""
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
         for name, text in files.items():
             entry = tarfile.TarInfo(name)
             entry.size = len(text.encode())
             tar.addfile(entry, io.BytesIO(text.encode()))
-    digest = "sha256:" + hashlib.sha256(archive.getvalue()).hexdigest()
-    server.ask("PUT", f"/v1/bundles/{digest}", archive.getvalue())
+    return archive.getvalue()
+
+
+def bundle_of(server, files):
+    """Uploads texts, given by file name, and returns the digest."""
+    archive = archive_of(files)
+    digest = "sha256:" + hashlib.sha256(archive).hexdigest()
+    server.ask("PUT", f"/v1/bundles/{digest}", archive)
     return digest
 
 
