@@ -1,10 +1,11 @@
 """Submitting and reading runs through the API."""
 
 import itertools
+import json
 import time
 
 import pytest
-from support.program import json_lines, wait_until
+from support.program import wait_until
 from support.server import one_test
 from support.witness import listed_suite
 
@@ -159,4 +160,5 @@ def test_logs_are_lines_of_json(server):
     run = server.wait(server.submit(one_test()))
     (ended,) = wait_until(lambda: server.logged("run ended"))
     assert (ended["runId"], ended["traceId"]) == (run["runId"], run["traceId"])
-    assert all({"time", "level", "event"} <= set(line) for line in json_lines(server.log_text))
+    for line in server.log_text.splitlines():
+        assert {"time", "level", "event"} <= set(json.loads(line))
