@@ -19,6 +19,28 @@ std::optional<Cause> CauseOf(Ending ending) {
   return ending == Ending::kLost ? Cause::kPlatform : Cause::kEnvironment;
 }
 
+Finish ActualFinish(const AttemptState& attempt, const Finish& told, bool run_is_stopping,
+                    bool holds_work) {
+  if (attempt.listed_other_tests) {
+    return {.ending = Ending::kNotRetryable, .message = "it listed other tests than the plan has"};
+  }
+  if (run_is_stopping) return {.ending = Ending::kDone};
+  if (attempt.withdrawn) return told;
+  // A failure that it met before it was told to go stands.
+  const bool merely_left = told.ending == Ending::kDone || told.ending == Ending::kLost;
+  if (attempt.record.preempted && merely_left && !attempt.sent_unconfirmed) {
+    return {.ending = Ending::kDone, .message = attempt.record.message};
+  }
+  if (attempt.termination && told.ending == Ending::kLost) return *attempt.termination;
+  // Resuming is free only while it gets somewhere.
+  if (told.ending == Ending::kDone && !attempt.progressed && (holds_work || !attempt.asked)) {
+    return {.ending = Ending::kEnvironment,
+            .message = attempt.record.listed ? "the command ended without running its tests"
+                                             : "the command ended without listing its tests"};
+  }
+  return told;
+}
+
 std::vector<LiveAttempt> Attempts::Live() const {
   std::vector<LiveAttempt> live;
   for (const ShardState& shard : shards_) {
@@ -95,6 +117,11 @@ const ShardAttempt* Attempts::LastFailed() const {
       std::ranges::find_if(attempts_.rbegin(), attempts_.rend(),
                            [](const AttemptState& one) { return one.record.cause.has_value(); });
   return failed == attempts_.rend() ? nullptr : &failed->record;
+}
+
+void Attempts::GiveEachShardARunner(int shards) {
+  sole_ = false;
+  SetShardCount(shards);
 }
 
 void Attempts::Add(const ShardAttempt& record, std::string lease) {

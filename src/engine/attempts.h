@@ -52,7 +52,8 @@ struct LiveAttempt {
 // keeps the run's clock, which stands still while no attempt is working.
 class Attempts {
  public:
-  Attempts(int shards, TimePoint submitted) : shards_(shards), last_busy_(submitted) {}
+  Attempts(int shards, bool sole, TimePoint submitted)
+      : shards_(sole ? 1 : shards), sole_(sole), last_busy_(submitted) {}
 
   AttemptState& operator[](int number) { return attempts_.at(number - 1); }
   const AttemptState& operator[](int number) const { return attempts_.at(number - 1); }
@@ -61,6 +62,8 @@ class Attempts {
   [[nodiscard]] int count() const { return static_cast<int>(attempts_.size()); }
   // One for each runner that may run at once.
   [[nodiscard]] const std::vector<ShardState>& shards() const { return shards_; }
+  // Whether one runner has all the shards, as its workers.
+  [[nodiscard]] bool sole() const { return sole_; }
   [[nodiscard]] int live() const { return live_; }
   // The live ones that are not pending.
   [[nodiscard]] int working() const { return working_; }
@@ -79,6 +82,7 @@ class Attempts {
   [[nodiscard]] std::optional<TimePoint> WaitingSince() const;
 
   void SetShardCount(int count) { shards_.resize(count); }
+  void GiveEachShardARunner(int shards);
   void Add(const ShardAttempt& record, std::string lease);
   // A pending attempt has started to work.
   void BeginWork(TimePoint now);
@@ -91,6 +95,7 @@ class Attempts {
  private:
   std::vector<AttemptState> attempts_;
   std::vector<ShardState> shards_;
+  bool sole_;
   int live_ = 0;
   int working_ = 0;
   std::optional<TimePoint> first_start_;
@@ -100,5 +105,9 @@ class Attempts {
 
 // Returns whose fault an ending is, or nothing for one that is no failure.
 std::optional<Cause> CauseOf(Ending ending);
+
+// Returns how an attempt really ended, which may differ from what it or its executor `told`.
+Finish ActualFinish(const AttemptState& attempt, const Finish& told, bool run_is_stopping,
+                    bool holds_work);
 
 }  // namespace assay

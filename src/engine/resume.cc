@@ -15,14 +15,14 @@ class JournalReplay {
  public:
   JournalReplay(RunState& state, std::vector<PlannedUnit> units)
       : state_(state), units_(std::move(units)) {
-    state_.replaying_ = true;
+    state_.book_.SetReplaying(true);
   }
 
   Result<> TakeStep(std::string_view lines) {
     for (const std::string_view line : Split(lines, '\n')) {
       if (!line.empty()) ASSAY_TRY(TakeLine(line));
     }
-    state_.changes_ = {};
+    state_.book_.DropChanges();
     return {};
   }
 
@@ -35,7 +35,7 @@ class JournalReplay {
     run.position = stored.position;
     run.progress = stored.progress;
     for (AttemptState& attempt : state_.attempts_) attempt.may_skip_ahead = true;
-    state_.replaying_ = state_.changed_ = false;
+    state_.book_.SetReplaying(false);
     return {};
   }
 
@@ -81,7 +81,7 @@ class JournalReplay {
     Plan plan{.dispatch = event.listing.dispatch};
     for (PlannedUnit& unit : std::span(units_).subspan(first, size))
       plan.units.emplace_back(std::move(unit)).group -= first;
-    state_.TakeListing(event, std::move(plan), now_);
+    state_.planner_.TakeListing(event, std::move(plan), now_);
     return {};
   }
 

@@ -1,17 +1,19 @@
 #pragma once
 
 #include <optional>
-#include <set>
-#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/result.h"
 #include "engine/attempts.h"
-#include "engine/closing.h"
+#include "engine/framework_starts.h"
+#include "engine/handouts.h"
 #include "engine/journal_entry.h"
+#include "engine/planner.h"
+#include "engine/run_book.h"
+#include "engine/run_conclusion.h"
 #include "engine/sections.h"
 #include "engine/waivers.h"
-#include "features/selection/rules/choice.h"
 #include "model/protocol.h"
 
 namespace assay {
@@ -29,7 +31,7 @@ class RunState {
   ~RunState() = default;
 
   [[nodiscard]] const Run& run() const { return run_; }
-  [[nodiscard]] bool stopping() const { return !run_.stopped_because.empty(); }
+  [[nodiscard]] bool stopping() const { return book_.stopping(); }
   [[nodiscard]] const Attempts& attempts() const { return attempts_; }
   [[nodiscard]] const ShardAttempt& attempt(int number) const { return attempts_[number].record; }
   // The clock of `timeout` stands still while no shard is running.
@@ -37,15 +39,19 @@ class RunState {
     return attempts_.Deadline(run_.suite.timeout);
   }
   // When it was submitted, or took the last step of its journal.
-  [[nodiscard]] TimePoint last_step() const { return last_step_; }
+  [[nodiscard]] TimePoint last_step() const { return book_.last_step(); }
 
   // Needed before the tests are listed, and before the verdict.
-  void SetHistory(History history) { history_ = std::move(history); }
+  void SetHistory(History history) { planner_.SetHistory(std::move(history)); }
   // Needed before the tests are listed.
-  void SetFailureHistory(FailureHistory failures) { failures_ = std::move(failures); }
+  void SetFailureHistory(FailureHistory failures) {
+    planner_.SetFailureHistory(std::move(failures));
+  }
   // The tenant's, as they are now. It warns of those that expire soon.
   void SetQuarantines(std::vector<Quarantine> entries, const QuarantineRules& rules, TimePoint now);
-  void SetWaiting(std::string reason, int position);
+  void SetWaiting(std::string reason, int position) {
+    book_.SetWaiting(std::move(reason), position);
+  }
   void Admit(TimePoint now);
   // Restates each of its times after the calendar has jumped, so that every duration stays true.
   void MoveTimes(Duration by);
@@ -77,7 +83,9 @@ class RunState {
   // What a runner asks. Each may be repeated, and fails with kLeaseLost once the attempt has ended.
   [[nodiscard]] Result<Claim> ClaimFor(int attempt, TimePoint now) const;
   Result<Pin> PinCommit(int attempt, const Pin& seen, TimePoint now);
-  Result<ListingReply> List(int attempt, const Listing& listing, TimePoint now);
+  Result<ListingReply> List(int attempt, const Listing& listing, TimePoint now) {
+    return planner_.List(attempt, listing, now);
+  }
   Result<Batch> Apply(int attempt, Report report, TimePoint now);
 
   // Ends an attempt, unless it has ended already.
@@ -86,7 +94,7 @@ class RunState {
   void Preempt(int attempt, std::string reason, TimePoint now);
   // No more work is handed out. The first reason is kept.
   void Stop(std::string reason, TimePoint now);
-  void Cancel(std::string reason, TimePoint now);
+  void Cancel(std::string reason, TimePoint now) { conclusion_.Cancel(std::move(reason), now); }
 
   // Gives the run its verdict if nothing is running and nothing more will start.
   void ConcludeIfOver(TimePoint now);
@@ -96,89 +104,24 @@ class RunState {
  private:
   friend class JournalReplay;
 
-  // A unit in a worker's hand.
-  struct Holding {
-    Section& section;
-    int worker = 0;
-    UnitIndex unit = 0;  // From the section's start.
-  };
-
-  // run_state.cc
   [[nodiscard]] std::vector<int> ShardsToStart() const;
-  [[nodiscard]] bool ListsAlone() const;
   [[nodiscard]] Progress ProgressAt(TimePoint now) const;
-  void AddError(SuiteError error);
-  void AddNote(std::string note);
-  void Record(journal::Event event, TimePoint now);
-  void AppendToJournal(std::string_view line);
-
-  // run_listings.cc
-  Section& TakeListing(const journal::Listed& entry, Plan plan, TimePoint now);
-  Section& Freeze(const journal::Listed& entry, Plan plan, TimePoint now);
-  void BeginPlan(const journal::Listed& entry, TimePoint now);
-  int ChooseWorkers(const Listing& listing, const Plan& plan);
-  void FollowChoice(const PlanChoice& choice, Plan& plan);
-  [[nodiscard]] bool ChecksNewTests() const;
-  void PlanRepeats(Section& section);
-  void Repeat(Section& section, UnitIndex unit);
-
-  // run_reports.cc
-  void KeepLog(AttemptState& attempt, std::string text);
-  void MarkIfNew(Observation& observation) const;
-  [[nodiscard]] std::optional<Holding> HoldingOf(const AttemptState& attempt, UnitIndex unit) const;
-  void Ingest(AttemptState& attempt, Report& report);
-  void Observe(AttemptState& attempt, Observation observation);
-  void Account(AttemptState& attempt, UnitIndex unit);
-  void CollectResults(Section& section);
-  Batch HandOut(AttemptState& attempt, const Report& report, TimePoint now);
-  void Follow(NextStep step, const Holding& holding, std::optional<std::uint32_t> limit = {});
   void Waive(Observation& observation, TimePoint now);
-
-  // run_ending.cc
-  void StopIfFailingFast();
-  void Halt(std::string reason);
-  void ExplainWhatIsLeft();
-  CloseReply CloseStart(AttemptState& attempt, const CloseRequest& request);
-  void DescribeStart(std::span<Section* const> own, CloseReply& reply);
-  void EndClosing(const AttemptState& attempt, const Finish& finish);
-  [[nodiscard]] bool NeedsClosing() const;
-
-  // run_attempts.cc
-  void Amend(const AttemptState& attempt);
-  [[nodiscard]] Finish ActualFinish(const AttemptState& attempt, const Finish& told) const;
-  [[nodiscard]] std::vector<int> WorkersOf(const AttemptState& attempt,
-                                           const Section& section) const;
   void Close(AttemptState& attempt, const Finish& finish, TimePoint now);
-  void EndWorker(AttemptState& attempt, const WorkerExit& exit);
-  void TakeBack(const AttemptState& attempt, const WorkerExit& exit, Section& section);
 
-  Run run_;
-  History history_;
-  FailureHistory failures_;
-  std::optional<MissWatch> misses_;  // In the observing mode.
-  Waivers waivers_;
-  std::optional<std::set<UnitKey>> selection_;  // Those that no listing has had yet.
-  int most_shards_;
-  bool sole_;
-  int most_workers_;
-  int expected_starts_;
+  // Each refers only to those above it.
+  RunBook book_;
+  Run& run_ = book_.run();
+  Attempts attempts_;
   Sections sections_;
-  Closing closing_;
-  std::vector<Part> parts_;
+  FrameworkStarts starts_;
+  Planner planner_;
+  Handouts handouts_{book_, attempts_, sections_, planner_};
+  RunConclusion conclusion_{book_, attempts_, sections_, planner_, starts_};
+  Waivers waivers_;
   int built_by_ = 0;
   bool isolate_ = false;
-  std::int64_t repeated_units_ = 0;
-  std::string failed_fast_;  // Why the command's own setting halted a section.
-  Attempts attempts_;
-  bool cancelled_ = false;
   std::string left_because_;
-  TimePoint last_step_ = run_.submitted;
-  Workload estimate_;
-  Duration estimate_done_{};
-  TimePoint frozen_at_;
-  RunChanges changes_;
-  bool changed_ = false;
-  bool replaying_ = false;
 };
 
 }  // namespace assay

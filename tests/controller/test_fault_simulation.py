@@ -50,7 +50,7 @@ PLANTED = {
         "every failure has a cause",
     ),
     "a second pod takes the same lease": (
-        "engine/run_attempts.cc",
+        "engine/run_state.cc",
         "if (attempt.key == key && attempt.record.pod == pod) return {};",
         "if (!key.empty()) return {};",
         "",
@@ -68,7 +68,7 @@ PLANTED = {
         "one retry",
     ),
     "a runner closes while others still have tests": (
-        "engine/run_ending.cc",
+        "engine/framework_starts.cc",
         "situation.done = false;",
         "situation.done = situation.whole = true;",
         "no gate is judged on a part",
@@ -80,7 +80,7 @@ PLANTED = {
         "later steps run once",
     ),
     "a lost closer is not replaced": (
-        "engine/run_state.cc",
+        "engine/shard_demand.cc",
         "NeedsClosing()) free = 1;",
         "NeedsClosing()) free = 0;",
         "a lost closer changes no verdict",

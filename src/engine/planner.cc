@@ -1,11 +1,9 @@
-// How a run takes listings, and freezes each new one as a section of the plan.
+#include "engine/planner.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/text.h"
 #include "engine/planning.h"
-#include "engine/run_state.h"
 #include "features/selection/rules/priority_prefix.h"
 #include "scheduler/shard_sizing.h"
 
@@ -33,7 +31,27 @@ int CountGroups(const Plan& plan) {
 
 }  // namespace
 
-Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoint now) {
+bool ListsAlone(const Run& run) {
+  return !run.on_server && !run.folder.empty() && !IsCommandSuite(run.suite);
+}
+
+Planner::Planner(const RunInputs& inputs, RunBook& book, Attempts& attempts, Sections& sections,
+                 Closing& closing)
+    : book_(book),
+      attempts_(attempts),
+      sections_(sections),
+      closing_(closing),
+      most_shards_(inputs.most_shards),
+      most_workers_(inputs.most_workers.value_or(1)),
+      repeats_(run_, inputs.selection.has_value()) {
+  if (inputs.selection) selection_.emplace(inputs.selection->begin(), inputs.selection->end());
+}
+
+int Planner::WorkersToReserve() const {
+  return attempts_.sole() ? std::min(run_.suite.shards.value_or(most_shards_), most_workers_) : 1;
+}
+
+Result<ListingReply> Planner::List(int number, const Listing& listing, TimePoint now) {
   ASSAY_TRY(attempts_.CheckLive(number));
   const Section* known = sections_.Find(listing);
   const bool too_many =
@@ -62,7 +80,7 @@ Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoin
   for (UnitIndex& unit : *matched) unit += section.plan.first;
   ListingReply reply{
       .accepted = true, .plan_index = std::move(*matched), .section = section.number};
-  if (sole_) {
+  if (attempts_.sole()) {
     reply.workers = std::clamp(CountGroups(section.plan), 1, section.workers);
     // Starts that run side by side each find a shard.
     reply.shards = run_.suite.shards ? section.workers : std::max(section.workers, most_shards_);
@@ -70,19 +88,18 @@ Result<ListingReply> RunState::List(int number, const Listing& listing, TimePoin
   return reply;
 }
 
-// `plan` is needed only for a new section.
-Section& RunState::TakeListing(const journal::Listed& entry, Plan plan, TimePoint now) {
-  Record(entry, now);
+Section& Planner::TakeListing(const journal::Listed& entry, Plan plan, TimePoint now) {
+  book_.Record(entry, now);
   const Listing& listing = entry.listing;
   AttemptState& attempt = attempts_[entry.attempt];
   if (!attempt.record.listed) attempt.record.listed = now;
-  if (sole_ && !listing.closes) {
+  if (attempts_.sole() && !listing.closes) {
     // The command shards itself, so each shard needs a runner of its own after all.
-    sole_ = attempt.record.sole = false;
+    attempt.record.sole = false;
     attempt.record.reserved = ShardRequest(run_.suite);
-    attempts_.SetShardCount(run_.shards);
+    attempts_.GiveEachShardARunner(run_.shards);
   }
-  changes_.attempts.push_back(attempt.record);
+  book_.changes().attempts.push_back(attempt.record);
 
   Section* section = sections_.Find(listing);
   if (section == nullptr) {
@@ -91,19 +108,19 @@ Section& RunState::TakeListing(const journal::Listed& entry, Plan plan, TimePoin
              !attempt.sections.contains(section->number)) {
     // Native results are stored only where several runners share a start. The others went with the
     // runner that had them.
-    const bool were_stored = std::exchange(section->listing.closes, true) && !sole_;
+    const bool were_stored = std::exchange(section->listing.closes, true) && !attempts_.sole();
     if (!were_stored) section->dispatcher.Reopen();
   }
   attempt.sections.insert(section->number);
   if (entry.difference.empty()) return *section;
   if (!std::ranges::any_of(attempts_, &AttemptState::listed_other_tests)) {
-    AddError({.cause = Cause::kTest, .message = entry.difference});
+    book_.AddError({.cause = Cause::kTest, .message = entry.difference});
   }
   attempt.listed_other_tests = true;
   return *section;
 }
 
-Section& RunState::Freeze(const journal::Listed& entry, Plan plan, TimePoint now) {
+Section& Planner::Freeze(const journal::Listed& entry, Plan plan, TimePoint now) {
   const Listing& listing = entry.listing;
   if (sections_.empty()) BeginPlan(entry, now);
   if (listing.closes) run_.starts = std::max(run_.starts, 1);
@@ -117,65 +134,66 @@ Section& RunState::Freeze(const journal::Listed& entry, Plan plan, TimePoint now
 
   const int workers = ChooseWorkers(listing, plan);
   const bool keeps_order = listing.ordered || !listing.serial.empty();
-  DispatchOptions options{
-      .shards = workers,
-      .fail_fast = run_.suite.fail_fast || listing.stop_after_failures > 0,
-      .priority_prefix =
-          keeps_order ? std::vector<UnitIndex>() : PriorityPrefix(plan, choice.likely, workers),
-      .pooled = sole_ && plan.dispatch == Dispatch::kPool && (!keeps_order || workers > 1),
-      .ordered = listing.ordered,
-      .repeats = run_.repeats > 0 || run_.suite.repeat_new > 1};
+  DispatchOptions options{.shards = workers,
+                          .fail_fast = run_.suite.fail_fast || listing.stop_after_failures > 0,
+                          .priority_prefix = keeps_order
+                                                 ? std::vector<UnitIndex>()
+                                                 : PriorityPrefix(plan, choice.likely, workers),
+                          .pooled = attempts_.sole() && plan.dispatch == Dispatch::kPool &&
+                                    (!keeps_order || workers > 1),
+                          .ordered = listing.ordered,
+                          .repeats = run_.repeats > 0 || run_.suite.repeat_new > 1};
   Section& section =
       sections_.Add(listing, std::move(plan), std::move(options), run_.suite.retries);
   const int number = section.number;
   closing_.OnNewSection(entry.attempt, number);
 
   // The lister goes first, or a small section would wait for a shard that is busy elsewhere.
-  const int lister = attempt(entry.attempt).shard;
-  if (!sole_ && number > 0) section.dispatcher.Reserve(lister);
-  for (int shard = 0; shard < std::ssize(attempts_.shards()) && !sole_; ++shard) {
+  const int lister = attempts_[entry.attempt].record.shard;
+  if (!attempts_.sole() && number > 0) section.dispatcher.Reserve(lister);
+  for (int shard = 0; shard < std::ssize(attempts_.shards()) && !attempts_.sole(); ++shard) {
     if (attempts_.shards()[shard].retired) {
       section.dispatcher.Retire(shard);
-    } else if ((attempts_.shards()[shard].tries > 0 || (run_.suite.shards && ListsAlone())) &&
+    } else if ((attempts_.shards()[shard].tries > 0 || (run_.suite.shards && ListsAlone(run_))) &&
                (number == 0 || shard != lister)) {
       section.dispatcher.Reserve(shard);
     }
   }
-  PlanRepeats(section);
+  repeats_.PlanFor(section);
   run_.counts = sections_.TestCounts();
-  changes_.sections.push_back(&section.plan);
+  book_.changes().sections.push_back(&section.plan);
   return section;
 }
 
-void RunState::BeginPlan(const journal::Listed& entry, TimePoint now) {
+void Planner::BeginPlan(const journal::Listed& entry, TimePoint now) {
   const Listing& listing = entry.listing;
-  frozen_at_ = now;
-  estimate_.start_up = now - attempt(entry.attempt).started;
+  const ShardAttempt& lister = attempts_[entry.attempt].record;
+  estimate_.Begin(now - lister.started, now);
   run_.framework = listing.framework;
   run_.dispatch = listing.dispatch;
-  if (!run_.suite.image.empty() && attempt(entry.attempt).pod.empty())
-    AddNote("`image` is for Kubernetes; these tests ran on this machine, outside it");
+  if (!run_.suite.image.empty() && lister.pod.empty())
+    book_.AddNote("`image` is for Kubernetes; these tests ran on this machine, outside it");
 }
 
 // Returns how many workers share the new section, and raises the run's shards to match.
-int RunState::ChooseWorkers(const Listing& listing, const Plan& plan) {
+int Planner::ChooseWorkers(const Listing& listing, const Plan& plan) {
   // A sole runner's worker costs its whole start, since the alternative may be to start none.
   const Workload own = EstimatedWorkload(plan, 4 * listing.worker_start);
-  estimate_.total += own.total;
-  estimate_.longest = std::max(estimate_.longest, own.longest);
+  estimate_.Add(own);
   if (plan.dispatch == Dispatch::kStatic) return run_.shards;
-  if (run_.suite.shards) return sole_ ? std::min(run_.shards, most_workers_) : run_.shards;
+  if (run_.suite.shards)
+    return attempts_.sole() ? std::min(run_.shards, most_workers_) : run_.shards;
 
   if (!listing.serial.empty()) {
     if (plan.units.size() > 1) {
-      AddNote(
+      book_.AddNote(
           Format("the tests run one at a time, since {}; set `shards` to a number to allow more",
                  listing.serial));
     }
     return 1;
   }
-  if (!sole_) {
-    run_.shards = std::max(run_.shards, ChooseShardCount(estimate_, most_shards_));
+  if (!attempts_.sole()) {
+    run_.shards = std::max(run_.shards, ChooseShardCount(estimate_.workload(), most_shards_));
     attempts_.SetShardCount(run_.shards);
     return run_.shards;
   }
@@ -194,7 +212,7 @@ int RunState::ChooseWorkers(const Listing& listing, const Plan& plan) {
   return workers;
 }
 
-void RunState::FollowChoice(const PlanChoice& choice, Plan& plan) {
+void Planner::FollowChoice(const PlanChoice& choice, Plan& plan) {
   if (!run_.change) return;
   if (choice.outcome) {
     std::optional<SelectionOutcome>& all = run_.change->outcome;
@@ -203,7 +221,7 @@ void RunState::FollowChoice(const PlanChoice& choice, Plan& plan) {
     all->time_left_out += choice.outcome->time_left_out;
     if (all->units_left_out > 0) all->full_because.clear();
   }
-  for (const std::string& note : choice.notes) AddNote(note);
+  for (const std::string& note : choice.notes) book_.AddNote(note);
   const std::vector<bool> left_out = UnitsIn(plan, choice.left_out);
   if (run_.change->observe) {
     if (!misses_) misses_.emplace();
@@ -215,27 +233,29 @@ void RunState::FollowChoice(const PlanChoice& choice, Plan& plan) {
     plan.units[unit].selected = !left_out[unit];
 }
 
-// A test is new while it has never passed. In a suite's first run all are, and none is repeated.
-bool RunState::ChecksNewTests() const {
-  return run_.suite.repeat_new > 1 && run_.urgency == Urgency::kPremerge && !selection_ &&
-         (run_.partial || run_.guessed_units < run_.planned_units);
+// The answer goes into the journal, since the history will have changed by the time it is replayed.
+void Planner::MarkIfNew(Observation& observation) const {
+  observation.is_new = !observation.test.empty() && run_.starts > 0 && repeats_.ChecksNewTests() &&
+                       observation.outcome == Outcome::kPassed &&
+                       !history_.contains(observation.test);
 }
 
-void RunState::PlanRepeats(Section& section) {
-  const bool checks_new = ChecksNewTests();
-  if (section.plan.dispatch == Dispatch::kStatic || (run_.repeats == 0 && !checks_new)) return;
-  for (UnitIndex index = 0; index < section.plan.units.size(); ++index) {
-    const PlannedUnit& unit = section.plan.units[index];
-    if (unit.selected && (!checks_new || (unit.guessed && unit.occurrence == 1)))
-      Repeat(section, index);
+void Planner::See(const TestResult& result) {
+  if (misses_) misses_->See(result);
+}
+
+void Planner::Conclude() {
+  if (run_.repeats == 0 && repeats_.units() > 0) {
+    book_.AddNote(Format("{} must pass {} times each", Plural(repeats_.units(), "new test"),
+                         run_.suite.repeat_new));
   }
-}
-
-void RunState::Repeat(Section& section, UnitIndex unit) {
-  if (repeated_units_ >= kMaxRepeatedTests || section.ledger.IsRepeated(unit)) return;
-  const bool is_new = run_.repeats == 0;
-  section.ledger.Repeat(unit, is_new ? run_.suite.repeat_new : run_.repeats, !is_new);
-  ++repeated_units_;
+  if (!sections_.empty() && run_.dispatch != Dispatch::kStatic) {
+    Workload workload = sections_.Measure(std::move(history_), book_.changes().timings);
+    workload.start_up = estimate_.workload().start_up;
+    if (!run_.partial && run_.counts.missing == 0) run_.measured = workload;
+  }
+  if (misses_ && run_.change && run_.change->outcome)
+    run_.notes.push_back(misses_->Conclude(*run_.change->outcome));
 }
 
 }  // namespace assay
