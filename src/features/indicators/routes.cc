@@ -8,6 +8,7 @@
 #include "features/indicators/fact_store.h"
 #include "features/indicators/rules/indicators.h"
 #include "features/registry.h"
+#include "features/runs/rules/slow_test.h"
 
 namespace assay {
 namespace {
@@ -113,16 +114,6 @@ struct CostReport {
     using T = CostReport;
     return {Required("since", &T::since), Required("currency", &T::currency),
             Required("costs", &T::costs)};
-  }
-};
-
-struct SlowTest {
-  std::string test;
-  Duration duration{};
-
-  static schema::Table Fields() {
-    using T = SlowTest;
-    return {Required("test", &T::test), Required("durationMs", &T::duration)};
   }
 };
 

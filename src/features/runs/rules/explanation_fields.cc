@@ -1,21 +1,9 @@
 
 #include "features/runs/rules/explanation.h"
+#include "features/runs/rules/slow_test.h"
 #include "schema/table.h"
 
 namespace assay {
-namespace {
-
-struct SlowestTest {
-  std::string test;
-  Duration duration{};
-
-  static schema::Table Fields() {
-    using T = SlowestTest;
-    return {Required("test", &T::test), Required("durationMs", &T::duration)};
-  }
-};
-
-}  // namespace
 
 schema::Table Explanation::Phases::Fields() {
   using T = Phases;
@@ -51,7 +39,7 @@ schema::Table Explanation::Fields() {
   using T = Explanation;
   const auto slowest = [](const T& explanation) {
     return explanation.slowest_test.transform(
-        [](const TestResult& one) { return SlowestTest{one.test, one.duration}; });
+        [](const TestResult& one) { return SlowTest{one.test, one.duration}; });
   };
   return {"Explanation",
           {Required("runId", &T::run_id), Required("durationMs", &T::wall),
