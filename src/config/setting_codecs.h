@@ -39,17 +39,10 @@ schema::Codec<std::string> DestinationText();
 // A list of mappings with distinct names.
 template <typename T>
 schema::Codec<std::vector<T>> NamedItems(schema::Codec<T> item) {
-  return schema::Checked(
-      schema::ListOf(std::move(item)),
-      [](std::vector<T>& items, const yaml::Entry& list) -> Result<> {
-        const std::vector<yaml::Entry> entries = yaml::ItemsOrOne(list);
-        std::set<std::string_view> names;
-        for (std::size_t at = 0; at < items.size(); ++at) {
-          if (!names.insert(items[at].name).second)
-            return entries[at].Refuse(Format("'{}' is used twice", items[at].name));
-        }
-        return {};
-      });
+  return schema::Checked(schema::ListOf(std::move(item)),
+                         [](std::vector<T>& items, const yaml::Entry& list) -> Result<> {
+                           return yaml::RefuseRepeatedNames(list, items, yaml::ItemsOrOne(list));
+                         });
 }
 
 // Returns whether a mapping has this key, with a value.

@@ -64,12 +64,15 @@ Result<std::map<std::string, std::string>> Variables(const Entry& entry);
 // Of http or https, and given back without a last slash.
 Result<std::string> Url(const Entry& entry);
 
+// The error has the line of the repeated item if `item_entries` are given, and else the list's.
 template <typename T>
-Result<> RefuseRepeatedNames(const Entry& entry, const std::vector<T>& items) {
+Result<> RefuseRepeatedNames(const Entry& list, const std::vector<T>& items,
+                             std::span<const Entry> item_entries = {}) {
   std::set<std::string_view> names;
-  for (const T& item : items) {
-    if (!names.insert(item.name).second)
-      return entry.Refuse(Format("'{}' is used twice", item.name));
+  for (std::size_t at = 0; at < items.size(); ++at) {
+    if (names.insert(items[at].name).second) continue;
+    const Entry& entry = at < item_entries.size() ? item_entries[at] : list;
+    return entry.Refuse(Format("'{}' is used twice", items[at].name));
   }
   return {};
 }
