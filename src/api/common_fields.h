@@ -25,9 +25,11 @@ schema::Field RepositoryParameter(P member) {
 
 // The parameter `cursor` of a list that comes in pages. It is a number, which travels as text.
 schema::Codec<std::int64_t> CursorText();
-template <typename P>
-schema::Field CursorParameter(P member) {
-  return schema::Optional("cursor", member, CursorText())
+// For a list in which the cursor 0 differs from none, so that the member must stay text.
+schema::Codec<std::string> UnparsedCursor();
+template <typename P, typename T = std::int64_t>
+schema::Field CursorParameter(P member, schema::Codec<T> codec = CursorText()) {
+  return schema::Optional("cursor", member, std::move(codec))
       .Doc("The `nextCursor` of the page before.");
 }
 

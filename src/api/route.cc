@@ -20,6 +20,8 @@ schema::Codec<std::int64_t> CursorText() {
   return schema::Parsed(+parse, write, R"({"type": "string", "pattern": "^[0-9]{1,18}$"})");
 }
 
+schema::Codec<std::string> UnparsedCursor() { return schema::Text({.pattern = "^[0-9]{1,18}$"}); }
+
 bool IsInPath(const RouteSpec& spec, const schema::Field& field) {
   return spec.path.contains(Format("{{{}}}", field.name));
 }

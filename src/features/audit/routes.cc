@@ -15,9 +15,8 @@ schema::Table AuditPageQuery::Fields() {
   return {TenantParameter(&T::tenant),
           Optional("search", &T::search, Line())
               .Doc("Words that must each be in a row, in either case."),
-          Optional("cursor", &T::cursor, schema::Text({.pattern = "^[0-9]{1,18}$"}))
-              .Doc("The `nextCursor` of the page before."),
-          LimitParameter(&T::limit, 20'000), Optional("newestFirst", &T::newest_first)};
+          CursorParameter(&T::cursor, UnparsedCursor()), LimitParameter(&T::limit, 20'000),
+          Optional("newestFirst", &T::newest_first)};
 }
 
 schema::Table AuditRow::Fields() {

@@ -12,6 +12,15 @@
 #include "store/shard_logs.h"
 
 namespace assay {
+namespace {
+
+// The parameter `offset` into a log.
+template <typename P>
+schema::Field OffsetParameter(P member) {
+  return Optional("offset", member, schema::Integer<std::int64_t>(0, INT32_MAX)).Doc("In bytes.");
+}
+
+}  // namespace
 
 schema::Table ResultInPath::Fields() {
   using T = ResultInPath;
@@ -27,11 +36,9 @@ schema::Table AttemptInPath::Fields() {
 
 schema::Table LogQuery::Fields() {
   using T = LogQuery;
-  return {
-      Inherited<T, AttemptInPath>(),
-      Optional("offset", &T::offset, schema::Integer<std::int64_t>(0, INT32_MAX)).Doc("In bytes."),
-      LimitParameter(&T::limit, INT32_MAX, 4)
-          .Doc("About so many bytes at most, ending with a whole character.")};
+  return {Inherited<T, AttemptInPath>(), OffsetParameter(&T::offset),
+          LimitParameter(&T::limit, INT32_MAX, 4)
+              .Doc("About so many bytes at most, ending with a whole character.")};
 }
 
 schema::Table ArtifactQuery::Fields() {
@@ -131,9 +138,7 @@ struct LogEventsQuery : AttemptInPath {
 
   static schema::Table Fields() {
     using T = LogEventsQuery;
-    return {Inherited<T, AttemptInPath>(), Flattened(&T::position),
-            Optional("offset", &T::offset, schema::Integer<std::int64_t>(0, INT32_MAX))
-                .Doc("In bytes.")};
+    return {Inherited<T, AttemptInPath>(), Flattened(&T::position), OffsetParameter(&T::offset)};
   }
 };
 
