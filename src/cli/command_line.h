@@ -55,6 +55,10 @@ inline Argument ReasonArgument(std::string& reason) {
   return {"--reason TEXT", &reason, "Why, for the audit log"};
 }
 
+inline Argument OutArgument(std::string& file) {
+  return {"--out FILE", &file, "Write it to this file"};
+}
+
 // Joins groups of arguments, in order.
 Arguments Concat(const std::vector<Arguments>& groups);
 
@@ -84,12 +88,15 @@ struct CommonOptions {
   virtual Arguments Declare() { return {}; }
 };
 
-// The options of a command that takes only --tenant, and of one that takes only -f.
+// The options of a command that takes only --tenant, only -f, or only those two.
 struct TenantOptions : CommonOptions {
   Arguments Declare() override { return {TenantArgument()}; }
 };
 struct FolderOptions : CommonOptions {
   Arguments Declare() override { return {SuiteFileArgument()}; }
+};
+struct TenantFolderOptions : CommonOptions {
+  Arguments Declare() override { return {TenantArgument(), SuiteFileArgument()}; }
 };
 
 struct CommandSpec {

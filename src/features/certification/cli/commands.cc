@@ -25,7 +25,7 @@ struct CertifyOptions : CommonOptions {
     return {{"RELEASE", &release, "As its runs named it", true},
             NeverEmpty({"--subject sha256:HEX", &subject,
                         "The artifact's digest (that of the release's newest run)"}),
-            {"--out FILE", &out, "Write it to this file"},
+            OutArgument(out),
             ReasonArgument(reason),
             RepositoryArgument(),
             TenantArgument(),
@@ -33,16 +33,10 @@ struct CertifyOptions : CommonOptions {
   }
 };
 
-struct CertificateListOptions : CommonOptions {
-  Arguments Declare() override { return {TenantArgument(), SuiteFileArgument()}; }
-};
-
 struct OutOptions : CommonOptions {
   std::string out;
 
-  Arguments Declare() override {
-    return {{"--out FILE", &out, "Write it to this file"}, SuiteFileArgument()};
-  }
+  Arguments Declare() override { return {OutArgument(out), SuiteFileArgument()}; }
 };
 
 struct GetOptions : OutOptions {
@@ -115,7 +109,7 @@ Result<ExitCode> CertifyRelease(const CertifyOptions& options) {
              Plural(answer.waivers ? std::ssize(*answer.waivers) : 0, "waiver")));
 }
 
-Result<ExitCode> List(const CertificateListOptions& options) {
+Result<ExitCode> List(const TenantFolderOptions& options) {
   return PrintList(ASSAY_TRY(ApiClient(options).Call(kListCertificates, {options.tenant})).items,
                    {"id", "tenant", "release", "subject", "issuedAt", "revokedAt"}, options.json);
 }

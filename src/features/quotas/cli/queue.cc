@@ -12,10 +12,6 @@
 namespace assay {
 namespace {
 
-struct QueueOptions : CommonOptions {
-  Arguments Declare() override { return {TenantArgument(), SuiteFileArgument()}; }
-};
-
 // "6 of 4 (2 borrowed)"
 std::string UsageText(const QuotaUsage& usage, double unit, std::string_view suffix) {
   const auto amount = [&](double value) {
@@ -44,7 +40,7 @@ void PrintQueues(const std::vector<QueueInfo>& queues) {
   PrintTable(waiting);
 }
 
-Result<ExitCode> ShowQueue(const QueueOptions& options) {
+Result<ExitCode> ShowQueue(const TenantFolderOptions& options) {
   std::vector<QueueInfo> queues;
   if (const auto client = ASSAY_TRY(RunClient::Open(Workspace::Locate(options))))
     queues = ASSAY_TRY(client->api().Call(kGetQueue, {options.tenant})).items;
