@@ -46,17 +46,20 @@ struct ExportOptions : CommonOptions {
   bool checkpoint_only = false;
 
   Arguments Declare() override {
-    return {{"--out FILE", &out, "Write it to this file"},
+    return {OutArgument(out),
             {"--checkpoint-only", &checkpoint_only, "Leave out the rows"},
             SuiteFileArgument()};
   }
 };
 
-// Entries and the envelopes of checkpoints, each as a line of JSON.
+// Its entries are either fetched or read from an export.
 struct Log {
-  std::vector<std::string> entries;
-  std::vector<std::string> envelopes;
+  std::vector<AuditRow> fetched;
+  std::vector<std::string> lines;  // Each is decoded as it is checked, so the first fault is named.
+  std::vector<std::string> envelopes;  // Of checkpoints, each as a line of JSON.
   std::int64_t last_number = 0;
+
+  [[nodiscard]] std::int64_t rows() const { return std::ssize(fetched) + std::ssize(lines); }
 };
 
 Result<std::vector<AuditRow>> FetchEntries(ApiClient& api, AuditPageQuery query) {
@@ -77,8 +80,7 @@ Result<Log> FetchLog(ApiClient& api, std::vector<std::string>& keys) {
   }
   const AuditHead head = ASSAY_TRY(api.Call(kGetCheckpoint, {}));
   Log log{.last_number = head.last_number};
-  for (const AuditEntry& entry : ASSAY_TRY(FetchEntries(api, {})))
-    log.entries.push_back(Encode(entry));
+  log.fetched = ASSAY_TRY(FetchEntries(api, {}));
   if (!head.checkpoint.is_null()) log.envelopes.push_back(JsonText(head.checkpoint));
   return log;
 }
@@ -92,7 +94,7 @@ Result<Log> ReadExport(const std::string& file) {
     const Result<json::value> item = ParseJson(line);
     if (!item) return Invalid("{}:{}: {}", file, number, item.error().message);
     if (ValueAt(*item, "payload").is_null()) {
-      log.entries.emplace_back(line);
+      log.lines.emplace_back(line);
     } else {
       log.envelopes.emplace_back(line);
     }
@@ -113,8 +115,9 @@ Result<std::int64_t> CheckLog(const Log& log, const std::vector<std::string>& ke
   }
   checkpoints.push_back({.number = log.last_number});
   AuditChain chain(std::move(checkpoints));
-  for (const std::string& entry : log.entries)
-    ASSAY_TRY(chain.Add(ASSAY_TRY(Decode<AuditEntry>(entry))));
+  for (const AuditEntry& entry : log.fetched) ASSAY_TRY(chain.Add(entry));
+  for (const std::string& line : log.lines)
+    ASSAY_TRY(chain.Add(ASSAY_TRY(Decode<AuditEntry>(line))));
   ASSAY_TRY(chain.End());
   return signed_up_to;
 }
@@ -149,7 +152,7 @@ Result<ExitCode> Verify(const VerifyOptions& options) {
   }
   Result<std::int64_t> signed_up_to = CheckLog(log, keys);
   if (signed_up_to && !options.file.empty() &&
-      (log.envelopes.empty() || *signed_up_to < std::ssize(log.entries))) {
+      (log.envelopes.empty() || *signed_up_to < log.rows())) {
     signed_up_to = Invalid("row {} is covered by no checkpoint, and an export ends with one",
                            *signed_up_to + 1);
   }
@@ -160,9 +163,9 @@ Result<ExitCode> Verify(const VerifyOptions& options) {
   }
   return Confirm(
       options,
-      json::object{{"verified", true}, {"rows", log.entries.size()}, {"signedUpTo", *signed_up_to}},
+      json::object{{"verified", true}, {"rows", log.rows()}, {"signedUpTo", *signed_up_to}},
       Format("verified: {} in one chain, of which a signed checkpoint covers {}",
-             Plural(std::ssize(log.entries), "row"), *signed_up_to));
+             Plural(log.rows(), "row"), *signed_up_to));
 }
 
 Result<ExitCode> Export(const ExportOptions& options) {
@@ -176,9 +179,9 @@ Result<ExitCode> Export(const ExportOptions& options) {
   }
   std::string text;
   if (!options.checkpoint_only) {
-    for (const std::string& entry : log.entries) text += entry + "\n";
+    for (const AuditEntry& entry : log.fetched) text += Encode(entry) + "\n";
   }
-  text += ASSAY_TRY(api.Call(kSignCheckpoint, {std::ssize(log.entries)})).body;
+  text += ASSAY_TRY(api.Call(kSignCheckpoint, {log.rows()})).body;
   return Deliver(options.out, text);
 }
 
