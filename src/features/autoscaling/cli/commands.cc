@@ -48,8 +48,7 @@ Result<ExitCode> ShowCapacity(const CapacityOptions& options) {
   for (const LoadEventInfo& event : load.events) {
     rows.push_back({event.id, FormatTime(event.began),
                     std::string(event.ended ? Name(event.recovery.status) : "open"),
-                    SecondsText(ToJson(event.recovery.seconds_at_least)),
-                    std::to_string(event.run_count),
+                    SecondsText(event.recovery.seconds_at_least), std::to_string(event.run_count),
                     std::string(event.diagnosis ? Name(*event.diagnosis) : "")});
   }
   if (rows.size() == 1) {
@@ -57,7 +56,7 @@ Result<ExitCode> ShowCapacity(const CapacityOptions& options) {
   } else {
     PrintTable(rows);
   }
-  PrintRecoverySummary(ToJson(load.summary));
+  PrintRecoverySummary(load.summary);
   return ExitCode::kDone;
 }
 

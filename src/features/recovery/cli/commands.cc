@@ -103,18 +103,36 @@ json::value TimeIn(TimeKind kind, TimePoint time) {
   return json::string(kind == TimeKind::kTimeOfDay ? text.substr(11, 8) : text);
 }
 
-void PrintEvents(const json::array& events) {
+struct NamedRecovery {
+  std::string event;  // Empty if the table names none.
+  RecoveryInfo info;
+};
+
+json::object EventObject(const NamedRecovery& one, TimeKind kind) {
+  json::object event = ToJson(one.info).as_object();
+  for (const auto& [key, time] : {std::pair("start", one.info.start),
+                                  {"recovered", one.info.recovered},
+                                  {"confirmed", one.info.confirmed}}) {
+    if (time) event[key] = TimeIn(kind, *time);
+  }
+  SetIfNotEmpty(event, "event", one.event);
+  return event;
+}
+
+std::string TimeCell(TimeKind kind, std::optional<TimePoint> time) {
+  if (!time) return "";
+  return kind == TimeKind::kSeconds ? Format("{}", Seconds(time->time_since_epoch()))
+                                    : std::string(TimeIn(kind, *time).as_string());
+}
+
+void PrintEvents(std::span<const NamedRecovery> events, TimeKind kind) {
   std::vector<Cells> rows = {{"event", "status", "start", "recovered", "confirmed", "took"}};
-  for (const json::value& event : events) {
-    const std::string name = TextAt(event, "event");
-    Cells& row = rows.emplace_back(
-        Cells{name.empty() ? std::to_string(rows.size()) : name, TextAt(event, "status")});
-    for (const std::string_view key : {"start", "recovered", "confirmed"}) {
-      const json::value& time = ValueAt(event, key);
-      row.push_back(time.is_number() ? Format("{}", time.to_number<double>()) : TextAt(event, key));
-    }
-    const bool open = TextAt(event, "status") == "unrecovered";
-    row.push_back((open ? "at least " : "") + SecondsText(ValueAt(event, "secondsAtLeast")));
+  for (const auto& [name, info] : events) {
+    const bool open = info.status == RecoveryStatus::kUnrecovered;
+    rows.push_back({name.empty() ? std::to_string(rows.size()) : name,
+                    std::string(Name(info.status)), TimeCell(kind, info.start),
+                    TimeCell(kind, info.recovered), TimeCell(kind, info.confirmed),
+                    (open ? "at least " : "") + SecondsText(info.seconds_at_least)});
   }
   PrintTable(rows);
   Console::Out().Line();
@@ -137,7 +155,7 @@ Result<ExitCode> MeasureRecovery(const RecoveryOptions& options) {
       .window = ASSAY_TRY(DurationOf("--window", options.window.empty() ? "60s" : options.window))};
   const SamplesTable table = ASSAY_TRY(ReadSamples(options));
   std::vector<Recovery> recoveries;
-  json::array events;
+  std::vector<NamedRecovery> events;
   for (const auto& [name, rows] : RowsByEvent(table)) {
     rules.max_gap = options.max_gap.empty() ? UsualMaxGap(rows)
                                             : ASSAY_TRY(DurationOf("--max-gap", options.max_gap));
@@ -150,24 +168,18 @@ Result<ExitCode> MeasureRecovery(const RecoveryOptions& options) {
     for (const Recovery& recovery : name.empty() ? RecoveriesIn(samples, rules)
                                                  : std::vector{RecoveryOfEvent(samples, rules)}) {
       recoveries.push_back(recovery);
-      const RecoveryInfo info = InfoOf(recovery);
-      json::object event = ToJson(info).as_object();
-      for (const auto& [key, time] : {std::pair("start", info.start),
-                                      {"recovered", info.recovered},
-                                      {"confirmed", info.confirmed}}) {
-        if (time) event[key] = TimeIn(table.time_kind, *time);
-      }
-      SetIfNotEmpty(event, "event", name);
-      events.push_back(std::move(event));
+      events.push_back({name, InfoOf(recovery)});
     }
   }
-  json::object answer = ToJson(Summarise(recoveries)).as_object();
+  const RecoverySummary summary = Summarise(recoveries);
   if (options.json) {
-    answer["events"] = std::move(events);
-    Console::Out().Line(JsonText(answer));
+    json::object answer = ToJson(summary).as_object();
+    json::array& objects = answer["events"].emplace_array();
+    for (const NamedRecovery& one : events) objects.push_back(EventObject(one, table.time_kind));
+    PrintJson(answer);
   } else {
-    PrintEvents(events);
-    PrintRecoverySummary(answer);
+    PrintEvents(events, table.time_kind);
+    PrintRecoverySummary(summary);
   }
   return ExitCode::kDone;
 }

@@ -1,15 +1,17 @@
 #pragma once
 
-#include <boost/json/value.hpp>
+#include <optional>
 #include <string>
+
+#include "features/recovery/rules/recovery.h"
 
 namespace assay {
 
-// Each takes a number or null, and gives "-" for null.
-std::string SecondsText(const boost::json::value& seconds);
-std::string ShareText(const boost::json::value& share);
+// Each gives "-" where there is no number.
+std::string SecondsText(std::optional<double> seconds);
+std::string ShareText(std::optional<double> share);
 
-// Prints the JSON of a RecoverySummary. The shares always stand beside the mean.
-void PrintRecoverySummary(const boost::json::value& summary);
+// The shares always stand beside the mean.
+void PrintRecoverySummary(const RecoverySummary& summary);
 
 }  // namespace assay

@@ -20,8 +20,6 @@ json::object SpreadsObject(const std::map<Urgency, Spread>& spreads) {
   return object;
 }
 
-std::string Text(std::optional<double> seconds) { return SecondsText(ToJson(seconds)); }
-
 std::string Against(double value, double first) {
   return first > 0 ? Format("{:.2f}", value / first) : "-";
 }
@@ -73,25 +71,26 @@ std::vector<ComparisonTable> ComparisonTables(std::span<const VariantOutcome> ou
   std::map<Urgency, ComparisonTable> waits;
   for (const VariantOutcome& one : outcomes) {
     const double degraded = Mean(one.degraded_seconds).value_or(0);
-    trade.rows.push_back(
-        {one.name, Text(degraded), Against(degraded, Mean(first.degraded_seconds).value_or(0)),
-         Format("{:.1f}", one.node_hours), Against(one.node_hours, first.node_hours),
-         one.cost > 0 ? Format("{:.2f}", one.cost) : "-",
-         Format("{:.1f} of {:.0f}", one.affected_runs, one.runs),
-         Format("{:.1f}", one.unfinished_runs)});
+    trade.rows.push_back({one.name, SecondsText(degraded),
+                          Against(degraded, Mean(first.degraded_seconds).value_or(0)),
+                          Format("{:.1f}", one.node_hours),
+                          Against(one.node_hours, first.node_hours),
+                          one.cost > 0 ? Format("{:.2f}", one.cost) : "-",
+                          Format("{:.1f} of {:.0f}", one.affected_runs, one.runs),
+                          Format("{:.1f}", one.unfinished_runs)});
     recovery.rows.push_back({one.name, std::to_string(one.recovery.events),
-                             ShareText(ToJson(one.recovery.no_degradation_share)),
-                             ShareText(ToJson(one.recovery.unrecovered_share)),
-                             Text(one.recovery.mean), Text(one.recovery.median),
-                             Text(one.recovery.p95), CommonestDiagnosis(one)});
+                             ShareText(one.recovery.no_degradation_share),
+                             ShareText(one.recovery.unrecovered_share),
+                             SecondsText(one.recovery.mean), SecondsText(one.recovery.median),
+                             SecondsText(one.recovery.p95), CommonestDiagnosis(one)});
     for (const auto& [urgency, wait] : one.waits) {
       const Spread whole = one.makespans.contains(urgency) ? one.makespans.at(urgency) : Spread();
       waits.try_emplace(
           urgency,
           ComparisonTable{Format("Runs of the urgency {}", Name(urgency)),
                           {{"variant", "mean wait", "p95 wait", "mean makespan", "p95 makespan"}}});
-      waits[urgency].rows.push_back(
-          {one.name, Text(wait.mean), Text(wait.p95), Text(whole.mean), Text(whole.p95)});
+      waits[urgency].rows.push_back({one.name, SecondsText(wait.mean), SecondsText(wait.p95),
+                                     SecondsText(whole.mean), SecondsText(whole.p95)});
     }
   }
   std::vector<ComparisonTable> tables = {trade, recovery};
