@@ -1,17 +1,19 @@
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/text.h"
+#include "cli/table_output.h"
 #include "features/registry.h"
 #include "features/runs/cli/run_client.h"
 #include "features/triage/cli/view.h"
 #include "features/triage/descriptions.h"
 #include "features/triage/failure_lines.h"
 #include "features/triage/rules/clustering.h"
-#include "schema/json.h"
+#include "schema/table.h"
 
 namespace assay {
 namespace {
@@ -47,7 +49,7 @@ std::string FirstWholeWords(std::string_view text, std::size_t limit) {
 ExitCode Print(const TriageOptions& options, const TriageReport& triage,
                const json::value& as_json) {
   if (options.json) {
-    Console::Out().Line(JsonText(as_json));
+    PrintJson(as_json);
   } else {
     PrintTriage(Console::Out(), triage);
   }
@@ -57,6 +59,41 @@ ExitCode Print(const TriageOptions& options, const TriageReport& triage,
 }
 
 // A file's failures have no status and no history, so their JSON has fewer keys.
+struct FileCluster {
+  struct Test {
+    std::string test;
+
+    static schema::Table Fields() { return {Required("test", &Test::test)}; }
+  };
+
+  std::string summary;
+  std::string example_test;
+  std::string example_message;
+  std::vector<std::size_t> members;  // Each one's place in the file.
+  std::vector<Test> tests;
+  std::optional<ModelDescription> model_description;
+
+  static schema::Table Fields() {
+    using T = FileCluster;
+    return {Required("summary", &T::summary),
+            Group("example",
+                  {Required("test", &T::example_test), Required("message", &T::example_message)})
+                .AlwaysWritten(),
+            Required("members", &T::members), Required("tests", &T::tests),
+            Optional("modelDescription", &T::model_description)};
+  }
+};
+
+struct FileTriage {
+  std::vector<FileCluster> clusters;
+  std::string model_error;
+
+  static schema::Table Fields() {
+    using T = FileTriage;
+    return {Required("clusters", &T::clusters), Optional("modelError", &T::model_error)};
+  }
+};
+
 Result<ExitCode> TriageOfFile(const TriageOptions& options) {
   const Config config = options.describe ? ASSAY_TRY(TriageConfigFromEnvironment()) : Config();
   std::vector<std::size_t> lines;
@@ -72,32 +109,27 @@ Result<ExitCode> TriageOfFile(const TriageOptions& options) {
   }));
   TriageReport triage;
   std::vector<Exhibit> exhibits;
-  json::array clusters;
+  FileTriage of_file;
   for (const FailureCluster& found : ClusterFailures(traits)) {
     const Exhibit& example = texts[found.example];
     if (exhibits.size() < kMostDescribed) exhibits.push_back(example);
     TriageCluster& cluster = triage.clusters.emplace_back(TriageCluster{
         .summary = traits[found.example].summary, .example = {{example.test}, example.message}});
-    json::array members;
-    json::array tests;
+    FileCluster& brief =
+        of_file.clusters.emplace_back(FileCluster{.summary = cluster.summary,
+                                                  .example_test = example.test,
+                                                  .example_message = example.message});
     for (const std::size_t member : found.members) {
       cluster.tests.push_back({texts[member].test});
-      members.emplace_back(lines[member]);
-      tests.emplace_back(json::object{{"test", texts[member].test}});
+      brief.members.push_back(lines[member]);
+      brief.tests.push_back({texts[member].test});
     }
-    clusters.push_back({{"summary", cluster.summary},
-                        {"example", {{"test", example.test}, {"message", example.message}}},
-                        {"members", std::move(members)},
-                        {"tests", std::move(tests)}});
   }
   if (options.describe) DescribeClusters(exhibits, config, {}, triage);
-  for (std::size_t at = 0; at < exhibits.size(); ++at) {
-    if (const auto& description = triage.clusters[at].model_description)
-      clusters[at].as_object()["modelDescription"] = ToJson(*description);
-  }
-  json::object as_json = {{"clusters", std::move(clusters)}};
-  SetIfNotEmpty(as_json, "modelError", triage.model_error);
-  return Print(options, triage, as_json);
+  for (std::size_t at = 0; at < exhibits.size(); ++at)
+    of_file.clusters[at].model_description = triage.clusters[at].model_description;
+  of_file.model_error = triage.model_error;
+  return Print(options, triage, ToJson(of_file));
 }
 
 Result<ExitCode> ShowTriage(const TriageOptions& options) {
