@@ -11,8 +11,6 @@
 namespace assay {
 namespace {
 
-constexpr std::string_view kMetrics = "getMetrics";
-
 Reply NoRoute(const std::vector<const Operation*>& at_path) {
   if (at_path.empty()) return Problem(404, "there is no such route; /openapi.json lists them");
   std::vector<std::string> methods;
@@ -76,6 +74,7 @@ void Api::Receive(const Request& head, Proceed proceed) {
     return;
   }
   const Operation& operation = **found;
+  const SelfReport self_report = operation.spec.options.self_report;
   if (embedded != nullptr && NeedsServer(operation)) {
     proceed(
         {.answer = Problem(403,
@@ -85,13 +84,13 @@ void Api::Receive(const Request& head, Proceed proceed) {
     proceed(leader_->routes().Receive(head));
   } else if (operation.segments.front() == "auth") {
     proceed(auth_.Receive(operation));
-  } else if (operation.spec.id == "getOpenApi") {
+  } else if (self_report == SelfReport::kOpenApi) {
     proceed({.answer = Reply{.body = document_.Text()}});
-  } else if (operation.spec.id == "getHealth") {
+  } else if (self_report == SelfReport::kHealth) {
     CheckHealth(std::move(proceed));
-  } else if (operation.spec.id == "getLiveness") {
+  } else if (self_report == SelfReport::kLiveness) {
     proceed({.answer = LivenessOf(leader_)});
-  } else if (operation.spec.id == kMetrics && embedded == nullptr &&
+  } else if (self_report == SelfReport::kMetrics && embedded == nullptr &&
              !services_.config.Get()->metrics_need_token) {
     ShowOpenMetrics(operation, head, std::move(proceed));
   } else {
@@ -120,7 +119,8 @@ void Api::Authenticate(const Operation& operation, const Request& head, Proceed 
 }
 
 RequestPlan Api::PlanRequest(const Operation& operation, const Token& caller) {
-  if (operation.spec.id == kMetrics) return {.answer = MetricsReply(services_.metrics.Text())};
+  if (operation.spec.options.self_report == SelfReport::kMetrics)
+    return {.answer = MetricsReply(services_.metrics.Text())};
   const auto handle = [this, &operation, caller](Request request, const Respond& respond) {
     const auto finish = [this, &operation, caller, path = request.path, respond](Reply reply) {
       services_.metrics.CountResponse(reply.status);

@@ -14,6 +14,9 @@ struct Call;
 // Who may call a route. kRole is the default, so that a slip cannot make a route public.
 enum class Audience : std::uint8_t { kRole, kRunner, kAnyone };
 
+// What a route says of the server itself. Api answers these with no handler.
+enum class SelfReport : std::uint8_t { kNone, kOpenApi, kHealth, kLiveness, kMetrics };
+
 struct RouteOptions {
   std::string_view description;
   std::string_view answer = "Done.";  // Describes a success.
@@ -26,6 +29,7 @@ struct RouteOptions {
   bool takes_file = false;    // The body is a file, which the handler finds in `call.request`.
   bool needs_server = false;  // A data folder cannot answer it.
   bool stored_form = false;   // The answer is in its stored form, for the command line.
+  SelfReport self_report = SelfReport::kNone;
 };
 
 struct RouteSpec {

@@ -39,14 +39,17 @@ AnyRoute RunnerRoute(std::string_view id, std::string_view address, std::string_
 
 Routes ServerRoutes() {
   return {
-      DeclareRoute<NoInput, Readiness>(
-          "getHealth", "GET /healthz", "Whether this server can reach its database",
-          {.answer = "It can take requests.", .audience = Audience::kAnyone}),
+      DeclareRoute<NoInput, Readiness>("getHealth", "GET /healthz",
+                                       "Whether this server can reach its database",
+                                       {.answer = "It can take requests.",
+                                        .audience = Audience::kAnyone,
+                                        .self_report = SelfReport::kHealth}),
       DeclareRoute<NoInput, Liveness>(
           "getLiveness", "GET /livez", "Whether this server's capacity loops are going round",
           {.description = "For a liveness probe. It asks nothing of the database or of a cluster.",
            .answer = "No loop has been stuck for ten minutes beyond its period.",
-           .audience = Audience::kAnyone}),
+           .audience = Audience::kAnyone,
+           .self_report = SelfReport::kLiveness}),
       DeclareRoute<NoInput>(
           "getMetrics", "GET /metrics", "Metrics for Prometheus",
           {.description = "A token of every tenant gets each series. Others get totals that name "
@@ -54,11 +57,13 @@ Routes ServerRoutes() {
            .answer = "The text format.",
            .content_type = "text/plain",
            .audience = Audience::kAnyone,
-           .every_tenant = true}),
+           .every_tenant = true,
+           .self_report = SelfReport::kMetrics}),
       DeclareRoute<NoInput>("getOpenApi", "GET /openapi.json", "This document",
                             {.answer = "OpenAPI 3.1.",
                              .content_type = "application/json",
-                             .audience = Audience::kAnyone}),
+                             .audience = Audience::kAnyone,
+                             .self_report = SelfReport::kOpenApi}),
       RunnerRoute("joinShard", "POST /v1/runner/join", "Trade a pod's own token for a lease"),
       RunnerRoute("claimShard", "POST /v1/runner/claim", "What this shard is to run"),
       RunnerRoute("pinCommit", "POST /v1/runner/commit", "Agree on the commit of a branch"),
