@@ -3,6 +3,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <memory>
+#include <mutex>
 #include <stdexcept>
 
 #include "schema/bounds.h"
@@ -117,8 +119,7 @@ class TextType final : public Type {
     const auto starts_a_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
     ASSAY_TRY(CheckCount(in, std::ranges::count_if(text, starts_a_character), rules_.least,
                          rules_.most, "character"));
-    if (rules_.pattern.empty() || RE2::PartialMatch(text, RE2(std::string(rules_.pattern))))
-      return {};
+    if (rules_.pattern.empty() || RE2::PartialMatch(text, Pattern())) return {};
     return in.Refuse(rules_.expected.empty() ? Format("it must match {}", rules_.pattern)
                                              : Format("expected {}", rules_.expected));
   }
@@ -134,7 +135,16 @@ class TextType final : public Type {
   }
 
  private:
+  // It is compiled at its first use, since most commands use few of the tables that they make.
+  const RE2& Pattern() const {
+    std::call_once(compiled_,
+                   [this] { pattern_ = std::make_unique<RE2>(std::string(rules_.pattern)); });
+    return *pattern_;
+  }
+
   TextRules rules_;
+  mutable std::once_flag compiled_;
+  mutable std::unique_ptr<const RE2> pattern_;
 };
 
 class EnumType final : public Type {
