@@ -60,7 +60,7 @@ Result<ExitCode> StartServer(const ServeOptions& options) {
     if (options.json) {
       boost::json::object facts = {{"url", url}};
       SetIfNotEmpty(facts, "adminToken", first_token.value_or(""));
-      out.Line(JsonText(facts));
+      PrintJson(facts);
     } else {
       out.Line("Assay is listening on " + url);
       if (first_token)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/table_output.h"
 #include "features/autoscaling/cluster_objects.h"
 #include "features/autoscaling/rules/planner.h"
 #include "features/autoscaling/settings.h"
@@ -60,15 +61,15 @@ void PrintPlanJson(const CapacityPlan& plan, const std::vector<NodeGroup>& group
     unplaced += some.pods;
     why_unplaced[some.pod] = some.reason;
   }
-  Console::Out().Line(JsonText({{"add", std::move(add)},
-                                {"remove", std::move(remove)},
-                                {"unplaceablePods", unplaced},
-                                {"planSeconds", Seconds(took)},
-                                {"reasons",
-                                 {{"add", std::move(why_add)},
-                                  {"remove", std::move(why_remove)},
-                                  {"keep", std::move(why_keep)},
-                                  {"unplaceable", std::move(why_unplaced)}}}}));
+  PrintJson({{"add", std::move(add)},
+             {"remove", std::move(remove)},
+             {"unplaceablePods", unplaced},
+             {"planSeconds", Seconds(took)},
+             {"reasons",
+              {{"add", std::move(why_add)},
+               {"remove", std::move(why_remove)},
+               {"keep", std::move(why_keep)},
+               {"unplaceable", std::move(why_unplaced)}}}});
 }
 
 void PrintRulings(std::string_view verb, const std::vector<NodeDecision>& rulings) {

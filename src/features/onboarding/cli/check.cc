@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/table_output.h"
 #include "features/onboarding/cli/suite_check.h"
 #include "features/registry.h"
 #include "features/submission/cli/submissions.h"
@@ -84,7 +85,7 @@ Result<ExitCode> CheckSuites(const CheckOptions& options) {
     const SuiteFindings findings =
         ASSAY_TRY(CheckSuiteHere(api, workspace, repository, submission, !options.dry_run));
     if (options.json) {
-      Console::Out().Line(JsonText(ToJson(findings)));
+      PrintJson(ToJson(findings));
     } else {
       PrintFindings(Console::Out(), findings);
     }

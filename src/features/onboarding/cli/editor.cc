@@ -6,6 +6,7 @@
 #include "adapters/registry.h"
 #include "api/openapi.h"
 #include "cli/console.h"
+#include "cli/table_output.h"
 #include "cli/workspace.h"
 #include "config/config_file.h"
 #include "config/suite_file.h"
@@ -80,12 +81,11 @@ Result<ExitCode> PrintSchema(const SchemaOptions& options) {
   const SchemaKind kind =
       ASSAY_TRY(ChoiceOf<SchemaKind>("the file", options.name)).value_or(SchemaKind::kSuite);
   if (kind == SchemaKind::kApi) {
-    Console::Out().Line(JsonText(OpenApiDocument(AllRoutes())));
+    PrintJson(OpenApiDocument(AllRoutes()));
     return ExitCode::kDone;
   }
-  Console::Out().Line(JsonText(kind == SchemaKind::kSuite
-                                   ? FileSchema("assay.yaml", *schema::TableOf<SuiteFile>())
-                                   : PlatformSchema()));
+  PrintJson(kind == SchemaKind::kSuite ? FileSchema("assay.yaml", *schema::TableOf<SuiteFile>())
+                                       : PlatformSchema());
   return ExitCode::kDone;
 }
 

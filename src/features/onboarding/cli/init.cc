@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/table_output.h"
 #include "cli/workspace.h"
 #include "features/onboarding/cli/draft_text.h"
 #include "features/onboarding/cli/drafting.h"
@@ -65,11 +66,11 @@ Result<ExitCode> Initialise(const InitOptions& options) {
     for (const Draft& draft : drafts)
       suites.push_back(
           {{"name", draft.name}, {"command", draft.command}, {"foundBy", draft.because}});
-    Console::Out().Line(JsonText(json::object{{"file", workspace.suite_file.string()},
-                                              {"suites", std::move(suites)},
-                                              {"ci", Name(kind)},
-                                              {"ciStep", step},
-                                              {"text", text}}));
+    PrintJson(json::object{{"file", workspace.suite_file.string()},
+                           {"suites", std::move(suites)},
+                           {"ci", Name(kind)},
+                           {"ciStep", step},
+                           {"text", text}});
   } else if (options.dry_run) {
     Console::Out().Write(Printable(text));
   } else {

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/table_output.h"
 #include "features/quotas/admission_case.h"
 #include "features/quotas/placement_case.h"
 #include "features/registry.h"
@@ -63,9 +64,9 @@ Result<ExitCode> TryAdmission(const AdmissionOptions& options) {
   if (options.json) {
     json::object preempted;
     for (const auto& [name, why] : victims) preempted[name] = why;
-    out.Line(JsonText(json::object{{"admitted", decision.shards > 0},
-                                   {"preempted", std::move(preempted)},
-                                   {"reason", reason}}));
+    PrintJson(json::object{{"admitted", decision.shards > 0},
+                           {"preempted", std::move(preempted)},
+                           {"reason", reason}});
     return ExitCode::kDone;
   }
   out.Line(PrintableLine(Format("{} {}", read.names[read.snapshot.waiting.front().uid], reason)));

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/origin.h"
+#include "cli/table_output.h"
 #include "engine/rerun.h"
 #include "features/exports/cli/run_export.h"
 #include "features/registry.h"
@@ -140,7 +141,7 @@ Result<ExitCode> OnRun(const T& options) {
 Result<> Show(RunClient& client, const Run& run, const ShowOptions& options) {
   const Console out = Console::Out();
   if (options.json && !options.all_tests) {
-    out.Line(JsonText(ToJson(run)));
+    PrintJson(ToJson(run));
     return {};
   }
   const RunRecord record = ASSAY_TRY(client.WholeRecord(run.id));
@@ -162,7 +163,7 @@ Result<> ExplainRun(RunClient& client, const Run& run, const NamedRunOptions& op
   const RunRecord record = ASSAY_TRY(client.WholeRecord(run.id));
   const Explanation explanation = Explain(record, SystemClock().Now());
   if (options.json) {
-    Console::Out().Line(JsonText(ToJson(explanation)));
+    PrintJson(ToJson(explanation));
   } else {
     PrintExplanation(Console::Out(), record.run, explanation);
   }

@@ -27,7 +27,7 @@ void PrintOutput(const LogOptions& options, std::string_view heading, boost::jso
   const Console out = Console::Out();
   if (options.json) {
     about["output"] = output;
-    out.Line(JsonText(about));
+    PrintJson(about);
     return;
   }
   if (!heading.empty()) out.Line(out.Paint(Style::kBold, Format("--- {} ---", heading)));

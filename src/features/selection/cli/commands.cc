@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/table_output.h"
 #include "features/registry.h"
 #include "features/runs/cli/run_client.h"
 #include "features/runs/cli/wording.h"
@@ -25,12 +26,12 @@ struct SelectOptions : CommonOptions {
   std::string budget;
 
   Arguments Declare() override {
-    return Concat({{{"RUN", &run, "A run's id, or the start of it (the newest)"},
-                    SuiteFileArgument(),
-                    NeverEmpty({"--replay CSV", &file,
-                                "A table with the columns build, test, seconds and outcome"}),
-                    {"--changes CSV", &changes_file, "A table with the columns build and path"}},
-                   {BudgetArgument(budget)}});
+    return {{"RUN", &run, "A run's id, or the start of it (the newest)"},
+            SuiteFileArgument(),
+            NeverEmpty({"--replay CSV", &file,
+                        "A table with the columns build, test, seconds and outcome"}),
+            {"--changes CSV", &changes_file, "A table with the columns build and path"},
+            BudgetArgument(budget)};
   }
 };
 
@@ -59,11 +60,11 @@ json::object CatchObject(const Catch& tally) {
 void PrintScore(const ReplayScore& score, std::int64_t builds, int budget, bool as_json) {
   const Console out = Console::Out();
   if (as_json) {
-    out.Line(JsonText(json::object{{"builds", builds},
-                                   {"budgetPercent", PercentValue(budget)},
-                                   {"failingBuilds", CatchObject(score.builds)},
-                                   {"failingTests", CatchObject(score.tests)},
-                                   {"newFailures", CatchObject(score.new_failures)}}));
+    PrintJson(json::object{{"builds", builds},
+                           {"budgetPercent", PercentValue(budget)},
+                           {"failingBuilds", CatchObject(score.builds)},
+                           {"failingTests", CatchObject(score.tests)},
+                           {"newFailures", CatchObject(score.new_failures)}});
     return;
   }
   out.Line(Format("In {}, {}% of each one's time catches", Plural(builds, "build"), budget / 10.0));
@@ -81,7 +82,7 @@ Result<ExitCode> ReplayHistory(const SelectOptions& options) {
   SelectionReplay replay(budget);
   for (const PastBuild& build : builds) {
     const std::vector<UnitIndex> ranked = replay.Take(build);
-    if (options.json) Console::Out().Line(JsonText(RankingObject(build, ranked)));
+    if (options.json) PrintJson(RankingObject(build, ranked));
   }
   PrintScore(replay.score(), std::ssize(builds), budget, options.json);
   return ExitCode::kDone;

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/console.h"
+#include "cli/table_output.h"
 #include "features/registry.h"
 #include "features/runs/cli/run_client.h"
 #include "features/simulation/cli/view.h"
@@ -56,7 +56,7 @@ Result<ExitCode> Simulate(const SimulateOptions& options) {
   scenario.seeds = static_cast<int>(options.seeds.value_or(scenario.seeds));
   const std::vector<VariantOutcome> outcomes = ASSAY_TRY(Compare(scenario));
   if (options.json) {
-    Console::Out().Line(JsonText(ComparisonObject(outcomes)));
+    PrintJson(ComparisonObject(outcomes));
   } else {
     PrintComparison(outcomes);
   }

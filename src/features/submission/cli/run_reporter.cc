@@ -1,5 +1,6 @@
 #include "features/submission/cli/run_reporter.h"
 
+#include "cli/table_output.h"
 #include "features/exports/cli/actions_export.h"
 #include "features/runs/cli/summary.h"
 #include "schema/json.h"
@@ -47,7 +48,7 @@ Result<> RunReporter::ReportEnded(const std::string& run_id) {
   progress_.Clear();
   if (quiet_) return {};
   PrintSummary(json_ ? Console::Err() : Console::Out(), record, client_, clock_.Now());
-  if (json_) Console::Out().Line(JsonText(ToJson(record.run)));
+  if (json_) PrintJson(ToJson(record.run));
   static_cast<void>(Console::Out().Flush());
   return {};
 }
