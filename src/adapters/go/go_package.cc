@@ -128,12 +128,6 @@ std::string GoNamePattern(const GoPackage& package, const GoTestSet& tests) {
 
 }  // namespace
 
-GoTestSet GoPackage::AllTests() const {
-  GoTestSet all;
-  for (client::Position position = 0; position < tests.size(); ++position) all.insert(position);
-  return all;
-}
-
 std::vector<std::string> GoPackage::Select(GoTestSet& chosen) const {
   std::set<std::string_view> names;
   for (const client::Position position : chosen) names.insert(tests[position].name);

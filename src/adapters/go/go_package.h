@@ -43,7 +43,6 @@ struct GoPackage {
   Path counters;  // The folder that go has made for coverage data. Empty without -cover.
   Path coverage_profile;
 
-  [[nodiscard]] GoTestSet AllTests() const;
   // The flags that select `chosen`. It gains their namesakes, which no pattern tells apart, and
   // loses its last members if one argument cannot hold them all.
   std::vector<std::string> Select(GoTestSet& chosen) const;
