@@ -208,12 +208,7 @@ Result<Batch> RunState::Apply(int number, Report report, TimePoint now) {
       planner_.MarkIfNew(observation);
     }
   }
-  if (run_.on_server && run_.source_digest.empty() && sections_.empty())
-    run_.source_digest = Clip(report.source_digest, 100);
-  for (const auto& filter : report.filters) {
-    if (run_.filters.size() < kMaxSuiteErrors)
-      run_.filters.emplace(Clip(filter.first, 100), Clip(filter.second, kMaxMessageBytes));
-  }
+  KeepProvenance(report);
   journal::Reported entry{number, ForTheJournal(report), attempt.log_bytes};
   if (report.setup) attempt.record.setup = *report.setup;
   for (std::string& note : report.notes) book_.AddNote(std::move(note));
@@ -242,6 +237,15 @@ Result<Batch> RunState::Apply(int number, Report report, TimePoint now) {
   entry.handed = Fingerprint(attempt.last_reply);
   book_.Record(std::move(entry), now);
   return attempt.last_reply;
+}
+
+void RunState::KeepProvenance(const Report& report) {
+  if (run_.on_server && run_.source_digest.empty() && sections_.empty())
+    run_.source_digest = Clip(report.source_digest, 100);
+  for (const auto& filter : report.filters) {
+    if (run_.filters.size() < kMaxSuiteErrors)
+      run_.filters.emplace(Clip(filter.first, 100), Clip(filter.second, kMaxMessageBytes));
+  }
 }
 
 // The answer goes into the journal, since the quarantines may have changed by the time it is

@@ -106,6 +106,7 @@ class RunState {
 
   [[nodiscard]] std::vector<int> ShardsToStart() const;
   [[nodiscard]] Progress ProgressAt(TimePoint now) const;
+  void KeepProvenance(const Report& report);
   void Waive(Observation& observation, TimePoint now);
   void Close(AttemptState& attempt, const Finish& finish, TimePoint now);
 
