@@ -16,7 +16,8 @@ target_include_directories(assay_version PRIVATE .)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
 set(hot_folders base engine model reports scheduler scheduler/quota schema sql store tables
-  features/autoscaling/rules features/flakes/rules features/selection/rules features/triage/rules)
+  features/autoscaling/rules features/flakes/rules features/reuse/rules runner/trace
+  features/selection/rules features/triage/rules)
 list(JOIN hot_folders | hot_folders)
 set(hot_sources ${sources})
 list(FILTER hot_sources INCLUDE REGEX "/src/(${hot_folders})/[^/]+$")

@@ -50,6 +50,7 @@ PUBLIC = {
     "quarantine": ["quarantines"],
     "quotas": ["kueue_import"],
     "recovery": ["cli/view"],
+    "reuse": ["pack_files"],
     "runs": ["run_owners", "cli/run_client", "cli/summary", "cli/wording"],
     "sample": ["sample_data"],
     "schedules": ["schedules"],

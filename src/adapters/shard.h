@@ -62,7 +62,7 @@ class Shard {
   // Reconciles the last process's exit with what was reported. False when the shard must end.
   virtual bool Conclude(const ExitConventions& conventions) = 0;
 
-  virtual void List(const Listing& listing) = 0;
+  virtual void List(Listing listing) = 0;
   // Empty when the shard must end.
   virtual std::vector<Task> NextWork() = 0;
   // Whether some of the latest work has been tried before.

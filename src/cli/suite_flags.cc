@@ -15,6 +15,12 @@ Arguments SuiteFlags::Declare(std::string_view only) {
          .target = [this, key](const std::string& value) { given[key] = value; },
          .help = std::string(field.doc),
          .heading = "Suite settings, which override the file's"});
+    if (key != "reuse") continue;
+    Argument off = arguments.back();
+    off.spelling = "--no-reuse";
+    off.target = [this, key](const std::string& /*value*/) { given[key] = "false"; };
+    off.help = "Run every test, whatever the suite says";
+    arguments.push_back(std::move(off));
   }
   return arguments;
 }

@@ -43,7 +43,7 @@ Result<int> InitialShards(Store& store, const RunInputs& inputs) {
   if (run.suite.report == ReportKind::kNone) return 1;
   if (run.suite.shards) return *run.suite.shards;
   if (run.partial || inputs.most_workers) return 1;
-  if (run.change && !run.change->observe) return run.suite.min_shards;
+  if (run.suite.reuse.enabled || (run.change && !run.change->observe)) return run.suite.min_shards;
   const std::optional<Run> earlier = ASSAY_TRY(LastFullRun(store, run));
   if (!earlier || !earlier->measured) return run.suite.min_shards;
   return std::max(run.suite.min_shards, ChooseShardCount(*earlier->measured, inputs.most_shards));

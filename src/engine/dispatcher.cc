@@ -34,7 +34,23 @@ Dispatcher::Dispatcher(const Plan& plan, DispatchOptions options)
     Group& group = groups_[units_.at(first).group];
     group.place = std::min(group.place, place++);
   }
-  for (std::uint32_t group = 0; group < groups_.size(); ++group) Enqueue(group);
+  for (std::uint32_t group = 0; group < groups_.size(); ++group) {
+    if (plan.units[groups_[group].units.front()].reason == RunReason::kReused) HoldForReuse(group);
+    Enqueue(group);
+  }
+}
+
+// If their holder is lost before it has reported them, they run as any others.
+void Dispatcher::HoldForReuse(std::uint32_t index) {
+  Group& group = groups_[index];
+  for (const UnitIndex unit : group.units) {
+    if (std::exchange(units_[unit].pending, false)) units_[unit].holder = options_.reuser;
+  }
+  group.assigned = std::exchange(group.pending, 0);
+  group.handed_before = true;
+  waiting_ -= group.assigned;
+  assigned_ += group.assigned;
+  ShardAt(options_.reuser).held.push_back(index);
 }
 
 Dispatcher::Shard& Dispatcher::ShardAt(int shard) {
@@ -162,7 +178,7 @@ bool Dispatcher::OnlyExclusiveWorkIsLeft() const {
 }
 
 std::vector<std::uint32_t> Dispatcher::ChooseGroups(Shard& shard, Duration batch_overhead) {
-  if (exclusive_is_running_) return {};
+  if (running_alone_) return {};
   if (const auto reserved = shard.reserved) {
     if (!shard.fresh) return {};
     shard.reserved.reset();
@@ -179,7 +195,7 @@ std::vector<std::uint32_t> Dispatcher::ChooseGroups(Shard& shard, Duration batch
   }
   const std::uint32_t group = exclusive_.front();
   exclusive_.pop_front();
-  exclusive_is_running_ = true;
+  running_alone_ = group;
   return {group};
 }
 
@@ -258,7 +274,7 @@ void Dispatcher::Return(int shard, UnitIndex unit, std::optional<std::uint32_t> 
 void Dispatcher::ReleaseFinishedGroups(Shard& shard) {
   std::erase_if(shard.held, [this](std::uint32_t group) {
     if (groups_[group].assigned > 0) return false;
-    if (groups_[group].exclusive) exclusive_is_running_ = false;
+    if (running_alone_ == group) running_alone_.reset();
     Enqueue(group);
     return true;
   });
@@ -319,7 +335,7 @@ bool Dispatcher::HasReservation(int shard) const {
 }
 
 std::size_t Dispatcher::FreeGroups() const {
-  if (exclusive_is_running_) return 0;
+  if (running_alone_) return 0;
   const std::size_t shared = first_.groups.size() + again_.groups.size();
   return shared == 0 && OnlyExclusiveWorkIsLeft() ? 1 : shared;
 }

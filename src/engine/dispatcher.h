@@ -19,6 +19,7 @@ struct DispatchOptions {
   bool pooled = false;   // One taker shares out each batch, so that batch is in order of length.
   bool ordered = false;  // Each worker gets one batch, in the plan's order.
   bool repeats = false;  // Units run many times on purpose, so replays are not limited.
+  int reuser = 0;        // The shard that holds the reused units from the start.
 };
 
 // Owns the remaining work of a run, and hands it to shards as they free up, longest group first.
@@ -109,6 +110,7 @@ class Dispatcher {
   Shard& ShardAt(int shard);
   void AddSteps(std::uint32_t index, int shard, Batch& batch, std::uint32_t& taken,
                 std::uint32_t& limit);
+  void HoldForReuse(std::uint32_t index);
   void Enqueue(std::uint32_t group);
   std::uint32_t Pop(Queue& queue);
   std::vector<std::uint32_t> ChooseGroups(Shard& shard, Duration batch_overhead);
@@ -126,8 +128,8 @@ class Dispatcher {
   Queue first_;
   Queue again_;
   std::deque<std::uint32_t> exclusive_;
-  bool exclusive_is_running_ = false;
-  std::size_t waiting_ = 0;  // These two count units.
+  std::optional<std::uint32_t> running_alone_;  // An exclusive group.
+  std::size_t waiting_ = 0;                     // These two count units.
   std::size_t assigned_ = 0;
   int served_ = 0;  // Batches of first-time work.
 };

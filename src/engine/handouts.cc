@@ -78,18 +78,23 @@ void Handouts::Observe(AttemptState& attempt, Observation observation) {
   const auto held = HoldingOf(attempt, observation.unit);
   if (!held) return;
   Section& section = held->section;
-  attempt.time_in_batch_tests += observation.duration;
   attempt.sent_unconfirmed |= observation.unconfirmed;
   const bool failed = observation.outcome == Outcome::kFailed;
   attempt.troubled |= failed;
+  const PlannedUnit& unit = section.plan.units[held->unit];
+  observation.reused &= !unit.runs() && !failed;
+  if (observation.reused) {
+    run_.reuse.saved += std::exchange(observation.duration, {});
+    ++run_.reuse.from[unit.why];
+  }
+  attempt.time_in_batch_tests += observation.duration;
   if (observation.is_new) planner_.repeats().Repeat(section, held->unit);
   if (!attempts_.sole() || observation.shard < 0 || observation.shard >= kMaxShards)
     observation.shard.reset();
   run_.shards = std::max(run_.shards, observation.shard.value_or(0) + 1);
 
-  const std::string& id = section.plan.units[held->unit].id;
   const std::string name =
-      failed ? Clip(observation.test.empty() ? id : observation.test, kMaxMessageBytes) : "";
+      failed ? Clip(observation.test.empty() ? unit.id : observation.test, kMaxMessageBytes) : "";
   observation.unit = held->unit;
   if (!section.ledger.Record(std::move(observation), attempt.record) && failed)
     book_.AddNote(Format("{} was settled, then failed while it only ran along with a retry", name));
@@ -121,7 +126,8 @@ void Handouts::Follow(NextStep step, const Holding& holding, std::optional<std::
     section.dispatcher.Return(holding.worker, holding.unit, limit);
   } else {
     section.dispatcher.Settle(holding.worker, holding.unit);
-    planner_.estimate().CountDone(section.plan.units[holding.unit].estimate);
+    const PlannedUnit& unit = section.plan.units[holding.unit];
+    if (unit.runs()) planner_.estimate().CountDone(unit.estimate);
   }
 }
 

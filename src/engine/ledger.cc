@@ -95,7 +95,8 @@ bool Ledger::Record(Observation observation, const ShardAttempt& source) {
       .message = std::move(observation.message),
       .output = std::move(observation.output),
       .reproduce = std::move(observation.reproduce),
-      .blame = std::move(blame)};
+      .blame = std::move(blame),
+      .reused_from = observation.reused ? plan_.units[observation.unit].why : ""};
 
   test.last_attempt = unit.attempt;
   test.last_cause = result.cause;
@@ -224,7 +225,8 @@ std::vector<FinalFailure> Ledger::Failures() const {
 std::vector<std::pair<std::string_view, Duration>> Ledger::DiscoveredPasses() const {
   std::vector<std::pair<std::string_view, Duration>> passes;
   for (const auto& [key, test] : discovered_) {
-    if (test.occurrence == 1 && test.standing.status() == Status::kPassed)
+    if (test.occurrence == 1 && test.standing.status() == Status::kPassed &&
+        !test.standing.reused())
       passes.emplace_back(std::get<std::string>(key), test.duration);
   }
   return passes;

@@ -25,14 +25,15 @@ Listing WithoutUnits(const Listing& listing) {
 int CountGroups(const Plan& plan) {
   std::vector<bool> selected(plan.units.size());
   for (const PlannedUnit& unit : plan.units)
-    selected[unit.group] = selected[unit.group] || unit.selected;
+    selected[unit.group] = selected[unit.group] || unit.runs();
   return static_cast<int>(std::ranges::count(selected, true));
 }
 
 }  // namespace
 
 bool ListsAlone(const Run& run) {
-  return !run.on_server && !run.folder.empty() && !IsCommandSuite(run.suite);
+  return run.suite.reuse.enabled ||
+         (!run.on_server && !run.folder.empty() && !IsCommandSuite(run.suite));
 }
 
 Planner::Planner(const RunInputs& inputs, RunBook& book, Attempts& attempts, Sections& sections,
@@ -69,6 +70,10 @@ Result<ListingReply> Planner::List(int number, const Listing& listing, TimePoint
   if (known == nullptr) {
     const bool whole = listing.ordered && run_.suite.shards.value_or(1) == 1;
     plan = MakePlan(listing, run_.suite.split_by, history_, whole);
+    const auto is_decided = [](const Unit& unit) { return unit.reason != RunReason::kUndecided; };
+    if (run_.suite.reuse.enabled ? !ReusesWholeGroups(plan)
+                                 : std::ranges::any_of(listing.units, is_decided))
+      return Invalid("only a run with `reuse` may reuse units, and only in whole groups");
     entry.units = plan.units.size();
     if (!selection_) entry.choice = ChooseUnits(run_, plan, history_, failures_);
   }
@@ -80,6 +85,10 @@ Result<ListingReply> Planner::List(int number, const Listing& listing, TimePoint
   for (UnitIndex& unit : *matched) unit += section.plan.first;
   ListingReply reply{
       .accepted = true, .plan_index = std::move(*matched), .section = section.number};
+  const int lister = attempts_[number].record.shard;
+  reply.reuses = std::ranges::any_of(section.dispatcher.AssignedUnits(lister), [&](UnitIndex unit) {
+    return !section.plan.units[unit].runs();
+  });
   if (attempts_.sole()) {
     reply.workers = std::clamp(CountGroups(section.plan), 1, section.workers);
     // Starts that run side by side each find a shard.
@@ -133,6 +142,7 @@ Section& Planner::Freeze(const journal::Listed& entry, Plan plan, TimePoint now)
       plan.units, [](const PlannedUnit& unit) { return unit.selected && unit.guessed; });
 
   const int workers = ChooseWorkers(listing, plan);
+  const int lister = attempts_[entry.attempt].record.shard;
   const bool keeps_order = listing.ordered || !listing.serial.empty();
   DispatchOptions options{.shards = workers,
                           .fail_fast = run_.suite.fail_fast || listing.stop_after_failures > 0,
@@ -142,14 +152,14 @@ Section& Planner::Freeze(const journal::Listed& entry, Plan plan, TimePoint now)
                           .pooled = attempts_.sole() && plan.dispatch == Dispatch::kPool &&
                                     (!keeps_order || workers > 1),
                           .ordered = listing.ordered,
-                          .repeats = run_.repeats > 0 || run_.suite.repeat_new > 1};
+                          .repeats = run_.repeats > 0 || run_.suite.repeat_new > 1,
+                          .reuser = lister};
   Section& section =
       sections_.Add(listing, std::move(plan), std::move(options), run_.suite.retries);
   const int number = section.number;
   closing_.OnNewSection(entry.attempt, number);
 
   // The lister goes first, or a small section would wait for a shard that is busy elsewhere.
-  const int lister = attempts_[entry.attempt].record.shard;
   if (!attempts_.sole() && number > 0) section.dispatcher.Reserve(lister);
   for (int shard = 0; shard < std::ssize(attempts_.shards()) && !attempts_.sole(); ++shard) {
     if (attempts_.shards()[shard].retired) {
@@ -230,13 +240,13 @@ void Planner::FollowChoice(const PlanChoice& choice, Plan& plan) {
   }
   run_.partial |= !choice.left_out.empty();
   for (std::size_t unit = 0; unit < left_out.size(); ++unit)
-    plan.units[unit].selected = !left_out[unit];
+    plan.units[unit].selected = !left_out[unit] || plan.units[unit].reason == RunReason::kReused;
 }
 
 // The answer goes into the journal, since the history will have changed by the time it is replayed.
 void Planner::MarkIfNew(Observation& observation) const {
   observation.is_new = !observation.test.empty() && run_.starts > 0 && repeats_.ChecksNewTests() &&
-                       observation.outcome == Outcome::kPassed &&
+                       observation.outcome == Outcome::kPassed && !observation.reused &&
                        !history_.contains(observation.test);
 }
 

@@ -14,7 +14,8 @@
 
 namespace assay {
 
-// Whether the runners share a folder, in which one must take the steps before the tests by itself.
+// Whether one runner must take the steps before the tests by itself: where the runners share a
+// folder, or where reuse may leave the others no work.
 bool ListsAlone(const Run& run);
 
 // Takes a run's listings, and freezes each new one as a section of the plan.

@@ -8,6 +8,8 @@
 namespace assay {
 namespace {
 
+constexpr std::size_t kMaxReasonBytes = 500;
+
 // Disjoint sets of units, each known by its first member.
 class Groups {
  public:
@@ -45,32 +47,49 @@ std::vector<UnitIndex> SortedByIdentity(const std::vector<T>& units) {
 
 }  // namespace
 
-Plan MakePlan(const Listing& listing, SplitBy split_by, const History& history, bool whole) {
-  Plan plan{.dispatch = listing.dispatch};
-  plan.units.reserve(listing.units.size());
+std::vector<UnitIndex> FirstsOfGroups(const Listing& listing, bool by_file, bool whole) {
   Groups groups(listing.units.size());
-  std::unordered_map<std::string_view, int> occurrences;
   std::unordered_map<std::string_view, UnitIndex> first_in_file;
   std::unordered_map<std::string_view, UnitIndex> first_with_bond;
-  for (const Unit& unit : listing.units) {
-    const auto index = static_cast<UnitIndex>(plan.units.size());
-    plan.units.push_back({.id = unit.id,
-                          .file = unit.file,
-                          .occurrence = ++occurrences[unit.id],
-                          .exclusive = unit.exclusive});
-    if (split_by == SplitBy::kFile && !unit.file.empty() && !listing.splits_files) {
+  for (UnitIndex index = 0; const Unit& unit : listing.units) {
+    if (by_file && !unit.file.empty())
       groups.Join(index, first_in_file.try_emplace(unit.file, index).first->second);
-    }
     if (whole) groups.Join(index, 0);
     for (const std::string& bond : unit.affinity_keys) {
       if (!bond.empty()) groups.Join(index, first_with_bond.try_emplace(bond, index).first->second);
     }
+    ++index;
   }
-  for (UnitIndex index = 0; index < plan.units.size(); ++index) {
-    plan.units[index].group = groups.First(index);
+  std::vector<UnitIndex> firsts(listing.units.size());
+  for (UnitIndex index = 0; index < firsts.size(); ++index) firsts[index] = groups.First(index);
+  return firsts;
+}
+
+Plan MakePlan(const Listing& listing, SplitBy split_by, const History& history, bool whole) {
+  Plan plan{.dispatch = listing.dispatch};
+  plan.units.reserve(listing.units.size());
+  const std::vector<UnitIndex> firsts =
+      FirstsOfGroups(listing, split_by == SplitBy::kFile && !listing.splits_files, whole);
+  std::unordered_map<std::string_view, int> occurrences;
+  for (const Unit& unit : listing.units) {
+    plan.units.push_back({.id = unit.id,
+                          .file = unit.file,
+                          .occurrence = ++occurrences[unit.id],
+                          .group = firsts[plan.units.size()],
+                          .exclusive = unit.exclusive,
+                          .reason = unit.reason,
+                          .why = Clip(unit.why, kMaxReasonBytes)});
   }
   Estimate(plan.units, history);
   return plan;
+}
+
+bool ReusesWholeGroups(const Plan& plan) {
+  return std::ranges::all_of(plan.units, [&](const PlannedUnit& unit) {
+    const bool is_reused = unit.reason == RunReason::kReused;
+    return is_reused == (plan.units[unit.group].reason == RunReason::kReused) &&
+           !(is_reused && unit.why.empty());
+  });
 }
 
 void Narrow(Plan& plan, std::set<UnitKey>& wanted) {
@@ -123,7 +142,7 @@ Workload EstimatedWorkload(const Plan& plan, Duration start_up) {
   Workload workload{.start_up = start_up};
   std::vector<Duration> by_group(plan.units.size());
   for (const PlannedUnit& unit : plan.units) {
-    if (!unit.selected) continue;
+    if (!unit.runs()) continue;
     workload.total += unit.estimate;
     workload.longest = std::max(workload.longest, by_group[unit.group] += unit.estimate);
   }

@@ -9,9 +9,16 @@
 
 namespace assay {
 
+// Returns, for each unit, the first of those that must stay together with it: all if `whole`, and
+// else those that share a bond or, if `by_file`, a file.
+std::vector<UnitIndex> FirstsOfGroups(const Listing& listing, bool by_file, bool whole);
+
 // Freezes a listing: numbers repeated ids, groups what must stay together, and estimates. If
 // `whole`, all units are one group.
 Plan MakePlan(const Listing& listing, SplitBy split_by, const History& history, bool whole = false);
+
+// Whether each group is reused whole or not at all, and each reused unit names its run.
+bool ReusesWholeGroups(const Plan& plan);
 
 // Selects only the `wanted` units, and takes those out of the set. A test's id also selects the
 // file or class that it starts with, where those are the units.

@@ -68,12 +68,13 @@ Workload Sections::Measure(History history, std::vector<Timing>& timings) const 
     std::vector<Duration> by_group(section->plan.units.size());
     for (UnitIndex index = 0; index < section->plan.units.size(); ++index) {
       const PlannedUnit& unit = section->plan.units[index];
-      const std::optional<Duration> measured = section->ledger.Measured(index);
+      const bool is_reused = unit.reason == RunReason::kReused;
+      const auto measured = is_reused ? unit.estimate : section->ledger.Measured(index);
       if (!measured) continue;
       workload.total += *measured;
       const UnitIndex group = section->listing.serial.empty() ? unit.group : 0;
       workload.longest = std::max(workload.longest, by_group[group] += *measured);
-      if (unit.occurrence == 1) keep(unit.id, *measured);
+      if (unit.occurrence == 1 && !is_reused) keep(unit.id, *measured);
     }
     // These tell a later run which of a file's tests are new.
     if (!section->listing.closes) continue;

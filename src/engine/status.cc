@@ -9,6 +9,7 @@ void AttemptSummary::Add(const TestResult& result) {
   const bool own_fault = result.reran || (failed && result.cause == Cause::kTest);
   const bool covered = result.blame && !result.blame->waiver.empty();
   last_ = result.outcome;
+  reused_ = !result.reused_from.empty();
   failed_by_itself_ |= own_fault;
   unwaived_ |= own_fault && !covered;
   disturbed_ |= failed || result.after_interruption;
@@ -25,6 +26,7 @@ void Count(Counts& counts, const AttemptSummary& standing, int sign) {
   constexpr std::array kCounters = {&Counts::passed, &Counts::failed, &Counts::skipped,
                                     &Counts::missing, &Counts::quarantined};
   counts.*kCounters.at(std::to_underlying(standing.status())) += sign;
+  if (standing.reused()) counts.reused += sign;
   if (standing.flaky()) counts.flaky += sign;
   if (standing.flaky() && standing.waived()) counts.waived_flaky += sign;
 }

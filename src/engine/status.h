@@ -25,9 +25,11 @@ class AttemptSummary {
   // Its last attempt failed, so another could change its status.
   [[nodiscard]] bool open() const { return last_ == Outcome::kFailed; }
   [[nodiscard]] bool attempted() const { return last_.has_value(); }
+  [[nodiscard]] bool reused() const { return reused_; }
 
  private:
   std::optional<Outcome> last_;
+  bool reused_ = false;
   bool failed_by_itself_ = false;
   bool unwaived_ = false;
   bool disturbed_ = false;

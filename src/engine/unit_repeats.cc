@@ -13,7 +13,7 @@ void UnitRepeats::PlanFor(Section& section) {
   if (section.plan.dispatch == Dispatch::kStatic || (run_.repeats == 0 && !checks_new)) return;
   for (UnitIndex index = 0; index < section.plan.units.size(); ++index) {
     const PlannedUnit& unit = section.plan.units[index];
-    if (unit.selected && (!checks_new || (unit.guessed && unit.occurrence == 1)))
+    if (unit.runs() && (!checks_new || (unit.guessed && unit.occurrence == 1)))
       Repeat(section, index);
   }
 }

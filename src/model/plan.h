@@ -22,6 +22,21 @@ constexpr auto NamesOf(Dispatch /*tag*/) {
   return std::to_array<std::string_view>({"pull", "batch", "static", "pool"});
 }
 
+// What a runner has decided about reusing a unit.
+enum class RunReason : std::uint8_t {
+  kUndecided,  // The run does not use reuse.
+  kReused,
+  kNew,           // It has no earlier pass.
+  kChanged,       // A change in the source tree reaches it.
+  kSurroundings,  // Only something outside the tree has changed, such as a variable.
+  kUnseen,        // Nothing in the tree that it used has changed, but it depends on more than that.
+  kAudit,         // It could be reused, and runs to check that.
+};
+constexpr auto NamesOf(RunReason /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"undecided", "reused", "new", "changed", "surroundings", "unseen", "audit"});
+}
+
 // The least that a framework can list and be told to run. It yields one or more results.
 struct Unit {
   std::string id;
@@ -29,6 +44,8 @@ struct Unit {
   std::vector<std::string>
       affinity_keys;       // Units that share one run together, whatever splitBy says.
   bool exclusive = false;  // Nothing else in the run may run beside it.
+  RunReason reason = RunReason::kUndecided;
+  std::string why;  // The reason in words. For a reused unit, the id of the run that really ran it.
 
   static schema::Table Fields();
 };
@@ -61,7 +78,12 @@ struct PlannedUnit {
   Duration estimate{};
   bool guessed = false;
   bool exclusive = false;
-  bool selected = true;  // In a partial run the others only serve as context.
+  bool selected = true;                      // In a partial run the others only serve as context.
+  RunReason reason = RunReason::kUndecided;  // These two are as in Unit.
+  std::string why;
+
+  // Whether a worker is to run it.
+  [[nodiscard]] bool runs() const { return selected && reason != RunReason::kReused; }
 
   static schema::Table Fields();
 };

@@ -5,8 +5,12 @@ namespace assay {
 
 schema::Table Unit::Fields() {
   using T = Unit;
-  return {Stored("id", &T::id), Stored("file", &T::file), Stored("bonds", &T::affinity_keys),
-          Stored("exclusive", &T::exclusive)};
+  return {Stored("id", &T::id),
+          Stored("file", &T::file),
+          Stored("bonds", &T::affinity_keys),
+          Stored("exclusive", &T::exclusive),
+          Stored("reason", &T::reason),
+          Stored("why", &T::why)};
 }
 
 schema::Table Listing::Fields() {
@@ -33,7 +37,9 @@ schema::Table PlannedUnit::Fields() {
           Required("estimateMs", &T::estimate).StoredAs("estimate"),
           Stored("guessed", &T::guessed),
           Stored("exclusive", &T::exclusive),
-          Stored("selected", &T::selected)};
+          Stored("selected", &T::selected),
+          Stored("reason", &T::reason),
+          Stored("why", &T::why)};
 }
 
 schema::Table Plan::Fields() {

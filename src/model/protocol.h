@@ -28,6 +28,10 @@ inline constexpr std::string_view kArtifactRoute = "/v1/runner/artifact";  // PU
 
 // PUT ?number=N, and GET ?attempt=A&number=N. See Part.
 inline constexpr std::string_view kPartRoute = "/v1/runner/part";
+// GET gives a line "NAME own" or "NAME shared" for each pack of reusable results that the run may
+// read, newest first. GET ?pack=NAME gives one. PUT ?replaces=NAME,... stores one.
+inline constexpr std::string_view kReuseRoute = "/v1/runner/reuse";
+inline constexpr std::size_t kMaxPacks = 64;
 // GET ?digest=SHA256, which is 503 while the file is on its way. With &body=false it is left in the
 // folder that a local runner can read.
 inline constexpr std::string_view kDataRoute = "/v1/runner/data";
@@ -94,6 +98,8 @@ struct ListingReply {
   int section = 0;
   int workers = 1;  // How many of this runner's may work on it at once.
   int shards = 1;   // How many shards a sole runner may choose theirs from.
+  bool reuses =
+      false;  // This runner holds the units that it offered to reuse, and must report them.
 
   static schema::Table Fields();
 };

@@ -44,8 +44,8 @@ schema::Table Pin::Fields() {
 schema::Table ListingReply::Fields() {
   using T = ListingReply;
   return {Stored("accepted", &T::accepted), Stored("planIndex", &T::plan_index),
-          Stored("section", &T::section), Stored("workers", &T::workers),
-          Stored("shards", &T::shards)};
+          Stored("section", &T::section),   Stored("workers", &T::workers),
+          Stored("shards", &T::shards),     Stored("reuses", &T::reuses)};
 }
 
 schema::Table Step::Fields() {

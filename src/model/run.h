@@ -35,13 +35,15 @@ struct Counts {
   std::int64_t flaky = 0;  // Part of `passed`.
   std::int64_t quarantined = 0;
   std::int64_t waived_flaky = 0;  // Part of `flaky`.
+  std::int64_t reused = 0;        // Part of `passed` and `skipped`.
 
   [[nodiscard]] std::int64_t tests() const {
     return passed + failed + skipped + quarantined + missing;
   }
   Counts& operator+=(const Counts& other) {
-    for (const auto count : {&Counts::passed, &Counts::failed, &Counts::skipped, &Counts::missing,
-                             &Counts::flaky, &Counts::quarantined, &Counts::waived_flaky})
+    for (const auto count :
+         {&Counts::passed, &Counts::failed, &Counts::skipped, &Counts::missing, &Counts::flaky,
+          &Counts::quarantined, &Counts::waived_flaky, &Counts::reused})
       this->*count += other.*count;
     return *this;
   }
@@ -64,6 +66,14 @@ struct Workload {
   Duration total{};
   Duration longest{};  // Of what cannot be split.
   Duration start_up{};
+
+  static schema::Table Fields();
+};
+
+// What reuse has spared a run.
+struct ReuseOutcome {
+  Duration saved{};                          // What the reused tests took when they ran.
+  std::map<std::string, std::int64_t> from;  // How many tests are from each earlier run.
 
   static schema::Table Fields();
 };
@@ -149,6 +159,7 @@ struct RunStatus {
   int starts = 0;  // How many starts of a framework have been closed. Zero for a `command` suite.
   std::optional<Workload> measured;
   Resources used;  // By the shard that used most: mean CPU, and peak memory. Zero if unknown.
+  ReuseOutcome reuse;
 
   // The outcome.
   std::optional<Verdict> verdict;

@@ -85,9 +85,16 @@ schema::Table Counts::Fields() {
           Required("flaky", &T::flaky).Doc("Part of `passed`."),
           Required("quarantined", &T::quarantined),
           Stored("waivedFlaky", &T::waived_flaky),
+          Required("reused", &T::reused).Doc("Part of `passed` and `skipped`."),
           Computed("tests", [](const T& counts) {
             return counts.tests();
-          }).Doc("The sum of all but `flaky`.")};
+          }).Doc("The sum of all but `flaky` and `reused`.")};
+}
+
+schema::Table ReuseOutcome::Fields() {
+  using T = ReuseOutcome;
+  return {Required("savedMs", &T::saved).Doc("What the reused tests took when they ran."),
+          Required("from", &T::from).Doc("How many tests are from each earlier run, by its id.")};
 }
 
 schema::Table SuiteError::Fields() {
@@ -179,6 +186,7 @@ schema::Table RunStatus::Fields() {
           Stored("used", &T::used),
           Stored("emptyUnits", &T::empty_units),
           Stored("starts", &T::starts),
+          Optional("reuse", &T::reuse),
           Computed("state", PhaseOf, schema::OneOf({"waiting", "running", "ended"})),
           Computed("counts", CountsSoFar),
           Computed("waitingFor", WaitingFor).OmittedIfEmpty().Doc("Why a shard cannot start now."),

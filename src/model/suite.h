@@ -83,6 +83,16 @@ struct DataFile {
   static schema::Table Fields();
 };
 
+// Lets an earlier pass stand while all that it depended on is the same.
+struct ReuseSettings {
+  bool enabled = false;
+  Duration max_age = std::chrono::days(7);
+  double audit_percent = 2;  // Of the reusable files, which run anyway.
+  std::vector<std::string> ignored_variables;
+
+  static schema::Table Fields();
+};
+
 // Paths and globs are relative to the suite file's folder.
 struct Suite {
   std::string name;
@@ -118,6 +128,7 @@ struct Suite {
   std::vector<Cache> caches;
   std::vector<std::string> include;  // Globs that go into the bundle even if git ignores them.
   std::string source_root;           // The folder to bundle, if it is above the suite file's.
+  ReuseSettings reuse;
 
   static schema::Table Fields();
 };

@@ -63,6 +63,15 @@ Result<std::optional<int>> ParseShards(std::string_view text) {
   return Invalid("'{}' is neither auto nor a whole number from 1 to {}", text, kMaxShards);
 }
 
+Result<double> ParseAuditShare(std::string_view text) {
+  text = Trim(text);
+  const bool has_sign = text.ends_with('%');
+  const auto percent = ParseNumber(Trim(text.substr(0, text.size() - (has_sign ? 1 : 0))));
+  // A bare 0.5 could be a half, or half a percent.
+  if (percent && *percent >= 0 && *percent <= 100 && (has_sign || *percent == 0)) return *percent;
+  return Invalid("'{}' is not a share from 0% to 100%, such as 2%", text);
+}
+
 Result<> CheckSuiteEntry(Suite& suite, const yaml::Entry& entry) {
   std::set<int> ports;
   for (const Service& service : suite.services) {
@@ -99,6 +108,29 @@ schema::Table Cache::Fields() {
               .StoredAs("keyFiles")
               .OmittedIfEmpty()
               .Doc("Files, such as lock files, whose change drops them")};
+}
+
+schema::Table ReuseSettings::Fields() {
+  using T = ReuseSettings;
+  const auto write = [](const double& percent) {
+    return boost::json::value(Format("{}%", percent));
+  };
+  const auto variable = schema::Text({.pattern = "^[A-Za-z_*][A-Za-z0-9_*]*$",
+                                      .expected = "a variable's name, such as BUILD_URL or MY_*"});
+  return schema::Table(
+             "Reuse",
+             {Optional("enabled", &T::enabled)
+                  .AlwaysWritten()
+                  .Doc("False keeps the other settings for --reuse"),
+              Optional("maxAge", &T::max_age, AgeText()).Doc("How long a result may be reused"),
+              Optional("audit", &T::audit_percent,
+                       schema::Parsed(ParseAuditShare, write, R"({"type": ["string", "integer"]})"))
+                  .Doc("The share of reusable files that runs anyway"),
+              Optional("ignoreEnv", &T::ignored_variables, SetOf(variable))
+                  .Doc("Variables that are no input")})
+      .Example("{maxAge: 7d, audit: 2%}")
+      .AsInSuiteFiles()
+      .OrSwitch();
 }
 
 schema::Table Suite::Fields() {
@@ -191,7 +223,10 @@ schema::Table Suite::Fields() {
               Optional("adapters", &T::adapters, PathsInside())
                   .Doc("Folders that each hold an adapter.json"),
               Optional("scratch", &T::scratch, PathsInside())
-                  .Doc("Globs of files that tests write and no later step needs")})
+                  .Doc("Globs of files that tests write and no later step needs"),
+              Optional("reuse", &T::reuse)
+                  .WithFlag()
+                  .Doc("Let earlier passes stand while their inputs are the same")})
       .Example("{command: pytest}")
       .AsInSuiteFiles()
       .Then(CheckSuiteEntry);

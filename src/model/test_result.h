@@ -67,6 +67,7 @@ struct Observation {
   bool is_new = false;       // Likewise: it came to light by running, and has never passed before.
   bool final = false;        // No retry may clear this failure, as with a report of a data race.
   std::optional<int> shard;  // The worker's, where one runner has several.
+  bool reused = false;       // It is an earlier run's, and `duration` is the time that this saves.
 
   static schema::Table Fields();
 };
@@ -91,6 +92,7 @@ struct TestResult {
   std::string output;
   std::string reproduce;
   SharedOptional<FailureIdentity> blame;
+  std::string reused_from;  // The run that really ran it, if this one did not.
 
   static schema::Table Fields();
 };

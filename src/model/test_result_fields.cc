@@ -33,7 +33,8 @@ schema::Table Observation::Fields() {
           Stored("reproduce", &T::reproduce),
           Stored("isNew", &T::is_new),
           Stored("final", &T::final),
-          Stored("shard", &T::shard)};
+          Stored("shard", &T::shard),
+          Stored("reused", &T::reused)};
 }
 
 schema::Table TestResult::Fields() {
@@ -59,7 +60,8 @@ schema::Table TestResult::Fields() {
           Computed("quarantine",
                    [](const T& result) { return result.blame ? result.blame->waiver : ""; })
               .OmittedIfEmpty()
-              .Doc("The one that covered this failure.")};
+              .Doc("The one that covered this failure."),
+          Optional("reusedFrom", &T::reused_from).Doc("The id of the run that really ran it.")};
 }
 
 schema::Table InterruptedUnit::Fields() {

@@ -70,12 +70,14 @@ Finish PerformAttempt(const Attempt& attempt) {
   if (attempt.claim.source) caches.Restore();
 
   ShardServices services(attempt);
+  std::unique_ptr<reuse::ReuseSession> reuse;
   Finish finish{.ending = Ending::kEnvironment};
   if (auto unready = services.Start()) {
     finish.message = std::move(*unready);
     if (const auto reason = supervisor.stopped()) finish = FinishAfterStop(attempt, *reason);
   } else {
-    finish = ShardSession(attempt, services).Perform();
+    reuse = reuse::ReuseSession::Begin(attempt);
+    finish = ShardSession(attempt, services, reuse.get()).Perform();
   }
   const bool stopped = end_processes().has_value();
   finish.used = MeasureUse(supervisor.Now() - start, attempt.site.memory_group());
@@ -88,6 +90,8 @@ Finish PerformAttempt(const Attempt& attempt) {
     const TimePoint due = std::min(deadline, supervisor.signalled().value_or(deadline));
     return attempt.uplink.lost() || supervisor.Now() > due + TimeToUpload(attempt.claim.suite);
   });
+  if (reuse && finish.ending == Ending::kDone && !supervisor.signalled())
+    reuse->Store(finish.closed);
   services.KeepLogs();
   artifacts.Upload();
   if ((attempt.claim.shard == 0 || finish.closed) && finish.ending == Ending::kDone && !stopped)

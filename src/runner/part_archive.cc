@@ -118,14 +118,22 @@ Result<FetchedPart> FetchPart(const Attempt& attempt, int owner, int number) {
   return part;
 }
 
+Result<> CheckWritable(const Path& root, const std::string& path) {
+  if (!StaysInside(path)) return Invalid("'{}' is not in the source tree", Clip(path, 200));
+  std::error_code ignored;
+  for (Path above = Path(path).parent_path(); !above.empty(); above = above.parent_path()) {
+    if (is_symlink(root / above, ignored))
+      return Invalid("'{}' would be written through a symbolic link", Clip(path, 200));
+  }
+  return {};
+}
+
 Result<> InstallFile(const FetchedPart& part, const std::string& path, const Path& root) {
   std::error_code error;
   const Path from = part.files / path;
   const Path to = root / path;
-  for (Path above = Path(path).parent_path(); !above.empty(); above = above.parent_path()) {
-    if (is_symlink(root / above, error) || is_symlink(part.files / above, error))
-      return Invalid("'{}' would be written through a symbolic link", Clip(path, 200));
-  }
+  ASSAY_TRY(CheckWritable(root, path));
+  ASSAY_TRY(CheckWritable(part.files, path));
   RemoveTree(to);
   if (!exists(symlink_status(from, error))) return {};
   ASSAY_TRY(MakeFolder(to.parent_path()));

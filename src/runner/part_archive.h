@@ -25,6 +25,9 @@ struct FetchedPart {
 // Fails with kInvalid if it names a path that leaves the tree.
 Result<FetchedPart> FetchPart(const Attempt& attempt, int owner, int number);
 
+// Fails with kInvalid unless `path` stays in the tree, and no link leads to its folder.
+Result<> CheckWritable(const Path& root, const std::string& path);
+
 // Makes `path` in the tree what the part has, or deletes it. It never goes through a link.
 Result<> InstallFile(const FetchedPart& part, const std::string& path, const Path& root);
 

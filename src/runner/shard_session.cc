@@ -27,7 +27,8 @@ std::string NoFrameworkMessage(std::string_view recognised) {
 
 }  // namespace
 
-ShardSession::ShardSession(const Attempt& attempt, ShardServices& services)
+ShardSession::ShardSession(const Attempt& attempt, ShardServices& services,
+                           reuse::ReuseSession* reuse)
     : attempt_(attempt),
       claim_(attempt.claim),
       site_(attempt.site),
@@ -37,12 +38,21 @@ ShardSession::ShardSession(const Attempt& attempt, ShardServices& services)
       log_(attempt.reporter.log()),
       services_(services),
       diagnosis_(attempt, services),
+      reuse_(reuse),
+      command_reuse_(reuse),
       fail_fast_(claim_.suite.fail_fast) {}
 
 Finish ShardSession::Perform() {
   if (RunBuild() && RunSetup() && !RefuseRetryLoops()) {
     const auto framework = ChooseFramework(claim_.suite, environment());
-    if (claim_.plain_command || IsCommandSuite(claim_.suite)) {
+    if (reuse_ != nullptr) {
+      supervisor_.SpawnWith(
+          [&tracer = reuse_->tracer()](const ProcessSpec& spec) { return tracer.Spawn(spec); });
+    }
+    // A command that has started no framework with these very inputs would start none now.
+    if (claim_.plain_command || IsCommandSuite(claim_.suite) ||
+        (framework && framework->name == "command" &&
+         command_reuse_.HasEntry(FixedShards(claim_), claim_.shard))) {
       driver_ = MakeCommandDriver(*this);
       driver_->Drive();
     } else if (framework) {
@@ -51,6 +61,7 @@ Finish ShardSession::Perform() {
       GiveUp(Cause::kPlatform, framework.error().message);
     }
   }
+  command_reuse_.Record();
   return finish_.value_or(Finish{.ending = Ending::kDone});
 }
 
@@ -60,7 +71,8 @@ void ShardSession::RunOnce(std::string_view recognised) {
   auto owned = std::make_unique<ShardedCommand>(*this);
   ShardedCommand& plain = *owned;
   driver_ = std::move(owned);
-  CommandSession session(attempt_, diagnosis_);
+  command_reuse_.OnStartedUnlisted();
+  CommandSession session(attempt_, diagnosis_, reuse_);
   const auto status =
       session.Run({.recognised = recognised,
                    .contract = recognised.empty() ? plain.variables()
@@ -187,7 +199,7 @@ void ShardSession::ChargeRunningTest(Position position, const SuiteError& charge
   });
 }
 
-void ShardSession::List(const Listing& listing) {
+void ShardSession::List(Listing listing) {
   if (finish_) return;
   if (!WithinLimits(listing)) {
     GiveUp(Cause::kEnvironment, TooManyTestsMessage());
@@ -200,6 +212,7 @@ void ShardSession::List(const Listing& listing) {
     supervisor_.Stop(StopReason::kGaveUp);
     return;
   }
+  command_reuse_.Decide(listing);
   auto reply = reporter_.List(listing);
   if (!reply || !reply->accepted) {
     End({.ending = reply ? Ending::kNotRetryable : Ending::kLost,
@@ -214,6 +227,10 @@ void ShardSession::List(const Listing& listing) {
   for (Position position = 0; position < plan_index_.size(); ++position) {
     position_.at(plan_index_[position]) = position;
   }
+  if (const Result<> reported = reply->reuses ? command_reuse_.Report(plan_index_) : Result<>();
+      !reported)
+    GiveUp(Cause::kEnvironment,
+           "cannot restore what reused tests wrote: " + reported.error().message);
 }
 
 std::vector<Task> ShardSession::NextWork() {
@@ -235,7 +252,9 @@ std::vector<Task> ShardSession::NextWork() {
   tasks.reserve(batch->steps.size());
   for (const Step& step : batch->steps) {
     tasks.push_back({.position = position_.at(step.unit), .replay = step.replay});
-    if (!step.replay) owed_.insert(tasks.back().position);
+    if (step.replay) continue;
+    owed_.insert(tasks.back().position);
+    if (repeating_) command_reuse_.OnRepeat(tasks.back().position);
   }
   if (!owed_.empty()) AccountForLastUnit();
   return tasks;
@@ -286,11 +305,13 @@ void ShardSession::Observe(Position position, Observation observation) {
 void ShardSession::Send(Position position, Observation observation) {
   observation.unit = plan_index_[position];
   if (observation.outcome == Outcome::kFailed) observation.reproduce = driver_->Reproduce(position);
+  command_reuse_.OnResult(position, observation);
   reporter_.Observe(std::move(observation));
 }
 
 void ShardSession::Complete(Position position) {
   if (deaf() || owed_.erase(position) == 0) return;
+  command_reuse_.OnDone(position, supervisor_.child());
   last_unit_ = plan_index_[position];
   if (!owed_.empty()) AccountForLastUnit();
 }

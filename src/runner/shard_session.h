@@ -8,6 +8,7 @@
 #include "adapters/adapter.h"
 #include "runner/attempt.h"
 #include "runner/diagnosis.h"
+#include "runner/reuse/command_reuse.h"
 #include "runner/services.h"
 
 namespace assay {
@@ -16,7 +17,8 @@ namespace assay {
 // batches itself, and leaves a command that starts frameworks to a CommandSession.
 class ShardSession final : public Shard {
  public:
-  ShardSession(const Attempt& attempt, ShardServices& services);
+  // `reuse` may be null.
+  ShardSession(const Attempt& attempt, ShardServices& services, reuse::ReuseSession* reuse);
   ShardSession(const ShardSession&) = delete;
   ShardSession& operator=(const ShardSession&) = delete;
   ~ShardSession() override = default;
@@ -29,7 +31,7 @@ class ShardSession final : public Shard {
   Path NewFile(std::string_view name) override { return site_.NewFile(name); }
   Termination Run(const Launch& launch) override;
   bool Conclude(const ExitConventions& conventions) override;
-  void List(const Listing& listing) override;
+  void List(Listing listing) override;
   std::vector<Task> NextWork() override;
   [[nodiscard]] bool repeating() const override { return repeating_; }
   void Begin(Position position) override;
@@ -66,6 +68,8 @@ class ShardSession final : public Shard {
   ShardLog& log_;
   ShardServices& services_;
   Diagnosis diagnosis_;
+  reuse::ReuseSession* reuse_;
+  reuse::CommandReuse command_reuse_;
   std::unique_ptr<Driver> driver_;
 
   std::vector<UnitIndex> plan_index_;  // By position.

@@ -35,7 +35,7 @@ Result<ExitStatus> Supervisor::Run(ProcessSpec spec, const Launch& streams, Watc
   spec.stdout_fd = streams.on_data ? data.write_fd() : output_.write_fd();
   spec.stderr_fd = output_.write_fd();
   spec.signal_when_orphaned = SIGKILL;
-  child_ = ASSAY_TRY(Spawn(spec));
+  child_ = ASSAY_TRY(spawn_(spec));
 
   while (true) {
     const bool watching = watcher != nullptr && !stopped_;

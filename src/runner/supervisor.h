@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -51,6 +52,10 @@ class Supervisor {
   void CheckSignalsAndTime();
 
   void KeepWhole(SecretMask secrets) { output_.KeepWhole(std::move(secrets)); }
+  // Run starts its processes with this from now on. StartBeside does not.
+  void SpawnWith(std::function<Result<pid_t>(const ProcessSpec&)> spawn) {
+    spawn_ = std::move(spawn);
+  }
   void SetRunDeadline(TimePoint deadline) { run_deadline_ = deadline; }
   void SetTestDeadline(std::optional<TimePoint> deadline) { test_deadline_ = deadline; }
   // For time in which the test was waiting on the runner.
@@ -70,6 +75,7 @@ class Supervisor {
   SteadyClock clock_;
   FileDescriptor signals_;
   LineReader output_;
+  std::function<Result<pid_t>(const ProcessSpec&)> spawn_ = Spawn;
   pid_t child_ = 0;
   TimePoint run_deadline_ = TimePoint::max();
   std::optional<TimePoint> test_deadline_;

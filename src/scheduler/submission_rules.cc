@@ -94,6 +94,16 @@ Result<> CheckPrivileges(const Run& run) {
       Format("hold the lock {}, which suite {} needs", run.suite.locks.front(), run.suite.name));
 }
 
+// Evidence must be fresh, and a run that was asked to repeat tests must really run them.
+void LimitReuse(Run& run) {
+  const bool is_evidence = run.urgency != Urgency::kPremerge || !run.candidate.release.empty() ||
+                           !run.candidate.subject.empty();
+  bool& enabled = run.suite.reuse.enabled;
+  if (enabled && is_evidence)
+    run.notes.emplace_back("nothing is reused, since release and nightly runs run every test");
+  enabled &= !is_evidence && !run.partial && run.repeats == 0 && run.rerun_of.empty();
+}
+
 }  // namespace
 
 bool MayUse(const TargetEnvironment& environment, const std::string& tenant) {
@@ -140,6 +150,7 @@ Result<RunInputs> Resolve(const Config& config, Submission submission, TimePoint
           {.cluster = (*cluster)->name,
            .partial = submission.selection.has_value(),
            .change = std::move(submission.change)}};
+  LimitReuse(run);
   ASSAY_TRY(TakeEnvironment(run, config));
   ASSAY_TRY(CheckPrivileges(run));
   if (distrust) ASSAY_TRY(ActOnDistrust(run, config, *distrust));

@@ -155,6 +155,11 @@ Table Table::Doc(std::string_view text) && {
   return std::move(*this);
 }
 
+Table Table::OrSwitch() && {
+  is_switch_ = true;
+  return std::move(*this);
+}
+
 Table Table::Example(std::string_view text) && {
   example_ = text;
   return std::move(*this);
@@ -195,6 +200,11 @@ void Table::Read(const json::value& in, Form form, void* value) const {
 Result<> Table::Parse(const yaml::Entry& in, void* value) const {
   if (from_text_ && in.value.IsScalar())
     return in.Locate(from_text_(ASSAY_TRY(yaml::Scalar(in)), value));
+  if (is_switch_) {
+    const std::string on = in.value.IsScalar() ? in.value.Scalar() : "true";
+    ASSAY_TRY(in.Locate(ParseText("enabled", on, value)));
+    if (in.value.IsScalar()) return {};
+  }
   std::vector<std::string> keys;
   for (const Field& field : public_) {
     if (!field.computed) keys.emplace_back(field.name);
@@ -254,8 +264,10 @@ json::object Table::Describe(std::span<const Field> fields, Definitions& definit
 
 json::object Table::Describe(Definitions& definitions) const {
   json::object schema = Describe(public_, definitions);
-  if (from_text_ && definitions.input)
-    schema = {{"anyOf", json::array{schema, json::object{{"type", "string"}}}}};
+  if ((from_text_ || is_switch_) && definitions.input) {
+    const json::object word = {{"type", is_switch_ ? "boolean" : "string"}};
+    schema = {{"anyOf", json::array{schema, word}}};
+  }
   return name_.empty() ? schema : Reference(name_, std::move(schema), definitions);
 }
 

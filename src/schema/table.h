@@ -116,6 +116,10 @@ class Table final : public Type {
     return std::move(*this);
   }
 
+  // Users may write true or false in place of the mapping, which sets the key `enabled` alone. A
+  // mapping without that key stands for true.
+  Table OrSwitch() &&;
+
   // The fields of the public form, with those of flattened members in their place.
   [[nodiscard]] const std::vector<Field>& fields() const { return public_; }
   // Returns the JSON Schema of one of them, and of an object that has only some.
@@ -137,6 +141,7 @@ class Table final : public Type {
   std::string_view doc_;
   std::string_view example_;
   bool as_in_suite_files_ = false;
+  bool is_switch_ = false;
   std::vector<std::function<Result<>(void*, const yaml::Entry&)>> checks_;
   std::function<Result<>(std::string_view, void*)> from_text_;
   std::vector<Field> stored_;

@@ -6,6 +6,7 @@
 #include "base/crypto.h"
 #include "base/text.h"
 #include "features/auth/rules/trust.h"
+#include "features/reuse/pack_files.h"
 #include "model/artifact.h"
 #include "model/limits.h"
 #include "model/protocol.h"
@@ -76,6 +77,18 @@ Result<Transfer> CacheTransfer(BlobStore& blobs, const Run& run, const std::stri
   return GetFirstOf(blobs, std::move(names));
 }
 
+Result<Transfer> PackTransfer(BlobStore& blobs, const Run& run, const Request& head) {
+  if (!run.suite.reuse.enabled) return Invalid("this run does not use `reuse`");
+  return [&blobs, run, puts = head.method == "PUT", pack = head.Query("pack"),
+          replaces = head.Query("replaces")](Store& store, const Path& upload) -> Result<Reply> {
+    PackFiles packs(store, blobs, run, SystemClock().Now());
+    if (!pack.empty() && !puts) return FileReply(ASSAY_TRY(packs.Open(pack)));
+    if (!puts) return Reply{.body = ASSAY_TRY(packs.List())};
+    ASSAY_TRY(packs.Keep(upload, replaces));
+    return Reply{.body = "{}"};
+  };
+}
+
 }  // namespace
 
 Result<Transfer> RunnerTransfer(BlobStore& blobs, const Run& run, int attempt,
@@ -88,6 +101,7 @@ Result<Transfer> RunnerTransfer(BlobStore& blobs, const Run& run, int attempt,
   }
   if ((gets || puts) && head.path == kCacheRoute)
     return CacheTransfer(blobs, run, head.Query("key"), gets);
+  if ((gets || puts) && head.path == kReuseRoute) return PackTransfer(blobs, run, head);
   if ((gets || puts) && head.path == kPartRoute) {
     FileName name = ASSAY_TRY(PartName(run, gets ? head.Query("attempt") : std::to_string(attempt),
                                        head.Query("number")));

@@ -67,6 +67,15 @@ Result<std::vector<StoredFile>> FileIndex::OfRun(const std::string& run_id, File
       {run_id, Name(kind)}, FileFrom);
 }
 
+Result<std::vector<StoredFile>> FileIndex::CachesIn(const std::string& tenant,
+                                                    const std::string& folder) {
+  // The letter 0 comes next after the slash.
+  return database_.All(Format("{} WHERE run_id = ? AND kind = 'cache' AND shard_attempt = 0 AND "
+                              "name > ? AND name < ? AND tenant = ?",
+                              kSelect),
+                       {"", folder + '/', folder + '0', tenant}, FileFrom);
+}
+
 Result<> FileIndex::ForEach(const std::function<void(const StoredFile&)>& each) {
   return database_.Query(kSelect, {}, [&](Row& row) { each(FileFrom(row)); });
 }

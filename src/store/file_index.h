@@ -46,6 +46,8 @@ class FileIndex {
   Result<bool> HasUploaded(const FileName& bundle, const std::string& account);
   // By shard attempt and name.
   Result<std::vector<StoredFile>> OfRun(const std::string& run_id, FileKind kind);
+  // The caches whose names are `folder`, a slash and more.
+  Result<std::vector<StoredFile>> CachesIn(const std::string& tenant, const std::string& folder);
   // Calls `each`, which may not use the database, for every file.
   Result<> ForEach(const std::function<void(const StoredFile&)>& each);
   // Least recently used first.

@@ -123,6 +123,8 @@ Result<> DeleteReleasedRows(Database& database) {
   return {};
 }
 
+}  // namespace
+
 Result<std::int64_t> DeleteLooseBlobs(Database& database, BlobStore& blobs, TimePoint now) {
   // From here on, a writer that is still at work can no longer add its blob to the index.
   ASSAY_TRY(
@@ -140,8 +142,6 @@ Result<std::int64_t> DeleteLooseBlobs(Database& database, BlobStore& blobs, Time
   ASSAY_TRY(outcome);
   return std::ssize(deleted);
 }
-
-}  // namespace
 
 Result<> ReleaseRun(Store& store, const std::string& run_id) {
   Database& database = store.database();

@@ -16,6 +16,9 @@ struct Expired {
 // blobs cannot be deleted it fails, having done the rest, and a later call deletes them.
 Result<Expired> Expire(Store& store, BlobStore& blobs, const Retention& retention, TimePoint now);
 
+// Deletes a batch of the blobs that no file names, and returns how many.
+Result<std::int64_t> DeleteLooseBlobs(Database& database, BlobStore& blobs, TimePoint now);
+
 // Takes one run out of the record at once. The next Expire deletes its rows and blobs.
 Result<> ReleaseRun(Store& store, const std::string& run_id);
 

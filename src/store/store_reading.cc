@@ -18,7 +18,9 @@ PlannedUnit UnitFrom(Row& row) {
           .estimate = Duration(row.Integer()),
           .guessed = row.Flag(),
           .exclusive = row.Flag(),
-          .selected = row.Flag()};
+          .selected = row.Flag(),
+          .reason = static_cast<RunReason>(row.Int()),
+          .why = row.Text()};
 }
 
 InterruptedUnit InterruptedUnitFrom(Row& row) {
@@ -41,7 +43,8 @@ TestResult ResultFrom(Row& row) {
           .reran = row.Flag(),
           .shard_attempt = row.Int(),
           .shard = row.Int(),
-          .duration = Duration(row.Integer())};
+          .duration = Duration(row.Integer()),
+          .reused_from = row.Text()};
 }
 
 Result<> AddTexts(Database& database, std::int64_t run, std::vector<TestResult>& results) {
@@ -91,7 +94,8 @@ Result<std::vector<PlannedUnit>> Store::GetUnits(const std::string& run_id) {
     return database_->Query(
         "SELECT (SELECT name FROM names WHERE key = units.name), "
         "(SELECT name FROM names WHERE key = units.file), occurrence, first_in_group, "
-        "estimate_us, guessed, runs_alone, selected FROM units WHERE run = ? ORDER BY position",
+        "estimate_us, guessed, runs_alone, selected, coalesce(reason, 0), "
+        "(SELECT name FROM names WHERE key = units.why) FROM units WHERE run = ? ORDER BY position",
         {run}, [&](Row& row) { units.push_back(UnitFrom(row)); });
   }));
   return units;
@@ -137,7 +141,8 @@ Result<std::vector<TestResult>> Store::GetResults(const std::string& run_id, Res
     results = ASSAY_TRY(database_->All(
         Format("SELECT sequence, unit, (SELECT name FROM names WHERE key = results.name), "
                "occurrence, attempt, outcome, cause, previous_cause, after_interruption, reran, "
-               "shard_attempt, coalesce(shard, -1), duration_us FROM results WHERE run = ?1 AND {} "
+               "shard_attempt, coalesce(shard, -1), duration_us, reused_from FROM results "
+               "WHERE run = ?1 AND {} "
                "LIMIT ?3",
                which),
         values, ResultFrom));

@@ -46,16 +46,20 @@ Result<> PutPlan(Database& database, std::int64_t run, const Plan& plan) {
   Values rows;
   return InSlices(plan.units, [&](std::span<const PlannedUnit> units) -> Result<> {
     std::vector<std::string_view> names;
-    for (const PlannedUnit& unit : units) names.insert(names.end(), {unit.id, unit.file});
+    for (const PlannedUnit& unit : units) {
+      names.insert(names.end(), {unit.id, unit.file});
+      if (!unit.why.empty()) names.emplace_back(unit.why);
+    }
     const std::vector<std::int64_t> keys = ASSAY_TRY(Intern(database, names));
     rows.clear();
     for (std::size_t index = 0; const PlannedUnit& unit : units) {
       rows.insert(rows.end(), {run, position++, keys[index], keys[index + 1], unit.occurrence,
                                plan.first + unit.group, unit.estimate.count(), unit.guessed,
-                               unit.exclusive, unit.selected});
-      index += 2;
+                               unit.exclusive, unit.selected, int{std::to_underlying(unit.reason)},
+                               unit.why.empty() ? SqlValue(nullptr) : keys[index + 2]});
+      index += unit.why.empty() ? 2 : 3;
     }
-    return database.ForRows("INSERT INTO units VALUES {rows}", 10, rows);
+    return database.ForRows("INSERT INTO units VALUES {rows}", 12, rows);
   });
 }
 
@@ -71,7 +75,7 @@ Result<> PutAttempt(Database& database, std::int64_t run, const ShardAttempt& at
 }
 
 Result<> PutResults(Database& database, std::int64_t run, std::span<const TestResult> results) {
-  constexpr std::size_t kWidth = 14;
+  constexpr std::size_t kWidth = 15;
   std::vector<std::string_view> names(results.size());
   std::ranges::transform(results, names.begin(), &TestResult::test);
   const std::vector<std::int64_t> keys = ASSAY_TRY(Intern(database, names));
@@ -84,7 +88,8 @@ Result<> PutResults(Database& database, std::int64_t run, std::span<const TestRe
                 {run, result.sequence, result.unit, *key++, result.occurrence, result.attempt,
                  Name(result.outcome), NameOrNull(result.cause), NameOrNull(result.previous_cause),
                  result.after_interruption, result.reran, result.shard_attempt,
-                 result.duration.count(), result.shard});
+                 result.duration.count(), result.shard,
+                 result.reused_from.empty() ? SqlValue(nullptr) : SqlValue(result.reused_from)});
     if (result.message.empty() && result.reproduce.empty() && result.output.empty() &&
         !result.blame)
       continue;

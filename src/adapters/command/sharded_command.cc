@@ -5,6 +5,13 @@
 
 namespace assay {
 
+Listing FixedShards(const Claim& claim) {
+  Listing listing{.framework = "command", .dispatch = Dispatch::kStatic};
+  for (int index = 0; index < claim.shards; ++index)
+    listing.units.push_back({.id = Format("shard {} of {}", index, claim.shards)});
+  return listing;
+}
+
 void ShardedCommand::Drive() {
   if (!TakeOwnShard()) return;
   const std::optional<ReportWatch> watch = ReportWatch::Begin(shard_, variables());
@@ -32,11 +39,7 @@ Environment ShardedCommand::variables() const {
 
 bool ShardedCommand::TakeOwnShard() {
   if (has_shard_) return *has_shard_;
-  Listing listing{.framework = "command", .dispatch = Dispatch::kStatic};
-  for (int index = 0; index < claim_.shards; ++index) {
-    listing.units.push_back({.id = Format("shard {} of {}", index, claim_.shards)});
-  }
-  shard_.List(listing);
+  shard_.List(FixedShards(claim_));
   if (claim_.suite.test_timeout) {
     shard_.Note(
         "testTimeout is not enforced: without `list`, a command does not show its tests start");

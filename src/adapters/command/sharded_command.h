@@ -9,6 +9,9 @@ namespace assay {
 
 inline constexpr const char* kReportVariable = "XML_OUTPUT_FILE";
 
+// Returns the listing of a command that picks its own tests, with a unit for each shard.
+Listing FixedShards(const Claim& claim);
+
 // Follows Bazel's contract, under which the command picks its own tests by shard index.
 class ShardedCommand final : public Driver {
  public:

@@ -15,7 +15,9 @@ constexpr std::string_view kInSuite =
 // `+ 0` leaves the planner to choose its index by the other conditions.
 constexpr std::string_view kInSuiteByEnd =
     "tenant = ?1 AND suite = ?2 AND repository = ?3 AND key + 0 >= ?4";
-constexpr std::string_view kOfTest = "name = (SELECT key FROM names WHERE name = ?5)";
+// A reused result says nothing new of a test.
+constexpr std::string_view kOfTest =
+    "name = (SELECT key FROM names WHERE name = ?5) AND reused_from IS NULL";
 // As the index troubled_results has it.
 constexpr std::string_view kTroubled = "(cause = 'test' OR reran = 1)";
 
@@ -94,7 +96,7 @@ Result<std::map<std::string, TestPast>> HistoryStore::PastOf(std::span<const std
       kInSuite);
   const std::string names = Join(marks, ", ");
   for (const std::string& condition :
-       {Format("run IN ({} = 0) AND name IN ({})", runs_by_packing, names),
+       {Format("run IN ({} = 0) AND name IN ({}) AND reused_from IS NULL", runs_by_packing, names),
         Format("(run, name) IN (SELECT run, name FROM results WHERE run IN ({} > 0) AND {} AND "
                "name + 0 IN ({}))",
                runs_by_packing, kTroubled, names)}) {

@@ -15,7 +15,8 @@ Result<> PackPasses(Database& database, std::int64_t run) {
       kMostResults)
     return {};
   std::vector<PackedPass> passes = ASSAY_TRY(database.All(
-      "SELECT name, occurrence, shard_attempt FROM results WHERE run = ? AND outcome = 'passed'",
+      "SELECT name, occurrence, shard_attempt FROM results WHERE run = ? AND outcome = 'passed' "
+      "AND reused_from IS NULL",
       {run}, [](Row& row) { return PackedPass{row.Integer(), row.Int(), row.Int()}; }));
   std::ranges::stable_sort(passes, {}, &PackedPass::name);
   std::string packed;

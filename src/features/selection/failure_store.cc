@@ -65,7 +65,8 @@ Result<std::map<std::int64_t, UnitOutcome>> OutcomesOfNote(
   std::set<std::tuple<std::int64_t, std::int64_t, int>> failed;
   ASSAY_TRY(
       database.Query("SELECT unit, name, occurrence, outcome, attempt, duration_us FROM results "
-                     "WHERE run = ? AND (outcome = 'passed' OR cause = 'test') ORDER BY sequence",
+                     "WHERE run = ? AND (outcome = 'passed' OR cause = 'test') "
+                     "AND reused_from IS NULL ORDER BY sequence",
                      {run}, [&](Row& row) {
                        const auto unit = names.find(row.Integer());
                        if (unit == names.end()) return;

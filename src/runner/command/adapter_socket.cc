@@ -29,11 +29,19 @@ sockaddr_un AddressOf(const Path& path) {
 }
 
 bool WaitsItsTurn(const Message& message) {
-  return IsAmong(message.type,
-                 {"start", "list", "take", "done", "exit", "close", "end", "flush", kHangUp});
+  return IsAmong(message.type, {"start", "compare", "list", "take", "done", "exit", "close", "end",
+                                "flush", kHangUp});
 }
 
 }  // namespace
+
+std::vector<std::string> TextsAt(const json::value& object, std::string_view key) {
+  std::vector<std::string> texts;
+  for (const json::value& item : ItemsAt(object, key)) {
+    if (item.is_string()) texts.emplace_back(item.get_string());
+  }
+  return texts;
+}
 
 Result<FileDescriptor> ConnectTo(const Path& socket) {
   FileDescriptor own(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));

@@ -24,6 +24,9 @@ struct Message {
   boost::json::value body;
 };
 
+// Returns the texts in a list of a message. Any other item is left out.
+std::vector<std::string> TextsAt(const boost::json::value& object, std::string_view key);
+
 inline constexpr std::string_view kHangUp = "(hang-up)";
 inline constexpr std::string_view kUnreadable = "(unreadable)";
 

@@ -26,11 +26,12 @@ bool IsBuildProduct(const Path& file) {
 Result<> CommandSession::OnClose(const Message& message, OpenStart& start) {
   for (OpenWorker* worker : WorkersOf(start)) EndProcess(*worker, {});
   std::erase_if(takes_, [&](const PendingTake& take) { return take.listing->start == &start; });
-  if (start.listings.empty() && !Freeze(start, {}, "")) return {};
+  if (start.listings.empty() && !Freeze(message, start, {})) return {};
   start.phase = Phase::kClosing;
   start.close = message;
   start.more = FlagAt(message.body, "more");
   StoreNatives(start);
+  if (start.reuse) start.reuse->Record();
   CloseStarts();
   return {};
 }
@@ -60,6 +61,7 @@ void CommandSession::Close(OpenStart& start) {
     return;
   }
 
+  JudgeAudits(start);
   json::object reply = {{"action", Name(start.closed.action)}};
   if (start.natives && start.closed.action == CloseAction::kFinish) {
     const Result<Path> natives = Gather(start);

@@ -28,7 +28,7 @@ bool IsAbandoned(const OpenStart& start) {
 
 Result<ExitStatus> CommandSession::Run(Offer offer) {
   offer_ = std::move(offer);
-  auto hooks = Hooks::Install(attempt_, offer_.recognised);
+  auto hooks = Hooks::Install(attempt_, offer_.recognised, reuse_ != nullptr);
   auto socket = hooks ? AdapterSocket::Listen(hooks->socket()) : std::unexpected(hooks.error());
   if (!socket) {
     GiveUp(socket.error().code == ErrorCode::kUnavailable && hooks ? Cause::kPlatform
@@ -154,9 +154,10 @@ Result<> CommandSession::Route(const Message& message, OpenStart& start) {
   } else {
     using Handler = Result<> (CommandSession::*)(const Message&, OpenStart&);
     static const std::map<std::string_view, Handler> kHandlers = {
-        {"list", &CommandSession::OnList}, {"take", &CommandSession::OnTake},
-        {"done", &CommandSession::OnDone}, {"native", &CommandSession::OnNative},
-        {"exit", &CommandSession::OnExit}, {"close", &CommandSession::OnClose}};
+        {"list", &CommandSession::OnList},      {"take", &CommandSession::OnTake},
+        {"done", &CommandSession::OnDone},      {"native", &CommandSession::OnNative},
+        {"exit", &CommandSession::OnExit},      {"close", &CommandSession::OnClose},
+        {"compare", &CommandSession::OnCompare}};
     const auto handler = kHandlers.find(type);
     if (handler == kHandlers.end()) return Invalid("there is no such type of message");
     return (this->*handler->second)(message, start);

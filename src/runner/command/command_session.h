@@ -25,8 +25,9 @@ class CommandSession final : private Watcher {
     std::function<void()> on_sharding;  // Called once if that file is touched before any start.
   };
 
-  CommandSession(const Attempt& attempt, Diagnosis& diagnosis)
-      : attempt_(attempt), diagnosis_(diagnosis) {}
+  // `reuse` may be null.
+  CommandSession(const Attempt& attempt, Diagnosis& diagnosis, reuse::ReuseSession* reuse)
+      : attempt_(attempt), diagnosis_(diagnosis), reuse_(reuse) {}
 
   Result<ExitStatus> Run(Offer offer);
   // Holds the command's exit against all that was reported. Empty if it started no framework.
@@ -49,11 +50,22 @@ class CommandSession final : private Watcher {
   // starts.cc
   Result<> OnStart(const Message& message);
   Result<> OnList(const Message& message, OpenStart& start);
-  Result<OpenListing*> Freeze(OpenStart& start, Listing listing, const std::string& name);
+  [[nodiscard]] std::string ListingKey(const OpenStart& start, const std::string& name,
+                                       int occurrence) const;
+  // `message` is the `list` or the `close` that has brought it.
+  Result<OpenListing*> Freeze(const Message& message, OpenStart& start, Listing listing);
   Result<> OnNative(const Message& message, OpenStart& start);
   Result<OpenListing*> ListingIn(const Message& message, const OpenStart& start);
   [[nodiscard]] SourceTree TreeOf(const OpenStart& start) const;
   void StoreNatives(OpenStart& start);
+
+  // reuse_messages.cc
+  void BeginReuse(const Message& message, OpenStart& start);
+  Result<> OnCompare(const Message& message, OpenStart& start);
+  reuse::ListingReuse* DecideReuse(const Message& message, OpenStart& start, Listing& listing);
+  // Returns what to add to the reply to `list`.
+  Result<boost::json::object> ReportReused(OpenListing& listing);
+  void JudgeAudits(const OpenStart& start);
 
   // closing.cc
   Result<> OnClose(const Message& message, OpenStart& start);
@@ -77,6 +89,7 @@ class CommandSession final : private Watcher {
   void Observe(OpenWorker& worker, const TestAddress& test, Observation observation);
   Result<> OnDone(const Message& message, OpenStart& start);
   void Complete(OpenWorker& worker, Position position);
+  void Account(const OpenStart& start, UnitIndex unit);
   Result<OpenWorker*> WorkerIn(const Message& message, const OpenStart& start);
 
   // exits.cc
@@ -103,6 +116,7 @@ class CommandSession final : private Watcher {
   const Attempt& attempt_;
   const Claim& claim_ = attempt_.claim;
   Diagnosis& diagnosis_;
+  reuse::ReuseSession* reuse_;
   Offer offer_;
   Hooks hooks_;
   AdapterSocket socket_;

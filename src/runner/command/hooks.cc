@@ -59,7 +59,7 @@ Result<Environment> TextsIn(const json::value& manifest, std::string_view key,
 
 }  // namespace
 
-Result<Hooks> Hooks::Install(const Attempt& attempt, std::string_view recognised) {
+Result<Hooks> Hooks::Install(const Attempt& attempt, std::string_view recognised, bool traced) {
   const Environment& environment = attempt.site.environment();
   Hooks hooks;
   hooks.seed_ = SeedOf(attempt.claim.run_id);
@@ -98,6 +98,7 @@ Result<Hooks> Hooks::Install(const Attempt& attempt, std::string_view recognised
   if (!attempt.claim.sole) hooks.defaults_["ASSAY_ADAPTER_SHARING"] = "1";
   if (attempt.claim.shared_folder) hooks.defaults_["ASSAY_ADAPTER_SHARED_FOLDER"] = "1";
   if (attempt.claim.may_be_partial) hooks.defaults_["ASSAY_ADAPTER_PARTIAL"] = "1";
+  if (traced) hooks.defaults_["ASSAY_ADAPTER_TRACE"] = "1";
   hooks.variables_.insert(hooks.defaults_.begin(), hooks.defaults_.end());
   return hooks;
 }

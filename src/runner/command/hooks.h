@@ -11,7 +11,7 @@ namespace assay {
 class Hooks {
  public:
   // Fails with kInvalid where one of the suite's own `adapters` is at fault.
-  static Result<Hooks> Install(const Attempt& attempt, std::string_view recognised);
+  static Result<Hooks> Install(const Attempt& attempt, std::string_view recognised, bool traced);
 
   [[nodiscard]] Path socket() const { return root_ / "socket"; }
   [[nodiscard]] int seed() const { return seed_; }

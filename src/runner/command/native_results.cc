@@ -33,9 +33,8 @@ void MaskTexts(json::value& value, const SecretMask& mask) {
 }
 
 // Each stored line is "SECTION UNIT DATA", with -1 for no unit. The data is passed on unread.
-Result<> CopyRenumbered(const Path& from, OutputFile& to, const NativeResults::Renumber& renumber) {
-  if (!Exists(from)) return {};
-  const std::string lines = ASSAY_TRY(ReadFile(from, kMaxUnpackedBytes));
+Result<> CopyRenumbered(std::string_view lines, OutputFile& to,
+                        const NativeResults::Renumber& renumber) {
   for (const std::string_view line : Split(lines, '\n')) {
     if (line.empty()) continue;
     const std::size_t first = line.find(' ');
@@ -74,6 +73,13 @@ bool InConflict(const std::string& path, const std::vector<Version>& versions) {
 
 }  // namespace
 
+std::string MaskedText(const json::value& data, const SecretMask& mask) {
+  if (mask.empty()) return JsonText(data);
+  json::value masked = data;
+  MaskTexts(masked, mask);
+  return JsonText(masked);
+}
+
 NativeResults::NativeResults(const Attempt& attempt, SourceTree tree, int& parts, pid_t framework)
     : attempt_(attempt), tree_(std::move(tree)), parts_(parts), framework_(framework) {}
 
@@ -85,11 +91,11 @@ void NativeResults::OnWork(int section, bool retry) {
   if (attempt_.claim.source) stored_ = tree_.Survey();
 }
 
-void NativeResults::Add(int section, std::optional<UnitIndex> unit, json::value data, bool hold) {
-  if (!attempt_.reporter.mask().empty()) MaskTexts(data, attempt_.reporter.mask());
+void NativeResults::Add(int section, std::optional<UnitIndex> unit, std::string_view data,
+                        bool hold) {
   if (!section_) OnWork(section, false);
   (hold && unit ? held_[*unit] : lines_) +=
-      Format("{} {} {}\n", section, unit ? std::int64_t{*unit} : -1, JsonText(data));
+      Format("{} {} {}\n", section, unit ? std::int64_t{*unit} : -1, data);
 }
 
 void NativeResults::Keep(UnitIndex unit) {
@@ -98,11 +104,11 @@ void NativeResults::Keep(UnitIndex unit) {
 
 void NativeResults::Done(UnitIndex unit) {
   Keep(unit);
-  done_.push_back(unit);
+  if (!attempt_.claim.sole) done_.push_back(unit);
 }
 
 Result<> NativeResults::Store() {
-  if (!section_) return {};
+  if (!section_ || attempt_.claim.sole) return {};
   const TimePoint began = attempt_.supervisor.Now();
   TreeState now = attempt_.claim.source ? tree_.Survey() : TreeState();
   TreeChanges changes = ChangesBetween(stored_, now);
@@ -142,7 +148,9 @@ Result<NativeResults::Gathered> NativeResults::Gather(std::span<const Part> part
   for (const Part& part : parts) {
     const FetchedPart& one =
         fetched.emplace_back(ASSAY_TRY(FetchPart(attempt_, part.attempt, part.number)));
-    ASSAY_TRY(CopyRenumbered(one.natives, natives, renumber));
+    if (Exists(one.natives))
+      ASSAY_TRY(
+          CopyRenumbered(ASSAY_TRY(ReadFile(one.natives, kMaxUnpackedBytes)), natives, renumber));
     for (const auto* paths : {&one.changes.written, &one.changes.deleted}) {
       for (const std::string& path : *paths) {
         std::erase_if(files[path], [&](const Version& earlier) {
@@ -152,6 +160,7 @@ Result<NativeResults::Gathered> NativeResults::Gather(std::span<const Part> part
       }
     }
   }
+  if (attempt_.claim.sole) ASSAY_TRY(CopyRenumbered(std::exchange(lines_, {}), natives, renumber));
   ASSAY_TRY(natives.Flush());
 
   for (const auto& [path, versions] : files) {

@@ -12,9 +12,13 @@
 
 namespace assay {
 
+// Returns a native result as JSON, with secrets masked.
+std::string MaskedText(const boost::json::value& data, const SecretMask& mask);
+
 // Stores one start's native results and the files that its tests write, a part at a time, and
 // brings back every runner's for the one that goes on. A unit is accounted for only once its part
-// is stored, so whatever the platform counts as done can be fed to a main process.
+// is stored, so whatever the platform counts as done can be fed to a main process. A sole runner
+// keeps them to itself.
 class NativeResults {
  public:
   // Gives a stored result's `list` and `unit` as this runner's adapter knows them.
@@ -25,8 +29,8 @@ class NativeResults {
 
   // Call it when a worker gets tests. The first call notes what the tree held before them.
   void OnWork(int section, bool retry);
-  // If `hold`, it is stored only once its unit is done.
-  void Add(int section, std::optional<UnitIndex> unit, boost::json::value data, bool hold);
+  // `data` is from MaskedText. If `hold`, it is stored only once its unit is done.
+  void Add(int section, std::optional<UnitIndex> unit, std::string_view data, bool hold);
   void Done(UnitIndex unit);
   // For a unit that will run again from its start.
   void Drop(UnitIndex unit) { held_.erase(unit); }

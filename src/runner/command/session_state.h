@@ -12,6 +12,7 @@
 #include "adapters/shard.h"
 #include "runner/command/adapter_socket.h"
 #include "runner/command/native_results.h"
+#include "runner/reuse/start_reuse.h"
 
 // What a CommandSession knows of a command's starts, listings and workers.
 // docs/contributors/adapters.md defines those words.
@@ -33,8 +34,9 @@ struct OpenStart {
   pid_t process = 0;
   std::vector<std::string> ignored;
   std::vector<OpenListing*> listings;
-  std::map<std::string, int> names;        // How often each has named a listing.
-  std::unique_ptr<NativeResults> natives;  // Only where runners share the start.
+  std::map<std::string, int> names;          // How often each has named a listing.
+  std::unique_ptr<NativeResults> natives;    // Only where the adapter is told `sharing`.
+  std::unique_ptr<reuse::StartReuse> reuse;  // Only where it is traced.
   Phase phase = Phase::kTesting;
   std::optional<Message> close;  // The call, while it waits for its reply.
   bool more = false;             // Its adapter knows that another start follows.
@@ -55,6 +57,7 @@ struct OpenListing {
   std::vector<std::string> ids;  // As the adapter spells them.
   std::map<Position, std::vector<std::string>> selects;
   std::unordered_map<UnitIndex, Position> positions;
+  reuse::ListingReuse* reuse = nullptr;
 };
 
 // A unit's place, the test inside it if it holds several, and that test's occurrence.

@@ -13,14 +13,6 @@ namespace {
 
 namespace json = boost::json;
 
-std::vector<std::string> TextsAt(const json::value& object, std::string_view key) {
-  std::vector<std::string> texts;
-  for (const json::value& item : ItemsAt(object, key)) {
-    if (item.is_string()) texts.emplace_back(item.get_string());
-  }
-  return texts;
-}
-
 // From the suite's folder. Empty for that folder, and for any outside it.
 std::string FolderOf(pid_t process, const Path& here) {
   std::error_code ignored;
@@ -89,7 +81,8 @@ Result<> CommandSession::OnStart(const Message& message) {
                 .process = message.peer,
                 .ignored = TextsAt(message.body, "ignore"),
                 .last_heard = Now()});
-  if (!claim_.sole)
+  BeginReuse(message, start);
+  if (!claim_.sole || (start.reuse && !FlagAt(message.body, "earlyNatives")))
     start.natives =
         std::make_unique<NativeResults>(attempt_, TreeOf(start), parts_made_, start.process);
   by_connection_[message.connection] = &start;
@@ -116,7 +109,8 @@ Result<> CommandSession::OnStart(const Message& message) {
                           {"testTimeoutMs", suite.test_timeout
                                                 ? json::value(Milliseconds(*suite.test_timeout))
                                                 : json::value()},
-                          {"sharing", !claim_.sole},
+                          {"sharing", start.natives != nullptr},
+                          {"reuse", start.reuse != nullptr},
                           {"sharedFolder", claim_.shared_folder},
                           {"mayBePartial", claim_.may_be_partial},
                           {"isolate", claim_.isolate || suite.test_timeout.has_value()}});
@@ -143,27 +137,37 @@ Result<> CommandSession::OnList(const Message& message, OpenStart& start) {
                              .affinity_keys = TextsAt(unit, "bonds"),
                              .exclusive = FlagAt(unit, "exclusive")});
   }
-  const Result<OpenListing*> frozen = Freeze(start, std::move(listing), TextAt(body, "name"));
+  const Result<OpenListing*> frozen = Freeze(message, start, std::move(listing));
   if (!frozen) return {};
   OpenListing& open = **frozen;
   open.name = TextAt(body, "name");
   open.reproduce = TextAt(body, "reproduce");
   open.ids = std::move(ids);
   open.selects = std::move(selects);
-  socket_.Reply(
-      message,
+  Result<json::object> reply = ReportReused(open);
+  if (!reply) {
+    GiveUp(Cause::kEnvironment, "cannot restore what reused tests wrote: " + reply.error().message);
+    return {};
+  }
+  reply->insert(
       {{"list", open.number}, {"workers", open.frozen.workers}, {"failFast", open.fail_fast}});
+  socket_.Reply(message, std::move(*reply));
   return {};
 }
 
+std::string CommandSession::ListingKey(const OpenStart& start, const std::string& name,
+                                       int occurrence) const {
+  const std::string own = Numbered(name, occurrence);
+  return attempt_.reporter.mask().Apply(own.empty() ? start.key : Format("{} {}", start.key, own));
+}
+
 // Fails once it has ended the session.
-Result<OpenListing*> CommandSession::Freeze(OpenStart& start, Listing listing,
-                                            const std::string& name) {
+Result<OpenListing*> CommandSession::Freeze(const Message& message, OpenStart& start,
+                                            Listing listing) {
+  const std::string name = TextAt(message.body, "name");
   listing.framework = start.framework;
   listing.closes = true;
-  const std::string own = Numbered(name, ++start.names[name]);
-  listing.key =
-      attempt_.reporter.mask().Apply(own.empty() ? start.key : Format("{} {}", start.key, own));
+  listing.key = ListingKey(start, name, ++start.names[name]);
   listing.serial = attempt_.reporter.mask().Apply(listing.serial);
   if (!WithinLimits(listing)) {
     GiveUp(Cause::kEnvironment, TooManyTestsMessage());
@@ -172,6 +176,7 @@ Result<OpenListing*> CommandSession::Freeze(OpenStart& start, Listing listing,
     End({.ending = Ending::kNotRetryable,
          .message = "the disk was full while it listed its tests"});
   }
+  reuse::ListingReuse* reuse = finish_ ? nullptr : DecideReuse(message, start, listing);
   Result<ListingReply> reply = finish_ ? ListingReply() : attempt_.reporter.List(listing);
   if (!reply || !reply->accepted) {
     End({.ending = reply ? Ending::kNotRetryable : Ending::kLost,
@@ -184,7 +189,8 @@ Result<OpenListing*> CommandSession::Freeze(OpenStart& start, Listing listing,
                   .start = &start,
                   .frozen = std::move(*reply),
                   .pooled = listing.dispatch == Dispatch::kPool,
-                  .fail_fast = claim_.suite.fail_fast || listing.stop_after_failures > 0});
+                  .fail_fast = claim_.suite.fail_fast || listing.stop_after_failures > 0,
+                  .reuse = reuse});
   for (Position position = 0; const UnitIndex unit : open.frozen.plan_index)
     open.positions[unit] = position++;
   start.listings.push_back(&open);
@@ -200,18 +206,25 @@ Result<OpenListing*> CommandSession::ListingIn(const Message& message, const Ope
 
 Result<> CommandSession::OnNative(const Message& message, OpenStart& start) {
   const OpenListing& listing = *ASSAY_TRY(ListingIn(message, start));
-  if (!start.natives) return {};
-  std::optional<UnitIndex> unit;
-  bool is_owed = false;
-  if (!ValueAt(message.body, "unit").is_null()) {
-    const auto position = static_cast<Position>(IntegerAt(message.body, "unit"));
-    if (position >= listing.ids.size()) return Invalid("unit: the listing has no such unit");
-    unit = listing.frozen.plan_index[position];
-    is_owed = std::ranges::any_of(workers_, [&](const auto& entry) {
-      return entry.second.listing == &listing && entry.second.owed.contains(position);
-    });
+  if (!start.natives && listing.reuse == nullptr) return {};
+  const json::value& body = message.body;
+  const bool has_unit = !ValueAt(body, "unit").is_null();
+  std::optional<Position> position;
+  if (const char* key = has_unit ? "unit" : "for"; !ValueAt(body, key).is_null())
+    position = IntegerAt(body, key);
+  if (position >= listing.ids.size()) return Invalid("unit: the listing has no such unit");
+  std::string data = MaskedText(ValueAt(body, "data"), attempt_.reporter.mask());
+  if (start.natives) {
+    const auto owes = [&](const auto& entry) {
+      return entry.second.listing == &listing && entry.second.owed.contains(position.value_or(0));
+    };
+    start.natives->Add(
+        listing.frozen.section,
+        has_unit ? std::optional(listing.frozen.plan_index[position.value_or(0)]) : std::nullopt,
+        data, std::ranges::any_of(workers_, owes));
   }
-  start.natives->Add(listing.frozen.section, unit, ValueAt(message.body, "data"), is_owed);
+  if (listing.reuse != nullptr && (position || !body.get_object().contains("for")))
+    listing.reuse->OnNative(position, has_unit, std::move(data));
   return {};
 }
 

@@ -135,6 +135,7 @@ json::object CommandSession::Take(OpenWorker& worker, bool is_new) {
     if (step.replay) continue;
     worker.owed.insert(position);
     units.push_back(step.unit);
+    if (listing.reuse != nullptr) listing.reuse->units[position].troubled |= batch->repeated;
   }
   if (units.empty())
     return {{"tasks", json::array()},
@@ -173,6 +174,13 @@ Result<> CommandSession::OnProgress(const Message& message, OpenStart& start) {
   // What a process says once it has been told to stop is not believed.
   const bool timed_out = was_running && running->second.signals_sent > 0;
 
+  if (reuse::ListingReuse* reuse = worker.listing->reuse;
+      reuse != nullptr && worker.owed.contains(position)) {
+    const json::value& pid = ValueAt(body, "pid");
+    const auto other = static_cast<pid_t>(IntegerAt(body, "pid"));
+    reuse->OnProcess(position, other > 0 ? other : message.peer,
+                     other > 0 || (pid.is_null() && message.type == "begin"));
+  }
   if (message.type == "begin" && !timed_out) {
     const std::optional<Duration>& limit = claim_.suite.test_timeout;
     const bool has_pid = !ValueAt(body, "pid").is_null();
@@ -248,6 +256,7 @@ void CommandSession::Observe(OpenWorker& worker, const TestAddress& test, Observ
   } else {
     observation.reproduce.clear();
   }
+  if (listing.reuse != nullptr) listing.reuse->OnResult(position, observation);
   attempt_.reporter.Observe(std::move(observation));
 }
 
@@ -263,6 +272,8 @@ Result<> CommandSession::OnDone(const Message& message, OpenStart& start) {
       if (FlagAt(message.body, "empty")) report.empty.push_back(index);
     });
     if (FlagAt(message.body, "empty")) worker.reported.insert(position);
+    if (worker.listing->reuse != nullptr)
+      worker.listing->reuse->OnProcess(position, message.peer, false);
     Complete(worker, position);
   }
   return {};
@@ -276,11 +287,14 @@ void CommandSession::Complete(OpenWorker& worker, Position position) {
   worker.progressed = true;
   if (worker.failed.erase(position) > 0)
     guard_.OnFailure(unit, began ? began.mapped() : worker.took_work);
-  if (const auto& natives = worker.listing->start->natives) {
-    natives->Done(unit);
-  } else {
-    attempt_.uplink.Add([&](Report& report) { report.accounted.push_back(unit); });
-  }
+  if (worker.listing->reuse != nullptr)
+    worker.listing->reuse->units[position].done_at = reuse_->tracer().Now();
+  Account(*worker.listing->start, unit);
+}
+
+void CommandSession::Account(const OpenStart& start, UnitIndex unit) {
+  if (start.natives) start.natives->Done(unit);
+  if (claim_.sole) attempt_.uplink.Add([&](Report& report) { report.accounted.push_back(unit); });
 }
 
 }  // namespace assay

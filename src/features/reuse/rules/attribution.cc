@@ -1,0 +1,345 @@
+#include "features/reuse/rules/attribution.h"
+
+#include <algorithm>
+
+namespace assay::reuse {
+namespace {
+
+constexpr Id kOrphans = 0;
+
+}  // namespace
+
+Attribution::Attribution(const Trace& trace, const StartRun& start, const Places& places,
+                         FileFacts& files, std::map<std::string, std::string>& sources, Pack& pack)
+    : trace_(trace),
+      start_(start),
+      places_(places),
+      files_(files),
+      sources_(sources),
+      pack_(pack),
+      processes_(trace.processes.size()),
+      scopes_(1) {
+  for (Id process = 0; process < trace.processes.size(); ++process)
+    by_pid_.emplace(trace.processes[process].pid, process);
+  FindRoots();
+  Replay();
+  BindUnits();
+  for (Id scope = 0; scope < scopes_.size(); ++scope) FindOutputs(scope);
+}
+
+// Returns the process that had an id at some time.
+Id Attribution::Find(int pid, Id before) const {
+  Id found = kNone;
+  for (auto [same, end] = by_pid_.equal_range(pid); same != end; ++same) {
+    if (trace_.processes[same->second].first_event <= before &&
+        (found == kNone || same->second > found))
+      found = same->second;
+  }
+  return found;
+}
+
+void Attribution::FindRoots() {
+  struct Root {
+    Id listed_at = kNone;
+    bool standalone = false;
+  };
+  std::map<Id, Root> roots;
+  std::map<int, Id> listed_at;
+  const auto claim = [&](Id process, int list) {
+    if (const auto listed = listed_at.find(list); process != kNone && listed != listed_at.end())
+      roots[process].listed_at = std::min(roots[process].listed_at, listed->second);
+  };
+  const Id first_listed = start_.listings.empty() ? 0 : start_.listings.front().listed_at;
+  const Id main = Find(start_.main_pid, first_listed);
+  for (const ListingRun& listing : start_.listings) {
+    listed_at[listing.number] = listing.listed_at;
+    claim(main, listing.number);
+    const Id process = listing.standalone ? Find(listing.pid, listing.listed_at) : kNone;
+    claim(process, listing.number);
+    if (process != kNone) roots[process].standalone = true;
+  }
+  for (const UnitRun& run : start_.units) {
+    for (const int pid : run.pids) claim(Find(pid, run.done_at), run.unit.list);
+  }
+  for (const Event& event : trace_.events) {
+    if (event.kind == EventKind::kUnit) claim(event.process, trace_.marks[event.subject].list);
+  }
+
+  scopes_[kOrphans].listed_at = first_listed;
+  for (Id id = 0; id < processes_.size(); ++id) {
+    const TracedProcess& process = trace_.processes[id];
+    Place& place = processes_[id];
+    if (process.parent != kNone) {
+      place.root = processes_[process.parent].root;
+      place.scope = processes_[process.parent].scope;
+    } else if (!process.launched) {
+      place.scope = kOrphans;
+    }
+    const auto root = roots.find(id);
+    if (root == roots.end()) continue;
+    // A worker that another process started for the main one still gets its work from that.
+    const Id outer = place.root == kNone && id != main ? main_ : place.scope;
+    const bool has_outer = !root->second.standalone && outer != kOrphans;
+    scopes_.push_back({.outer = has_outer ? outer : kNone, .listed_at = root->second.listed_at});
+    place = {.root = id, .scope = static_cast<Id>(scopes_.size() - 1)};
+    if (id == main) main_ = place.scope;
+  }
+}
+
+void Attribution::Replay() {
+  for (Id at = 0; at < trace_.events.size(); ++at) {
+    const Event& event = trace_.events[at];
+    if (processes_[event.process].scope == kNone) continue;
+    if (event.kind >= EventKind::kUnit) {
+      Mark(event);
+      continue;
+    }
+    const bool always_counts = event.kind != EventKind::kRead && event.kind != EventKind::kWrite &&
+                               event.kind != EventKind::kOpaque;
+    const std::vector<Id> scopes = ScopesOf(event);
+    if (!always_counts && IsIgnoring(event.process)) continue;
+    for (const Id scope : scopes) {
+      if (event.kind <= EventKind::kSource) {
+        Read(scope, at, event);
+      } else if (event.kind == EventKind::kConnect) {
+        Connect(scope, at, trace_.connections[event.subject]);
+      } else if (event.kind != EventKind::kWrite) {
+        const auto [input, is_new] = named_.try_emplace(event.subject);
+        if (is_new) input->second = Intern(trace_.inputs[event.subject]);
+        Depend(scope, at, input->second);
+      } else if (const Write& write = trace_.writes[event.subject]; !write.muted) {
+        writers_.emplace(event.subject, scope);
+        if (at >= scopes_[scope].listed_at) scopes_[scope].written.insert(write.path);
+      }
+    }
+  }
+}
+
+void Attribution::Mark(const Event& event) {
+  Place& place = processes_[event.process];
+  if (event.kind == EventKind::kIgnore || event.kind == EventKind::kHeed) {
+    place.ignoring = event.kind == EventKind::kIgnore;
+    return;
+  }
+  if (const auto ended = place.open_units.extract(event.thread))
+    scopes_[ended.mapped()].open = false;
+  if (event.kind != EventKind::kUnit || place.root != event.process) return;
+  scopes_.push_back(
+      {.outer = place.scope, .listed_at = scopes_[place.scope].listed_at, .isolated = true});
+  place.open_units[event.thread] = scopes_.size() - 1;
+  marked_[trace_.marks[event.subject]].push_back(scopes_.size() - 1);
+}
+
+bool Attribution::IsIgnoring(Id process) const {
+  for (; process != kNone; process = trace_.processes[process].parent) {
+    const Place& place = processes_[process];
+    if (place.ignoring) return *place.ignoring;
+    if (place.root == process) break;
+  }
+  return false;
+}
+
+std::vector<Id> Attribution::ScopesOf(const Event& event) {
+  Place& place = processes_[event.process];
+  if (place.root == kNone) return {place.scope};
+  // A child belongs to the units that were open at its start. Once those have ended it serves the
+  // root, as a compiler that one unit has started may.
+  if (!std::exchange(place.started, true) && place.root != event.process) {
+    Id parent = trace_.processes[event.process].parent;
+    while (parent != place.root && !processes_[parent].started)
+      parent = trace_.processes[parent].parent;
+    place.open_units = processes_[parent].open_units;
+  }
+  if (const auto own = place.open_units.find(event.thread); own != place.open_units.end())
+    return {own->second};
+  std::vector<Id> scopes;
+  for (const auto& [thread, scope] : place.open_units)
+    scopes.push_back(scopes_[scope].open ? scope : place.scope);
+  if (scopes.empty()) scopes.push_back(place.scope);
+  return scopes;
+}
+
+bool Attribution::IsWithin(Id scope, Id outer) const {
+  while (scope != kNone && scope != outer) scope = scopes_[scope].outer;
+  return scope != kNone;
+}
+
+bool Attribution::IsOwnWork(Id scope, Id write) {
+  for (; write != kNone; write = trace_.writes[write].earlier) {
+    const auto writer = writers_.find(write);
+    if (writer == writers_.end()) return false;
+    if (writer->second != kOrphans && !IsWithin(scope, writer->second) &&
+        !IsWithin(writer->second, scope)) {
+      if (trace_.writes[write].event >= scopes_[writer->second].listed_at) {
+        Depend(writer->second, 0,
+               Never("writes", trace_.writes[write].path, ", which another test uses"));
+      }
+      return false;
+    }
+  }
+  return true;
+}
+
+void Attribution::Read(Id scope, Id at, const Event& event) {
+  const Reading& reading = trace_.readings[event.subject];
+  if (files_.IsCache(reading.path)) return;
+  const bool is_written =
+      reading.write != kNone && !(reading.is_file && files_.IsUntouched(reading.path));
+  if (is_written) {
+    const bool is_temporary = trace_.paths[reading.path].area == Area::kTemporary;
+    // What was there at the listing can be checked at the next one, like any other input.
+    if (trace_.writes[reading.write].event < scopes_[scope].listed_at) {
+      if (is_temporary && IsOwnWork(scope, reading.write)) return;
+    } else {
+      if ((is_temporary && !reading.is_file) || IsOwnWork(scope, reading.write)) return;
+      Depend(scope, at, Never("uses", reading.path, ", which was changed while tests ran"));
+      return;
+    }
+  }
+  const auto [settled, is_new] = settled_.try_emplace(event.subject);
+  if (is_new) settled->second = Intern(files_.Settle(event.subject));
+  const Input& input = pack_.inputs[settled->second];
+  if (event.kind != EventKind::kSource || input.kind != InputKind::kContent || !reading.is_file) {
+    Depend(scope, at, settled->second);
+    return;
+  }
+  // A source has one value in a snapshot, so a second one counts by its content.
+  const bool is_same = sources_.emplace(input.name, input.value).first->second == input.value;
+  Depend(scope, at,
+         is_same ? Intern({.kind = InputKind::kSource, .name = input.name}) : settled->second);
+}
+
+void Attribution::Connect(Id scope, Id at, const Connection& connection) {
+  const Place& listener = processes_[connection.listener];
+  const Id root = scopes_[scope].isolated ? scopes_[scope].outer : scope;
+  const auto is_of_other_unit = [&](const auto& open) { return open.second != scope; };
+  const bool is_others = listener.root != connection.listener && !listener.open_units.empty() &&
+                         std::ranges::all_of(listener.open_units, is_of_other_unit);
+  if (listener.scope == root && !is_others) return;
+  Depend(scope, at,
+         Intern({.kind = InputKind::kNever,
+                 .name = Format("reaches {}, outside its own processes", connection.address)}));
+}
+
+void Attribution::BindUnits() {
+  for (std::size_t unit = 0; unit < start_.units.size(); ++unit) {
+    const UnitRun& run = start_.units[unit];
+    std::vector<Id>& own = scopes_of_units_.emplace_back();
+    if (const auto marked = marked_.find(run.unit); marked != marked_.end()) own = marked->second;
+    const bool is_marked = !own.empty();
+    for (const int pid : is_marked ? std::vector<int>() : run.pids) {
+      const Id process = Find(pid, run.done_at);
+      own.push_back(process == kNone ? kNone : processes_[process].scope);
+    }
+    if (own.empty() || std::ranges::count(own, kNone) > 0) {
+      own = {static_cast<Id>(scopes_.size())};
+      scopes_.emplace_back();
+      Depend(own.front(), 0,
+             Intern({.kind = InputKind::kNever, .name = "ran in a process that was not traced"}));
+    }
+    // Any process below the one that reported on it may have run it.
+    const std::vector<Id> reporters = is_marked || run.named ? std::vector<Id>() : own;
+    for (const Id reporter : reporters) {
+      for (Id scope = reporter + 1; scope < scopes_.size(); ++scope) {
+        if (IsWithin(scope, reporter)) own.push_back(scope);
+      }
+    }
+    for (const Id scope : own) scopes_[scope].units.push_back(unit);
+  }
+}
+
+void Attribution::FindOutputs(Id scope) {
+  if (scopes_[scope].units.empty()) return;
+  for (const Id id : scopes_[scope].written) {
+    const TracedPath& path = trace_.paths[id];
+    if (path.area == Area::kTemporary || files_.IsCache(id) || files_.IsScratch(id) ||
+        files_.IsUnchanged(id))
+      continue;
+    if (path.area != Area::kTree) {
+      Depend(scope, 0, Never("changes", id, ", outside the source tree"));
+    } else if (!IsOwnWork(scope, path.last_write)) {
+      Depend(scope, 0, Never("changes", id, ", which is not its own"));
+    } else {
+      scopes_[scope].outputs.push_back(id);
+    }
+  }
+}
+
+// An input at the time 0 counts for every unit of the scope.
+void Attribution::Depend(Id scope, Id at, Id input) {
+  auto& inputs = scopes_[scope].inputs;
+  if (!scopes_[scope].known.insert(input).second) return;
+  inputs.emplace(at == 0 ? inputs.begin() : inputs.end(), at, input);
+}
+
+Id Attribution::Intern(Input input) {
+  const auto [known, is_new] = interned_.try_emplace(Format(
+      "{} {} {}{}", static_cast<int>(input.kind), input.name.size(), input.name, input.value));
+  if (is_new) known->second = pack_.Add(std::move(input));
+  return known->second;
+}
+
+Id Attribution::Never(std::string_view before, Id path, std::string_view after) {
+  const std::string name = places_.NameOf(trace_.paths[path].path);
+  return Intern({.kind = InputKind::kNever, .name = Format("{} {}{}", before, Shown(name), after)});
+}
+
+std::vector<std::vector<std::size_t>> Attribution::Inseparable() const {
+  std::vector<std::vector<std::size_t>> groups;
+  for (const Scope& scope : scopes_) {
+    if (!scope.outputs.empty()) groups.push_back(scope.units);
+  }
+  return groups;
+}
+
+// Returns how many of each scope's inputs a bundle depends on.
+std::map<Id, std::size_t> Attribution::CutsOf(std::span<const std::size_t> bundle) const {
+  std::map<Id, Id> until = {{kOrphans, kNone}};
+  for (const std::size_t unit : bundle) {
+    const Id done_at = start_.units[unit].done_at;
+    for (const Id own : scopes_of_units_[unit]) {
+      // What a process does after its last unit, such as a teardown, can fail too.
+      const bool is_last = scopes_[own].units.back() == unit;
+      for (Id scope = own; scope != kNone; scope = scopes_[scope].outer)
+        until[scope] = std::max(until[scope], scope == own && is_last ? kNone : done_at);
+    }
+  }
+  std::map<Id, std::size_t> cuts;
+  for (const auto& [scope, time] : until) {
+    const auto& inputs = scopes_[scope].inputs;
+    const auto end = std::ranges::upper_bound(inputs, time, {}, &std::pair<Id, Id>::first);
+    if (end != inputs.begin()) cuts[scope] = end - inputs.begin();
+  }
+  return cuts;
+}
+
+std::vector<Dependencies> Attribution::Collect(std::span<const std::vector<std::size_t>> bundles) {
+  std::vector<std::map<Id, std::size_t>> cuts;
+  cuts.reserve(bundles.size());
+  for (const std::vector<std::size_t>& bundle : bundles) {
+    for (const auto& [scope, count] : cuts.emplace_back(CutsOf(bundle)))
+      scopes_[scope].sets.emplace(count, kNone);
+  }
+  for (Scope& scope : scopes_) {
+    InputSet next;
+    for (std::size_t taken = 0; auto& [count, set] : scope.sets) {
+      for (; taken < count; ++taken) next.inputs.push_back(scope.inputs[taken].second);
+      set = pack_.Add(std::move(next));
+      next = {.parent = set};
+    }
+  }
+  std::vector<Dependencies> all(bundles.size());
+  for (std::size_t bundle = 0; bundle < bundles.size(); ++bundle) {
+    // The innermost scope comes first, since its inputs best explain why a unit runs.
+    for (auto cut = cuts[bundle].rbegin(); cut != cuts[bundle].rend(); ++cut)
+      all[bundle].sets.push_back(scopes_[cut->first].sets.at(cut->second));
+    std::set<Id> own;
+    for (const std::size_t unit : bundles[bundle])
+      own.insert(scopes_of_units_[unit].begin(), scopes_of_units_[unit].end());
+    for (const Id scope : own)
+      std::ranges::copy(scopes_[scope].outputs, std::back_inserter(all[bundle].outputs));
+  }
+  return all;
+}
+
+}  // namespace assay::reuse

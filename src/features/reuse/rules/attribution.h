@@ -1,0 +1,130 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "features/reuse/rules/trace.h"
+
+// Works out from a trace what each unit depended on and what it left behind.
+// docs/contributors/reuse.md has the rules.
+namespace assay::reuse {
+
+// Answers what only the files can tell, once the units have run.
+class FileFacts {
+ public:
+  virtual ~FileFacts() = default;
+  // Returns the reading with its value, or a kNever if that has changed since.
+  virtual Input Settle(Id reading) = 0;
+  // Whether the path is neither an input nor an output.
+  virtual bool IsCache(Id path) = 0;
+  // Whether what is written there is no output.
+  virtual bool IsScratch(Id path) = 0;
+  // Whether the path is as it was before its first write.
+  virtual bool IsUnchanged(Id path) = 0;
+  // Whether it is so, and is a file that was there before the command.
+  virtual bool IsUntouched(Id path) = 0;
+};
+
+struct ListingRun {
+  int number = 0;
+  int pid = 0;  // Of the process that sent it.
+  bool standalone = false;
+  Id listed_at = 0;  // Times are counts of events.
+};
+
+struct UnitRun {
+  UnitMark unit;
+  std::vector<int> pids;
+  bool named = false;  // They ran it. Otherwise they only reported on it.
+  Id done_at = 0;
+};
+
+struct StartRun {
+  int main_pid = 0;  // Zero if it has no main process.
+  std::vector<ListingRun> listings;
+  std::vector<UnitRun> units;
+};
+
+struct Dependencies {
+  std::vector<Id> sets;
+  std::vector<Id> outputs;  // Paths of the trace.
+};
+
+class Attribution {
+ public:
+  // It adds inputs and sets to `pack`, and the value of each source to `sources`, by its name.
+  // All arguments must outlive it.
+  Attribution(const Trace& trace, const StartRun& start, const Places& places, FileFacts& files,
+              std::map<std::string, std::string>& sources, Pack& pack);
+
+  // Returns groups of the start's units that must share an entry, since the trace does not show
+  // which of them left a file.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> Inseparable() const;
+  // Returns the dependencies of each bundle of the start's units. Call it once.
+  std::vector<Dependencies> Collect(std::span<const std::vector<std::size_t>> bundles);
+
+ private:
+  // What one root has done, or one isolated unit within a root.
+  struct Scope {
+    Id outer = kNone;
+    Id listed_at = 0;
+    bool isolated = false;
+    std::vector<std::pair<Id, Id>> inputs;  // Each input of the pack, after its event.
+    std::unordered_set<Id> known;
+    std::set<Id> written;
+    std::vector<Id> outputs;
+    std::vector<std::size_t> units;  // Those that ran directly in it.
+    bool open = true;
+    std::map<std::size_t, Id> sets;  // By how many of `inputs` each covers.
+  };
+  struct Place {
+    Id root = kNone;  // A process.
+    Id scope = kNone;
+    std::optional<bool> ignoring;
+    std::map<int, Id> open_units;  // Scopes, by thread.
+    bool started = false;
+  };
+
+  [[nodiscard]] Id Find(int pid, Id before) const;
+  void FindRoots();
+  void Replay();
+  void Mark(const Event& event);
+  void BindUnits();
+  [[nodiscard]] bool IsIgnoring(Id process) const;
+  std::vector<Id> ScopesOf(const Event& event);
+  [[nodiscard]] bool IsWithin(Id scope, Id outer) const;
+  void Read(Id scope, Id at, const Event& event);
+  // Returns whether the scope's own processes, or those above it, made what the write holds.
+  bool IsOwnWork(Id scope, Id write);
+  void Connect(Id scope, Id at, const Connection& connection);
+  void FindOutputs(Id scope);
+  void Depend(Id scope, Id at, Id input);
+  Id Intern(Input input);
+  Id Never(std::string_view before, Id path, std::string_view after);
+  [[nodiscard]] std::map<Id, std::size_t> CutsOf(std::span<const std::size_t> bundle) const;
+
+  const Trace& trace_;
+  const StartRun& start_;
+  const Places& places_;
+  FileFacts& files_;
+  std::map<std::string, std::string>& sources_;
+  Pack& pack_;
+  std::unordered_multimap<int, Id> by_pid_;
+  std::vector<Place> processes_;
+  std::vector<Scope> scopes_;  // The first is for processes that have lost their parents.
+  Id main_ = kNone;
+  std::map<UnitMark, std::vector<Id>> marked_;
+  std::vector<std::vector<Id>> scopes_of_units_;
+  std::unordered_map<Id, Id> writers_;  // The scope of each write.
+  std::unordered_map<Id, Id> settled_;  // The input of each reading.
+  std::unordered_map<Id, Id> named_;    // The same for each input of the trace.
+  std::unordered_map<std::string, Id> interned_;
+};
+
+}  // namespace assay::reuse

@@ -1,0 +1,140 @@
+// The part of CommandSession that reads what adapters say of reuse, and reports the reused units.
+
+#include "base/text.h"
+#include "runner/command/command_session.h"
+#include "schema/json.h"
+
+namespace assay {
+namespace {
+
+namespace json = boost::json;
+
+std::map<std::string, std::string> TextsByName(const json::value& object, std::string_view key) {
+  std::map<std::string, std::string> texts;
+  const json::object* members = ValueAt(object, key).if_object();
+  for (const auto& member : members == nullptr ? json::object() : *members) {
+    const json::value& value = member.value();
+    texts[member.key()] = value.is_string() ? std::string(value.get_string()) : JsonText(value);
+  }
+  return texts;
+}
+
+reuse::ListingOptions ListingOptionsIn(const json::value& said, const reuse::Places& places) {
+  reuse::ListingOptions options{.never = TextAt(said, "never"),
+                                .whole = FlagAt(said, "whole"),
+                                .standalone = FlagAt(said, "standalone"),
+                                .facts = TextsByName(said, "facts"),
+                                .programs = TextsByName(said, "programs")};
+  for (const json::value& answer : ItemsAt(said, "reached")) {
+    reuse::Reached& reached = options.reached.emplace_back(
+        reuse::Reached{.all = answer.is_object() ? TextAt(answer, "all") : "a source changed"});
+    for (auto& [symbol, reason] : TextsByName(answer, "symbols"))
+      reached.symbols[ToValidUtf8(symbol)] = std::move(reason);
+    for (auto& [path, reason] : TextsByName(answer, "sources"))
+      reached.sources[places.NameOf(path)] = std::move(reason);
+  }
+  return options;
+}
+
+}  // namespace
+
+void CommandSession::BeginReuse(const Message& message, OpenStart& start) {
+  std::optional<reuse::Execution> execution =
+      reuse_ == nullptr ? std::nullopt : reuse_->ExecutionOf(message.peer);
+  if (!execution) {
+    if (reuse_ != nullptr)
+      attempt_.reporter.Note(Format(
+          "nothing is reused, since {} runs outside the command's processes", start.framework));
+    return;
+  }
+  for (const auto& change : hooks_.Removal(ObjectOf(execution->variables))) {
+    execution->variables.erase(change.key());
+    if (change.value().is_string())
+      execution->variables[change.key()] = change.value().get_string();
+  }
+  start.reuse = std::make_unique<reuse::StartReuse>(
+      *reuse_, reuse::StartReuse::Options{.main_pid = message.peer,
+                                          .execution = std::move(*execution),
+                                          .caches = TextsAt(message.body, "caches"),
+                                          .ignored = start.ignored});
+}
+
+Result<> CommandSession::OnCompare(const Message& message, OpenStart& start) {
+  const std::string name = TextAt(message.body, "name");
+  json::array states;
+  if (start.reuse) {
+    const std::string key = ListingKey(start, name, start.names[name] + 1);
+    for (const auto& changed : start.reuse->Compare(Format("{} {}", start.framework, key))) {
+      json::array files;
+      for (const auto& source : changed)
+        files.push_back({{"path", source.path}, {"old", source.old.native()}});
+      states.push_back(json::object{{"files", std::move(files)}});
+    }
+  }
+  socket_.Reply(message, {{"states", std::move(states)}});
+  return {};
+}
+
+reuse::ListingReuse* CommandSession::DecideReuse(const Message& message, OpenStart& start,
+                                                 Listing& listing) {
+  if (!start.reuse || listing.units.empty()) return nullptr;
+  reuse::ListingOptions options =
+      ListingOptionsIn(ValueAt(message.body, "reuse"), reuse_->places());
+  const reuse::ListingRun run{.number = static_cast<int>(listings_.size()) + 1,
+                              .pid = message.peer,
+                              .standalone = options.standalone,
+                              .listed_at = start.reuse->Now()};
+  return start.reuse->Decide(listing, run, std::move(options));
+}
+
+Result<json::object> CommandSession::ReportReused(OpenListing& listing) {
+  OpenStart& start = *listing.start;
+  if (listing.reuse == nullptr || !listing.frozen.reuses)
+    return json::object{{"reused", json::array()}};
+  const int section = listing.frozen.section;
+  const std::vector<UnitIndex>& plan_index = listing.frozen.plan_index;
+  if (start.natives) start.natives->OnWork(section, false);
+  ASSAY_TRY(start.reuse->Accept(*listing.reuse));
+
+  const Path file = attempt_.site.NewFile("natives.jsonl");
+  OutputFile early = ASSAY_TRY(OutputFile::Create(file));
+  json::array positions;
+  for (reuse::ReusedEntry& reused : listing.reuse->reused) {
+    for (const reuse::StoredNative& native : reused.body.natives) {
+      const bool has_unit = native.unit != reuse::kNone;
+      if (start.natives) {
+        start.natives->Add(section,
+                           has_unit ? std::optional(plan_index[native.unit]) : std::nullopt,
+                           native.data, false);
+      } else {
+        early.Write(Format("{{\"list\":{},{}\"data\":{}}}\n", listing.number,
+                           has_unit ? Format("\"unit\":{},", native.unit) : "", native.data));
+      }
+    }
+    reuse::ReportResults(attempt_, reused, plan_index);
+    for (const UnitIndex position : reused.units) {
+      positions.emplace_back(position);
+      Account(start, plan_index[position]);
+    }
+    reused.body = {};
+  }
+  ASSAY_TRY(early.Flush());
+  json::object reply = {{"reused", std::move(positions)}};
+  if (!start.natives) reply["natives"] = file.native();
+  return reply;
+}
+
+void CommandSession::JudgeAudits(const OpenStart& start) {
+  for (const OpenListing* listing : start.listings) {
+    if (listing->reuse == nullptr) continue;
+    std::vector<UnitIndex> failures;
+    for (const FinalFailure& failure : start.closed.failures) {
+      const auto position = listing->positions.find(failure.unit);
+      if (position != listing->positions.end() && !failure.excused)
+        failures.push_back(position->second);
+    }
+    start.reuse->Judge(*listing->reuse, failures);
+  }
+}
+
+}  // namespace assay
