@@ -16,11 +16,17 @@ const CHUNK_BYTES = 64 * 1024;
  * @typedef {{socket: string, start: number}} Address What another process needs to join a start.
  * @typedef {{unit: number, replay?: boolean}} Task
  * @typedef {{index: number, env: EnvChanges}} Shard
- * @typedef {{list: number, workers: number, failFast: boolean}} Listing The reply to `list`.
  * @typedef {{worker: number, tasks: Task[], shards: Shard[], retry?: boolean}} Taken
  * @typedef {{list: number, unit?: number, data: any}} Native
  * @typedef {{list: number, unit: number, test?: string, occurrence?: number}} TestAddress
  * @typedef {TestAddress & {excused: boolean}} Standing A failure that stands.
+ *
+ * @typedef {object} Listing The reply to `list`.
+ * @property {number} list
+ * @property {number} workers
+ * @property {boolean} failFast
+ * @property {number[]} [reused]
+ * @property {string} [natives] Those of the reused units, where runners do not share the work.
  *
  * @typedef {object} Started The reply to `start`.
  * @property {number} start
@@ -36,6 +42,7 @@ const CHUNK_BYTES = 64 * 1024;
  * @property {boolean} sharing
  * @property {boolean} sharedFolder
  * @property {boolean} isolate
+ * @property {boolean} [reuse]
  *
  * @typedef {object} Closed The reply to `close`.
  * @property {"finish" | "skip" | "stop"} action
@@ -199,7 +206,8 @@ function applyEnv(changes, env = process.env) {
 /**
  * Opens a start, and gives this process the user's own environment back.
  * Returns null if the framework must be left alone.
- * @param {string} framework @param {{scope?: string, ignore?: string[]}} [fields]
+ * @param {string} framework
+ * @param {{scope?: string, ignore?: string[], caches?: string[], earlyNatives?: boolean}} [fields]
  * @returns {{client: Client, started: Started} | null}
  */
 function start(framework, fields) {
@@ -250,16 +258,17 @@ function readLines(fd) {
 }
 
 /**
- * Yields the native results that `close` gave, oldest first, without holding them all.
- * @param {Closed} closed @returns {Generator<Native>}
+ * Yields the native results that `list` or `close` gave, oldest first, without holding them all.
+ * @param {...{natives?: string}} replies @returns {Generator<Native>}
  */
-function* readNatives({ natives }) {
-  if (!natives) return;
-  const fd = openSync(natives, "r");
-  try {
-    for (const line of readLines(fd)()) yield parse(line);
-  } finally {
-    closeSync(fd);
+function* readNatives(...replies) {
+  for (const path of replies.flatMap(({ natives }) => natives || [])) {
+    const fd = openSync(path, "r");
+    try {
+      for (const line of readLines(fd)()) yield parse(line);
+    } finally {
+      closeSync(fd);
+    }
   }
 }
 

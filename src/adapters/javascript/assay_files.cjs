@@ -29,6 +29,7 @@ function unmocked(call) {
 
 module.exports = {
   closeSync: unmocked(fs.closeSync),
+  existsSync: unmocked(fs.existsSync),
   openSync: unmocked(fs.openSync),
   readFileSync: unmocked(fs.readFileSync),
   readSync: unmocked(fs.readSync),

@@ -43,6 +43,7 @@ function openingStart(core, read) {
     if (!call || call.run) return resolved;
     const { Start } = require("./assay_jest_start.cjs");
     call.run = Start.open({ core, argv, written: call.configs, ...resolved });
+    await call.run?.beginDiscovery();
     return call.run ? { ...resolved, globalConfig: call.run.globalConfig } : resolved;
   };
 }

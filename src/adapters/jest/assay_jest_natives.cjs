@@ -54,13 +54,16 @@ const transformedFiles = (attempt) =>
 
 /** @param {Attempt} attempt @param {string} base */
 function toNative(attempt, base) {
-  for (const file of transformedFiles(attempt)) {
+  const files = transformedFiles(attempt);
+  for (const file of files) {
     // The map is in this machine's cache.
     if (existsSync(file.sourceMapPath))
       file.sourceMap = parse(readFileSync(file.sourceMapPath, "utf8"));
   }
+  const json = toJson(attempt);
+  for (const file of files) delete file.sourceMap;
   const here = new RegExp(`(?<=^|[^\\w./@-]|file://)${escaped(base)}(?![\\w.@-])`, "g");
-  return rewritten(toJson(attempt), (text) => (base === "/" ? text : text.replace(here, BASE)));
+  return rewritten(json, (text) => (base === "/" ? text : text.replace(here, BASE)));
 }
 
 /** @param {unknown} data @param {string} base @param {string} scratch */

@@ -9,6 +9,12 @@ const { suiteError } = require("../javascript/assay_describe.cjs");
 const { describeListing, hasGlobalSetup, isCommandLine } = require("./assay_jest_listing.cjs");
 const { commonFolder, fromNative } = require("./assay_jest_natives.cjs");
 const { Results } = require("./assay_jest_results.cjs");
+const {
+  cachesOf,
+  describeReuse,
+  ignoreDiscovery,
+  ignoringReporters,
+} = require("./assay_jest_reuse.cjs");
 const Runner = require("./assay_jest_runner.cjs");
 const { Workers } = require("./assay_jest_workers.cjs");
 
@@ -65,6 +71,7 @@ class Start {
   /** @type {import("../javascript/assay_client.cjs").Closed | undefined} */
   #closed;
   #failedHere = false;
+  #endDiscovery = () => {};
 
   /** Returns null where Jest must be left alone. @param {Invocation} invocation */
   static open(invocation) {
@@ -72,7 +79,11 @@ class Start {
     const lists = globalConfig.listTests || Reflect.get(globalConfig, "collectTests");
     if (lists || argv.showConfig || argv.clearCache) return null;
     const hooked = { ...process.env };
-    const opened = start("jest", { ignore: ownFolders(invocation) });
+    const opened = start("jest", {
+      ignore: ownFolders(invocation),
+      caches: cachesOf(invocation),
+      earlyNatives: true,
+    });
     if (!opened) return null;
     const message = refusal(invocation);
     if (!message) return new Start(invocation, opened, hooked);
@@ -97,11 +108,18 @@ class Start {
     process.on("exit", this.#onExit);
   }
 
+  /** Call this just before Jest looks for its test files. */
+  async beginDiscovery() {
+    if (this.#started.reuse)
+      this.#endDiscovery = await ignoreDiscovery(this.#invocation, this.#started.scratch);
+  }
+
   /**
    * Stands around the scheduler's `scheduleTests`.
    * @param {any} scheduler @param {Test[]} tests @param {() => Promise<any>} scheduleTests
    */
   async schedule(scheduler, tests, scheduleTests) {
+    this.#endDiscovery();
     const cutShort = () => this.#closed && this.#closed.action !== "finish";
     const dispatcher = scheduler._dispatcher;
     const { onRunComplete } = dispatcher;
@@ -167,8 +185,12 @@ class Start {
     const started = this.#started;
     const { core, configs } = this.#invocation;
     const { tests, files, fields } = describeListing(this.#invocation, started, found, inBand);
-    const listing = await client.call("list", fields);
     const { changedFiles, sourcesRelatedToTestsInChangedFiles: related } = scheduler._context;
+    const changed = [...(changedFiles ?? []), ...(related ?? [])];
+    const { reuse, typeRoots } = started.reuse
+      ? await describeReuse(this.#invocation, tests, started.folder, changed)
+      : { reuse: undefined, typeRoots: {} };
+    const listing = await client.call("list", { ...fields, reuse });
     /** @type {import("./assay_jest_tasks.cjs").Job} */
     const job = {
       core,
@@ -178,9 +200,12 @@ class Start {
       changedFiles: changedFiles && [...changedFiles],
       relatedSources: related && [...related],
       sharing: started.sharing,
+      reuse: Boolean(started.reuse),
+      typeRoots,
+      scratch: started.scratch,
       base: commonFolder([started.folder, ...configs.map(({ rootDir }) => rootDir)]),
     };
-    const results = new Results(job, tests, emit);
+    const results = new Results(job, tests, started.reuse ? ignoringReporters(emit) : emit);
     // Without a testTimeout, tests are isolated only once one has killed the main process.
     results.holdsAll = !started.sharing && started.isolate && started.testTimeoutMs === null;
     const workers = new Workers({ client, started, job, tests, results, inBand });
@@ -195,7 +220,7 @@ class Start {
     const closed = (this.#closed = await client.call("close"));
     if (closed.action !== "finish") return;
     results.learn(closed.failures);
-    for (const { unit, data } of readNatives(closed)) {
+    for (const { unit, data } of readNatives(listing, closed)) {
       results.add(Number(unit), fromNative(data, job.base, started.scratch));
       await results.settled();
     }
@@ -229,6 +254,7 @@ class Start {
 
   /** @param {number | undefined} code */
   #end(code) {
+    this.#endDiscovery();
     process.off("exit", this.#onExit);
     if (this.#closed) this.#client.callSync("end", { code });
     this.#client.disconnect();

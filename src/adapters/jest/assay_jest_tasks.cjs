@@ -23,11 +23,16 @@ const now = performance.now.bind(performance);
  * @property {string[]} [changedFiles]
  * @property {string[]} [relatedSources]
  * @property {boolean} sharing
+ * @property {boolean} reuse Whether results may be stored for a later run.
+ * @property {Record<string, string[]>} typeRoots The files with global types, by project id.
+ * @property {string} scratch
  * @property {string} base The folder that paths in native results start from.
  */
 
 /** The reporter of the file that is running. @type {FileReporter | null} */
 let reporter = null;
+/** Its inputs, under reuse. @type {import("./assay_jest_inputs.cjs").FileInputs | null} */
+let inputs = null;
 /** @type {Set<string>} */
 const wrapped = new Set();
 
@@ -38,6 +43,7 @@ function listenToCircus(path) {
   const loaded = require(path);
   const circus = loaded.default ?? loaded;
   const listening = (/** @type {any[]} */ ...all) => {
+    inputs?.ready();
     const stop = reporter?.listenTo(all[2]);
     // The last argument sends a copy of each test's result to Jest's runner, where nobody listens.
     const isHeard = !OWN_RUNNER.test(all[1].runner);
@@ -89,7 +95,7 @@ class TaskRunner {
     const from = now();
     const own = new FileReporter({ client, address: { worker, unit }, file, record, progress });
     reporter = own;
-    const { result, error } = await this.#runFile(test).catch((thrown) => ({
+    const { result, error } = await this.#runFile(unit, test).catch((thrown) => ({
       error: thrown,
       result: undefined,
     }));
@@ -105,11 +111,12 @@ class TaskRunner {
     let attempt = { cases: own.cases.map((one) => [one.test, one.occurrence]), result };
     if (error !== undefined) attempt.error = plainError(error);
     if (result && progress) attempt = resumed(attempt, own.cases, progress);
-    if (job.sharing && !replay) {
+    if ((job.sharing || job.reuse) && !replay) {
       client.send("native", { list: job.listing.list, unit, data: toNative(attempt, job.base) });
-    } else if (!replay) {
-      keep(unit, attempt);
     }
+    if (!job.sharing && !replay) keep(unit, attempt);
+    inputs?.end();
+    inputs = null;
     const empty = own.sent.results === 0 && !progress;
     const ms = Math.max(0, now() - from - own.sent.ms);
     client.send("done", { worker, units: [unit], empty, ms });
@@ -117,12 +124,15 @@ class TaskRunner {
 
   /**
    * Neither is set where a runner leaves the file out.
-   * @param {Test} test
+   * @param {number} unit @param {Test} test
    * @returns {Promise<{result?: import("@jest/test-result").TestResult, error?: unknown}>}
    */
-  async #runFile(test) {
+  async #runFile(unit, test) {
+    const { job } = this.#site;
     const watcher = new this.#TestWatcher({ isWatchMode: false });
     const runner = await this.#runnerFor(test.context.config);
+    if (job.reuse)
+      inputs = await require("./assay_jest_inputs.cjs").FileInputs.begin(job, unit, test);
     const { JEST_WORKER_ID } = process.env;
     const outcome = {};
     // A runner that works in band calls itself worker 1.

@@ -46,7 +46,8 @@ class Workers {
     const configs = [job.globalConfig, ...tests.map(({ context }) => context.config)];
     const serves = job.listing.workers > 1 && configs.some(({ globalSetup }) => globalSetup);
     this.#mainIsFree = inBand && !started.isolate && !serves;
-    if (!this.#mainIsFree) setImmediate(() => this.#loadTransformers());
+    const runsAny = (job.listing.reused?.length ?? 0) < tests.length;
+    if (!this.#mainIsFree && runsAny) setImmediate(() => this.#loadTransformers());
   }
 
   /** Runs a new worker up to its `exit`. @param {Taken} taken */

@@ -142,14 +142,15 @@ class Attempt {
   overhear(event, fields) {
     const entry = this.#byId.get(fields.testId);
     if (entry && fields.hasNonRetriableError) entry.isFinal = true;
-    if (!entry || !this.#session.started.sharing) return;
+    const { sharing, reuse } = this.#session.started;
+    if (!entry || !(sharing || reuse)) return;
     const step = `${fields.testId} ${fields.stepId}`;
     if (event === "stepBegin") this.#steps.set(step, fields.location);
     if (event !== "stepEnd") return;
     // Only the closing runner may edit the source, so the new inline snapshot travels there.
     if (fields.suggestedRebaseline) {
       entry.rebaselines.push({ location: this.#steps.get(step), code: fields.suggestedRebaseline });
-      delete fields.suggestedRebaseline;
+      if (sharing) delete fields.suggestedRebaseline;
     }
     this.#steps.delete(step);
   }
@@ -270,7 +271,7 @@ class Attempt {
   /** @param {Test} test @param {Entry} entry */
   #store(test, { task, results, rebaselines }) {
     const { client, started, natives } = this.#session;
-    if (!started.sharing || !task || task.replay) return;
+    if (!(started.sharing || started.reuse) || !task || task.replay) return;
     const data = natives.pack(test, results, rebaselines);
     client.send("native", { list: this.#batch.list, unit: task.unit, data });
   }

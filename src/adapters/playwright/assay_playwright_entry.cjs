@@ -4,7 +4,18 @@
 const Module = require("node:module");
 const { dirname, join } = require("node:path");
 const { start } = require("../javascript/assay_client.cjs");
+const { NODE_CACHES } = require("../javascript/assay_trace.cjs");
 
+/** Playwright's transformed files, the notes of its browsers, and the cache of fonts. */
+const CACHES = [
+  ...NODE_CACHES,
+  "**/playwright-transform-cache*",
+  "**/playwright-transform-cache*/**",
+  "**/ms-playwright/*/DEPENDENCIES_VALIDATED",
+  "**/cache/fontconfig/**",
+  "**/.cache/fontconfig",
+  "**/.cache/fontconfig/**",
+];
 const OLDEST = [1, 48];
 const RUNS_NO_TESTS = /^(-h|--help|--list|--ui(-host|-port)?)(=|$)/;
 
@@ -48,7 +59,8 @@ function isTooOld(version) {
 
 /** @param {string} program The real path of Playwright's cli.js. */
 module.exports = function enter(program) {
-  const opened = runsTests(process.argv.slice(2)) && start("playwright");
+  const opened =
+    runsTests(process.argv.slice(2)) && start("playwright", { caches: CACHES, earlyNatives: true });
   if (!opened) return;
   const { version } = require(join(dirname(program), "package.json"));
   if (isTooOld(version)) {

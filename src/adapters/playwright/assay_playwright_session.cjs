@@ -6,6 +6,7 @@
 const { stripVTControlCharacters } = require("node:util");
 const { readNatives } = require("../javascript/assay_client.cjs");
 const { Printed, suiteError } = require("../javascript/assay_describe.cjs");
+const { ignoring, wrapMethod } = require("../javascript/assay_trace.cjs");
 const { listingOf, supportingProjects } = require("./assay_playwright_listing.cjs");
 const { awaitTurn } = require("./assay_playwright_lock.cjs");
 const { Natives } = require("./assay_playwright_natives.cjs");
@@ -83,6 +84,8 @@ class Session {
     // The runner counts failures, since a first one may prove to be a flake.
     (testRun.failureTracker ?? testRun).hasReachedMaxFailures = () => false;
     if (clearing && this.started.sharedFolder) clearing.setup = undefined;
+    // What the last run has left there is no input, since it is removed.
+    if (this.started.reuse) wrapMethod(clearing, "setup", (clear) => ignoring.around(clear));
     this.#follow(planning, () => this.#list());
     this.#follow(running, () => this.#close());
 
@@ -210,15 +213,18 @@ class Session {
       return test ? [{ test, excused }] : [];
     });
 
-    if (this.started.sharing) {
-      for (const test of tests) test.results = [];
-      for (const native of readNatives(closed)) {
-        const { error, results, rebaselines } = this.natives.unpack(native.data);
-        const test = testAt(native);
-        if (error) this.reporters.showError(error);
-        if (test) this.reporters.showStored(test, results);
-        for (const { location, code } of rebaselines) this.suggestRebaseline?.(location, code);
-      }
+    const listings = this.#phases.map(({ listing }) => listing);
+    const reused = listings.flatMap(({ list, reused: units = [] }) =>
+      units.flatMap((unit) => testAt({ list, unit }) ?? []),
+    );
+    // A reused setup test may have run here too, for the sake of others.
+    for (const test of this.started.sharing ? tests : reused) test.results = [];
+    for (const native of readNatives(...listings, closed)) {
+      const { error, results, rebaselines } = this.natives.unpack(native.data);
+      const test = testAt(native);
+      if (error) this.reporters.showError(error);
+      if (test) this.reporters.showStored(test, results);
+      for (const { location, code } of rebaselines) this.suggestRebaseline?.(location, code);
     }
     this.reporters.releaseAll(failures);
 

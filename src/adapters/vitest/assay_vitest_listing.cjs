@@ -198,8 +198,17 @@ function isIsolated({ specification: { project, pool } }) {
   return !pool.startsWith("vm") && (poolOptions?.[pool]?.isolate ?? isolate);
 }
 
+/** Whether a file runs in a thread that runs no other. @param {Unit} unit */
+function hasOwnThread(unit) {
+  const { pool, project } = unit.specification;
+  return (
+    pool === "threads" && isIsolated(unit) && !project.config.poolOptions?.threads?.singleThread
+  );
+}
+
 module.exports = {
   describeListing,
+  hasOwnThread,
   isIsolated,
   majorOf,
   reproduceCommand,

@@ -72,10 +72,12 @@ class Outcome {
 
   /** Takes an attempt that has ended. @param {Unit} unit @param {Record} record */
   add(unit, record) {
-    if (this.#started.sharing) {
-      const data = pack(record, this.#started.folder);
-      this.#client.send("native", { list: this.list, unit: unit.unit, data });
-    } else if (this.#held.has(unit) || hasFailed(record.file)) {
+    const { folder, reuse, sharing } = this.#started;
+    if (sharing || reuse) {
+      this.#client.send("native", { list: this.list, unit: unit.unit, data: pack(record, folder) });
+    }
+    if (sharing) return;
+    if (this.#held.has(unit) || hasFailed(record.file)) {
       this.#hold(unit, record);
     } else {
       this.#publish(unit, record);
@@ -88,12 +90,15 @@ class Outcome {
     this.#keepError({ name: "Error", type: "Unhandled Error", message, stack: output });
   }
 
-  /** Feeds in all that was held back or stored. @param {Closed} closed @param {Unit[]} units */
-  async finish(closed, units) {
+  /**
+   * Feeds in all that was held back or stored.
+   * @param {Closed} closed @param {{natives?: string}} listing @param {Unit[]} units
+   */
+  async finish(closed, listing, units) {
     const { state } = this.#vitest;
     const { folder, scratch } = this.#started;
     await this.release();
-    for (const { unit, data } of readNatives(closed)) {
+    for (const { unit, data } of readNatives(listing, closed)) {
       const moved = relocate(data, folder);
       if (unit === undefined) await this.#adopt(moved);
       else this.#hold(units[unit], await unpack(units[unit].specification.project, moved, scratch));
@@ -153,21 +158,21 @@ class Outcome {
     this.#addCoverage(await unpackCoverage(project, data, this.#started.scratch));
   }
 
-  /** Whether what the workers send must go through the runner. */
-  get #isSharing() {
-    return this.#started.sharing && this.list !== undefined;
-  }
-
-  /** Stores data that belongs to no file. @param {object} data */
+  /**
+   * Stores data that belongs to no file, if another runner or a later run may need it. Returns
+   * whether it comes back at `close`.
+   * @param {() => object} data
+   */
   #share(data) {
-    const { folder } = this.#started;
-    this.#client.send("native", { list: this.list, data: { ...data, folder } });
+    const { folder, reuse, sharing } = this.#started;
+    if (this.list === undefined || !(sharing || reuse)) return false;
+    this.#client.send("native", { list: this.list, data: { ...data(), folder } });
+    return sharing;
   }
 
   /** @param {unknown} error */
   #keepError(error) {
-    if (this.#isSharing) this.#share({ error: plain(error) });
-    else this.#vitest.state.errorsSet.add(error);
+    if (!this.#share(() => ({ error: plain(error) }))) this.#vitest.state.errorsSet.add(error);
   }
 
   /** Reports unhandled errors as they come, since a hang would keep Vitest from telling of them. */
@@ -194,8 +199,7 @@ class Outcome {
     this.#addCoverage = provider.onAfterSuiteRun.bind(provider);
     provider.onAfterSuiteRun = (/** @type {unknown} */ coverage) => {
       if (this.worker?.covered(coverage)) return;
-      if (this.#isSharing) this.#share({ coverage: packCoverage(coverage) });
-      else this.#addCoverage(coverage);
+      if (!this.#share(() => ({ coverage: packCoverage(coverage) }))) this.#addCoverage(coverage);
     };
     if (!this.#started.sharing) return;
     // Runners may share a folder, so only the one that writes the report empties its place.

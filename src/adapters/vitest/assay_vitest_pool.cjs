@@ -16,6 +16,7 @@ const FORKS_FOR_THREADS = new Map([
 /**
  * @typedef {import("./assay_vitest_entry.cjs").Vitest} Vitest
  * @typedef {import("./assay_vitest_listing.cjs").Unit} Unit
+ * @typedef {import("../javascript/assay_client.cjs").Started} Started
  */
 
 /** Whether a unit's worker has our runner, and so reports by itself. @param {Unit} unit */
@@ -36,10 +37,10 @@ class AsGiven {
 /**
  * Writes a module whose export is a project's runner, wrapped. In a folder named node_modules, it
  * is loaded without Vite and the user's plugins.
- * @param {Vitest} vitest @param {string | undefined} own @param {string} scratch
+ * @param {Vitest} vitest @param {string | undefined} own @param {Started} started
  * @param {number} index
  */
-function writeRunner({ distPath, version }, own, scratch, index) {
+function writeRunner({ distPath, version }, own, { scratch, reuse = false }, index) {
   const [major, minor] = version.split(".").map(Number);
   const [name, from] = own
     ? ["default", own]
@@ -53,7 +54,7 @@ function writeRunner({ distPath, version }, own, scratch, index) {
     path,
     `import { createRequire } from "node:module";
 import { ${name} as Base } from ${JSON.stringify(from)};
-export default createRequire(${ours})(${ours}).observed(Base, ${JSON.stringify(scratch)});`,
+export default createRequire(${ours})(${ours}).observed(Base, ${JSON.stringify(scratch)}, ${reuse});`,
   );
   return path;
 }
@@ -91,22 +92,22 @@ class Pool {
   #cancelling;
 
   /**
-   * @param {Vitest} vitest @param {Unit[]} units @param {string} scratch
+   * @param {Vitest} vitest @param {Unit[]} units @param {Started} started
    * @param {object} how
    * @param {(specifications: unknown[]) => Promise<void>} how.runTests Vitest's own.
    * @param {boolean} how.ignoresLimits The suite has a number of shards.
    * @param {boolean} how.keepsOrder The order of the listing matters.
    */
-  constructor(vitest, units, scratch, { runTests, ignoresLimits, keepsOrder }) {
+  constructor(vitest, units, started, { runTests, ignoresLimits, keepsOrder }) {
     this.#vitest = vitest;
     this.#runTests = runTests;
     this.#ignoresLimits = ignoresLimits;
     this.#keepsOrder = keepsOrder;
     const projects = new Set(units.filter(isObserved).map((unit) => unit.specification.project));
     [...projects].forEach((project, index) => {
-      project.config.runner = writeRunner(vitest, project.config.runner, scratch, index);
+      project.config.runner = writeRunner(vitest, project.config.runner, started, index);
       // For a DOM environment Vite loads only what it would serve to a browser.
-      project.vite?.config.server.fs.allow.push(scratch);
+      project.vite?.config.server.fs.allow.push(started.scratch);
     });
     // The platform decides when to stop, since a failure may prove to be a flake.
     for (const project of vitest.projects) project.config.bail = 0;

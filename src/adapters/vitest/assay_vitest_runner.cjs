@@ -23,6 +23,7 @@ const POOL_ID = Symbol.for("assay.poolId");
  * @property {Omit<import("./assay_vitest_results.cjs").Reporting, "shard">} reporting
  * @property {import("../javascript/assay_client.cjs").Shard[]} shards
  * @property {Record<string, Order>} orders By `fileKey`.
+ * @property {{list: number, inThreads: number[]}} [reuse] With the units that have their own threads.
  */
 
 /** @param {string} scratch */
@@ -53,6 +54,7 @@ class FileWatcher {
   #running = new Set();
   #printed = new Printed();
   #stopListening = () => {};
+  #claims;
   /** @type {FileResults | undefined} */
   #results;
   #journalPath;
@@ -61,11 +63,17 @@ class FileWatcher {
   #reporting;
   #order;
 
-  /** @param {string} scratch @param {string} key */
-  constructor(scratch, key) {
+  /**
+   * @param {string} scratch @param {string} key
+   * @param {import("./assay_vitest_claims.cjs").Claims | undefined} claims
+   */
+  constructor(scratch, key, claims) {
     /** @type {Job} */
     const job = parse(readFileSync(jobPath(scratch), "utf8"));
     this.#order = job.orders[key];
+    this.#claims = claims;
+    const { unit } = this.#order;
+    if (job.reuse?.inThreads.includes(unit)) claims?.beginInThread(job.reuse.list, unit);
     this.#reporting = { ...job.reporting, shard: becomeShard(job) };
     this.#client = join(job.address);
     this.#journalPath = journalPath(scratch, pid, threadId);
@@ -119,6 +127,7 @@ class FileWatcher {
   /** @param {Task} file */
   #finish(file) {
     this.#results?.finish();
+    this.#claims?.declare(file.filepath);
     this.#stopListening();
     this.#client.disconnect();
     closeSync(this.#journal);
@@ -150,10 +159,16 @@ class FileWatcher {
   }
 }
 
-/** Wraps a runner's class. @param {new (config: any) => any} Base @param {string} scratch */
-function observed(Base, scratch) {
+/**
+ * Wraps a runner's class.
+ * @param {new (config: any) => any} Base @param {string} scratch @param {boolean} reuse
+ */
+function observed(Base, scratch, reuse) {
   /** @param {any} config */
   return function Observed(config) {
+    const claims = reuse
+      ? new (require("./assay_vitest_claims.cjs").Claims)(scratch, config.root)
+      : undefined;
     const runner = new Base(config);
     let halted = false;
     /** @type {FileWatcher} */
@@ -175,7 +190,8 @@ function observed(Base, scratch) {
     after("onBeforeCollect", (/** @type {string[]} */ [path]) => {
       if (halted) throw new Error(HALTED);
       finishWhenCancelled();
-      watcher = new FileWatcher(scratch, fileKey(config.name, path));
+      claims?.follow();
+      watcher = new FileWatcher(scratch, fileKey(config.name, path), claims);
     });
     after("onCollected", (/** @type {Task[]} */ [file]) => watcher.collected(file));
     after("onBeforeRunTask", (/** @type {Task} */ test) => watcher.beforeTest(test));

@@ -9,10 +9,11 @@ const { watchWorkers } = require("./assay_vitest_crashes.cjs");
 const listings = require("./assay_vitest_listing.cjs");
 const { Outcome } = require("./assay_vitest_outcome.cjs");
 const { AsGiven, Pool, leaveThreads } = require("./assay_vitest_pool.cjs");
+const reuse = require("./assay_vitest_reuse.cjs");
 const { Worker } = require("./assay_vitest_worker.cjs");
 
 const OLDEST = [2, 1];
-const CACHES = [
+const OWN_FILES = [
   "**/node_modules/.vite/**",
   "**/node_modules/.vite-temp/**",
   "**/node_modules/.experimental-vitest-cache/**",
@@ -59,6 +60,7 @@ class Start {
     this.#started = started;
     this.#reproduce = reproduce;
     this.#outcome = new Outcome(vitest, client, started);
+    if (started.reuse) reuse.ignorePreparations(vitest);
     const { config } = vitest;
     this.#Sequencer = config.sequence.sequencer;
     if (listings.sortsInPool(vitest)) config.sequence.sequencer = AsGiven;
@@ -112,9 +114,9 @@ class Start {
   async #runTests(all, runTests) {
     const selected = await listings.selectAndSort(this.#vitest, this.#Sequencer, all);
     try {
-      const units = await this.#runSelected(selected, runTests);
+      const { units, listing } = await this.#runSelected(selected, runTests);
       const closed = await this.#close();
-      if (closed.action === "finish") await this.#outcome.finish(closed, units);
+      if (closed.action === "finish") await this.#outcome.finish(closed, listing, units);
       else await this.#outcome.dismiss();
     } catch (error) {
       const { output } = suiteError("", error);
@@ -142,7 +144,7 @@ class Start {
     });
     const outcome = this.#outcome;
     outcome.list = listing.list;
-    const pool = new Pool(vitest, units, started.scratch, {
+    const pool = new Pool(vitest, units, started, {
       runTests,
       ignoresLimits: started.shards !== null,
       keepsOrder: ownOrder || this.#Sequencer.name === "RandomSequencer",
@@ -150,19 +152,22 @@ class Start {
     /** @type {import("./assay_vitest_worker.cjs").Context} */
     const context = {
       ...{ vitest, client, started, pool, units, reproduce: this.#reproduce },
+      list: listing.list,
       failFast: listing.failFast,
       names: new Map(),
       ended: (unit, record) => outcome.add(unit, record),
       broke: (message, output) => outcome.addError(message, output),
     };
     // Vitest has one pool, and each worker needs all of it.
-    await runLanes(client, { ...listing, workers: 1 }, async (taken) => {
-      await pool.renew();
-      outcome.worker = new Worker(context, taken);
-      await outcome.worker.run();
-      outcome.worker = undefined;
-    });
-    return units;
+    const run = () =>
+      runLanes(client, { ...listing, workers: 1 }, async (taken) => {
+        await pool.renew();
+        outcome.worker = new Worker(context, taken);
+        await outcome.worker.run();
+        outcome.worker = undefined;
+      });
+    await (started.reuse ? reuse.withClaims(units, started.scratch, run) : run());
+    return { units, listing };
   }
 
   async #close() {
@@ -198,7 +203,11 @@ class Start {
 async function runStart(vitest, { program, version }, filters) {
   const { root, coverage } = vitest.config;
   const reports = relative(process.cwd(), resolve(root, coverage.reportsDirectory));
-  const opened = start("vitest", { ignore: [...CACHES, `**/${reports}/.tmp*/**`] });
+  const opened = start("vitest", {
+    ignore: [...OWN_FILES, `**/${reports}/.tmp*/**`],
+    caches: reuse.CACHES,
+    earlyNatives: true,
+  });
   if (!opened) return vitest.start(filters);
   const refusal = refusalOf(version);
   if (refusal) {

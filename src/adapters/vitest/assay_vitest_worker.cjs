@@ -5,6 +5,7 @@ const { writeFileSync } = require("node:fs");
 const { resolve } = require("node:path");
 const { clip } = require("../javascript/assay_describe.cjs");
 const { Attempt } = require("./assay_vitest_attempt.cjs");
+const { hasOwnThread } = require("./assay_vitest_listing.cjs");
 const { isObserved } = require("./assay_vitest_pool.cjs");
 const { FileResults } = require("./assay_vitest_results.cjs");
 const { jobPath } = require("./assay_vitest_runner.cjs");
@@ -23,6 +24,7 @@ const { REPORTED, fileKey, hasFailed, isSuite, tasksIn } = require("./assay_vite
  * @property {import("./assay_vitest_pool.cjs").Pool} pool
  * @property {Unit[]} units
  * @property {string} reproduce
+ * @property {number} list
  * @property {boolean} failFast
  * @property {Map<Unit, string[]>} names Of the tests in each file that has failed.
  * @property {(unit: Unit, record: Record) => void} ended Takes each attempt that counts.
@@ -176,13 +178,16 @@ class Worker {
 
   /** @param {Attempt[]} attempts */
   #writeJob(attempts) {
-    const { socket, start, scratch } = this.#context.started;
+    const { list, started } = this.#context;
+    const { socket, start, scratch, reuse } = started;
+    const inThreads = attempts.flatMap(({ unit }) => (hasOwnThread(unit) ? unit.unit : []));
     /** @type {import("./assay_vitest_runner.cjs").Job} */
     const job = {
       address: { socket, start },
       reporting: this.#reporting,
       shards: this.#taken.shards,
       orders: Object.fromEntries(attempts.map(({ unit, order }) => [unit.key, order])),
+      reuse: reuse ? { list, inThreads } : undefined,
     };
     writeFileSync(jobPath(scratch), JSON.stringify(job));
   }
