@@ -176,7 +176,8 @@ std::optional<int> Interpreter::PerformOnPath(const Call& call, const std::strin
     case Operation::kExamine:
     case Operation::kProbe:
       log_.Read(caller, first,
-                operation == Operation::kProbe ? InputKind::kPresence : InputKind::kContent);
+                operation == Operation::kProbe ? InputKind::kPresence : InputKind::kContent,
+                EventKind::kExamine);
       break;
     case Operation::kExecute:
       Execute(call, first);
@@ -281,6 +282,10 @@ void Interpreter::Mark(const Call& call, std::string_view mark) {
   } else if (IsAmong(word, {"read", "probe", "source"}) && rest.starts_with('/')) {
     log_.Read(caller, rest, word == "probe" ? InputKind::kPresence : InputKind::kContent,
               word == "source" ? EventKind::kSource : EventKind::kDeclared);
+  } else if (word == "waive" && rest.starts_with('/')) {
+    log_.Waive(caller, rest);
+  } else if (word == "keep" || word == "unkeep") {
+    log_.Add(caller, word == "keep" ? EventKind::kKeep : EventKind::kUnkeep);
   } else if (word == "mute" || word == "unmute") {
     call.thread.mutes = std::max(call.thread.mutes + (word == "mute" ? 1 : -1), 0);
   } else if (IsAmong(word, {"shared", "ignore", "heed"})) {

@@ -87,16 +87,20 @@ void Attribution::FindRoots() {
 }
 
 void Attribution::Replay() {
+  for (const Event& event : trace_.events) {
+    if (event.kind == EventKind::kWaive) processes_[event.process].waived.insert(event.subject);
+  }
   for (Id at = 0; at < trace_.events.size(); ++at) {
     const Event& event = trace_.events[at];
-    if (processes_[event.process].scope == kNone) continue;
+    if (processes_[event.process].scope == kNone || event.kind == EventKind::kWaive) continue;
     if (event.kind >= EventKind::kUnit) {
       Mark(event);
       continue;
     }
-    const bool always_counts = event.kind != EventKind::kRead && event.kind != EventKind::kWrite &&
-                               event.kind != EventKind::kOpaque;
-    const std::vector<Id> scopes = ScopesOf(event);
+    const bool always_counts = event.kind > EventKind::kExamine &&
+                               event.kind != EventKind::kWrite && event.kind != EventKind::kOpaque;
+    std::vector<Id> scopes = ScopesOf(event);
+    Keep(event, scopes);
     if (!always_counts && IsIgnoring(event.process)) continue;
     for (const Id scope : scopes) {
       if (event.kind <= EventKind::kSource) {
@@ -119,6 +123,10 @@ void Attribution::Mark(const Event& event) {
   Place& place = processes_[event.process];
   if (event.kind == EventKind::kIgnore || event.kind == EventKind::kHeed) {
     place.ignoring = event.kind == EventKind::kIgnore;
+    return;
+  }
+  if (event.kind == EventKind::kKeep || event.kind == EventKind::kUnkeep) {
+    place.keeper = event.kind == EventKind::kKeep ? std::optional(event.thread) : std::nullopt;
     return;
   }
   if (const auto ended = place.open_units.extract(event.thread))
@@ -157,6 +165,22 @@ std::vector<Id> Attribution::ScopesOf(const Event& event) {
     scopes.push_back(scopes_[scope].open ? scope : place.scope);
   if (scopes.empty()) scopes.push_back(place.scope);
   return scopes;
+}
+
+void Attribution::Keep(const Event& event, std::vector<Id>& scopes) const {
+  const Place& place = processes_[event.process];
+  if (place.root == kNone || !processes_[place.root].keeper) return;
+  const bool is_keeper = processes_[place.root].keeper == event.thread;
+  const bool has_unit = place.root == event.process && place.open_units.contains(event.thread);
+  if (has_unit && !is_keeper) return;
+  if (event.kind == EventKind::kExamine &&
+      place.waived.contains(trace_.readings[event.subject].path)) {
+    scopes.clear();
+  } else if (is_keeper && !has_unit) {
+    scopes = {place.scope};
+  } else if (event.kind != EventKind::kWrite && event.kind != EventKind::kConnect) {
+    scopes.push_back(place.scope);
+  }
 }
 
 bool Attribution::IsWithin(Id scope, Id outer) const {

@@ -87,7 +87,9 @@ class Attribution {
     Id root = kNone;  // A process.
     Id scope = kNone;
     std::optional<bool> ignoring;
-    std::map<int, Id> open_units;  // Scopes, by thread.
+    std::optional<int> keeper;      // The thread that has sent the mark `keep`.
+    std::unordered_set<Id> waived;  // Paths.
+    std::map<int, Id> open_units;   // Scopes, by thread.
     bool started = false;
   };
 
@@ -98,6 +100,8 @@ class Attribution {
   void BindUnits();
   [[nodiscard]] bool IsIgnoring(Id process) const;
   std::vector<Id> ScopesOf(const Event& event);
+  // Changes an event's scopes as the marks `keep` and `waive` say.
+  void Keep(const Event& event, std::vector<Id>& scopes) const;
   [[nodiscard]] bool IsWithin(Id scope, Id outer) const;
   void Read(Id scope, Id at, const Event& event);
   // Returns whether the scope's own processes, or those above it, made what the write holds.

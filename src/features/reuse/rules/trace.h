@@ -68,16 +68,20 @@ struct UnitMark {
 // Each kind says which vector of the trace an event's subject is in.
 enum class EventKind : std::uint8_t {
   kRead,      // readings
+  kExamine,   // readings: by a call that does not open the path
   kDeclared,  // readings: by a mark
   kSource,    // readings: by a mark
   kWrite,     // writes
   kConnect,   // connections
   kInput,     // inputs: one that a mark has named, or that a socket gave
   kOpaque,    // inputs: a reason never to reuse, which the mark `ignore` covers
+  kWaive,     // paths
   kUnit,      // marks
   kShared,
   kIgnore,
   kHeed,
+  kKeep,
+  kUnkeep,
 };
 
 struct Event {
