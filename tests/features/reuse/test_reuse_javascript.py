@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import pytest
 from support.frameworks.javascript import link_packages, packages
 from support.program import lacking
+from support.reuse import ReusingSuite
 
 JEST = "node_modules/.bin/jest"
 VITEST = "node_modules/.bin/vitest run"
@@ -42,28 +43,20 @@ def apply(project, files):
 def lay_out(project, command, files, installed="current", shards=1):
     link_packages(project.folder, installed)
     apply(project, {"package.json": "{}"} | files)
-    project.suite(command=command, shards=shards, reuse={"audit": "0%"})
+    return ReusingSuite(project, command, shards=shards)
 
 
-def file_of(event):
-    return event["test"].partition(" > ")[0]
+def files_of(tests):
+    return {test.partition(" > ")[0] for test in tests}
 
 
 def ran(run):
     """The test files that were not reused."""
-    return {file_of(event) for event in run.events if not event.get("reusedFrom")}
+    return files_of(run.ran)
 
 
 def failed(run):
-    return {file_of(event) for event in run.events if event["outcome"] == "failed"}
-
-
-def warm(project):
-    """Runs twice, and expects the second run to reuse everything."""
-    first = project.run()
-    assert first.record["verdict"] == "passed", first
-    second = project.run()
-    assert (second.record["verdict"], ran(second)) == ("passed", set()), second
+    return files_of(event["test"] for event in run.events if event["outcome"] == "failed")
 
 
 def expect_exactly(project, command, cases, bystanders, ending=".test.js", **layout):
@@ -71,11 +64,10 @@ def expect_exactly(project, command, cases, bystanders, ending=".test.js", **lay
     files = dict(bystanders)
     for name, case in cases.items():
         files |= case.files | {name + ending: case.test}
-    lay_out(project, command, files, **layout)
-    warm(project)
+    suite = lay_out(project, command, files, **layout).prime()
     for case in cases.values():
         apply(project, case.change)
-    run = project.run()
+    run = suite.run()
     broken = {name + ending for name in cases}
     assert (ran(run), failed(run)) == (broken, broken), run
 
@@ -83,13 +75,13 @@ def expect_exactly(project, command, cases, bystanders, ending=".test.js", **lay
 def expect_a_failure(project, command, case, **layout):
     """The plain command goes first, so that the tool's own caches are warm."""
     others = {"a.test.js": case.test, "b.test.js": case.test}
-    lay_out(project, command, others | case.files, **layout)
+    suite = lay_out(project, command, others | case.files, **layout)
     assert project.shell(command).returncode == 0
-    warm(project)
+    suite.prime()
     apply(project, case.change)
-    run = project.run()
-    assert run.record["verdict"] == "failed", run
-    assert not any(event.get("reusedFrom") for event in run.events), run
+    run = suite.run()
+    assert run.code == 1, run
+    assert not run.reused, run
 
 
 def cjs(value):
@@ -276,11 +268,11 @@ def test_jest_sees_a_new_swcrc_past_its_cache(project):
     constant = {"jsc": {"transform": {"optimizer": {"globals": {"vars": {"VALUE": "2"}}}}}}
     files = config | {"sub/value.js": "globalThis.VALUE = 1; module.exports = VALUE;"}
     files["a.test.js"] = check("require('./sub/value')")
-    lay_out(project, JEST, files | {"b.test.js": check(1)}, installed="suites")
+    suite = lay_out(project, JEST, files | {"b.test.js": check(1)}, installed="suites")
     project.shell(JEST)
-    warm(project)
+    suite.prime()
     project.write("sub/.swcrc", json.dumps(constant))
-    assert ran(project.run()) == {"a.test.js"}
+    assert ran(suite.run()) == {"a.test.js"}
 
 
 @slow
@@ -293,17 +285,16 @@ def test_ts_jest_depends_on_the_types_that_a_file_can_use(project):
         "jest.d.ts": "declare function test(name: string, body: () => void): void;",
         "deep.ts": "export type Deep = number;",
         "price.ts": "import type { Deep } from './deep'; export type Price = Deep;",
-        "a.test.ts": "import type { Price } from './price'; test('it', () => 1 satisfies Price);",
+        "a.test.ts": "import { Price } from './price'; test('it', () => { 1 satisfies Price; });",
         "b.test.ts": "export {}; test('it', () => {});",
     }
-    lay_out(project, f"{JEST} --no-cache", files, installed="suites")
-    warm(project)
+    suite = lay_out(project, f"{JEST} --no-cache", files, installed="suites").prime()
     apply(project, {"deep.ts": "export type Deep = string;", "new.ts": "export const x = 1;"})
-    run = project.run()
+    run = suite.run()
     assert ("a.test.ts" in run.errors, ran(run)) == (True, set()), run
     apply(project, {"deep.ts": files["deep.ts"], "clash.ts": "declare const test: number;"})
-    run = project.run()
-    assert not any(event.get("reusedFrom") for event in run.events), run
+    run = suite.run()
+    assert not run.reused, run
 
 
 def vitest_config(vite="", **settings):
@@ -490,10 +481,15 @@ def test_a_type_test_depends_on_what_the_checker_reads(project):
             test('it', () => { expectTypeOf<Price>().toEqualTypeOf<number>(); });""",
         "b.test.js": check(1),
     }
-    lay_out(project, f"npx {VITEST}", files)
-    warm(project)
+    suite = lay_out(project, f"npx {VITEST}", files).prime()
     project.write("price.ts", "export type Price = string;")
-    assert failed(project.run()) == {"a.test-d.ts"}
+    assert failed(suite.run()) == {"a.test-d.ts"}
+
+
+def coverage_of(project):
+    """Without the hash of each file, which covers the folder in which it was instrumented."""
+    report = json.loads((project.folder / "coverage/coverage-final.json").read_text())
+    return {path: covered | {"hash": ""} for path, covered in report.items()}
 
 
 LIBRARY = "function f(x) {\n  if (x) {\n    return 1;\n  }\n  return 0;\n}\n"
@@ -517,17 +513,14 @@ def test_coverage_is_whole_after_an_edit_and_in_another_folder(project, command,
     load = "require('./lib/{}')".format if is_jest else "(await import('./lib/{}')).default".format
     files["a.test.js"] = check(f"{load('a')}(1) + {load('shared')}(0)")
     files["b.test.js"] = check(f"{load('b')}(0) + {load('shared')}(1)")
-    lay_out(project, command, files, installed=installed)
-    warm(project)
-    project.env["ASSAY_DATA"] = project.env.get("ASSAY_DATA", str(project.folder / ".assay"))
-    copy = project.folder.parent / f"{project.folder.name}-in-another-place"
-    project.folder = shutil.copytree(project.folder, copy, symlinks=True)
+    suite = lay_out(project, command, files, installed=installed).prime()
+    suite = suite.copy_to(f"{project.folder}-in-another-place")
+    project = suite.project
     project.write("lib/a.js", "\n\n" + files["lib/a.js"])
-    assert ran(project.run()) == {"a.test.js"}
-    report = project.folder / "coverage/coverage-final.json"
-    with_reuse = json.loads(report.read_text())
+    assert ran(suite.run()) == {"a.test.js"}
+    with_reuse = coverage_of(project)
     assert project.shell(command).returncode == 0
-    assert with_reuse == json.loads(report.read_text())
+    assert with_reuse == coverage_of(project)
 
 
 def playwright_test(body, fixtures=""):
@@ -545,12 +538,11 @@ def test_playwright_reuses_an_unchanged_folder_and_reports_it(project, installed
         "value.txt": "1",
         "playwright.config.js": cjs("{ reporter: [['json', { outputFile: 'report.json' }]] }"),
     }
-    lay_out(project, PLAYWRIGHT, files, installed=installed)
-    warm(project)
+    suite = lay_out(project, PLAYWRIGHT, files, installed=installed).prime()
     assert json.loads((project.folder / "report.json").read_text())["stats"]["expected"] == 2
     assert [path.read_text() for path in project.folder.glob("test-results/*/*.txt")] == ["kept"]
     project.write("value.txt", "2")
-    assert failed(project.run()) == {"a.test.js"}
+    assert failed(suite.run()) == {"a.test.js"}
 
 
 @slow
@@ -575,9 +567,9 @@ def test_playwright_reuses_a_browser_test_unless_it_reaches_a_server(project):
         ),
         "b.test.js": playwright_test(f"await page.goto('{url}'); {shows}", "page"),
     }
-    lay_out(project, PLAYWRIGHT, files, shards=2)
-    project.run().expect("passed", passed=2)
-    run = project.run()
+    suite = lay_out(project, PLAYWRIGHT, files, shards=2)
+    suite.run().expect("passed", passed=2)
+    run = suite.run()
     assert ran(run) == {"b.test.js"}, run
     project.write("page.html", "<p>2")
-    assert failed(project.run()) == {"a.test.js"}
+    assert failed(suite.run()) == {"a.test.js"}
