@@ -248,3 +248,16 @@ def test_bad_usage_runs_nothing(new_repository, flags, said):
     done = new_repository.assay("run", "--json", *flags)
     assert (done.returncode, json_lines(done.stdout)) == (2, [])
     assert said in done.stderr
+
+
+def test_a_test_file_that_is_named_after_a_changed_file_runs_though_all_share_that_name(tmp_path):
+    """As in a Go package, whose name is in every test's id."""
+    repository = Repository(tmp_path)
+    tests = [f"tax/{area}_test.go::TestIt" for area in AREAS]
+    repository.write("list", "".join(test + "\n" for test in tests))
+    repository.commit()
+    repository.git("branch -f main")
+    repository.with_history()
+    repository.write("tax/tax.go", "package tax")
+    run = repository.run("--changed-since", "main", "--budget", "1%")
+    assert [event["test"] for event in run.events] == ["tax/tax_test.go::TestIt"]

@@ -59,8 +59,7 @@ std::string WhyFull(const Run& run, const ChangeSelection& change, const Plan& p
 }
 
 // Those that must run are paid for first. Returns what is left out, in the order of its rank.
-std::vector<RankedGroup> SpendBudget(std::vector<RankedGroup> groups, int per_mille, int least) {
-  Duration budget = ShareOfCost(groups, per_mille);
+std::vector<RankedGroup> SpendBudget(std::vector<RankedGroup> groups, Duration budget, int least) {
   const auto others = std::ranges::find_if_not(groups, &RankedGroup::must_run);
   budget -= ShareOfCost({groups.begin(), others}, 1000);
   const auto fitting = static_cast<std::ptrdiff_t>(PutFittingFirst({others, groups.end()}, budget));
@@ -74,7 +73,7 @@ std::vector<UnitIndex> LikelyFailures(const std::vector<RankedGroup>& groups) {
   std::vector<UnitIndex> likely;
   Duration room = ShareOfCost(groups, kOpeningPerMille);
   for (const RankedGroup& group : groups) {
-    if (!group.suspected || (group.cost > room && !likely.empty())) continue;
+    if (!(group.suspected || group.reached) || (group.cost > room && !likely.empty())) continue;
     likely.push_back(group.first);
     room -= group.cost;
   }
@@ -125,9 +124,13 @@ PlanChoice ChooseUnits(const Run& run, const Plan& plan, const History& timings,
   const bool has_clues =
       run.change || !failures.empty() || std::ranges::any_of(plan.units, &PlannedUnit::guessed);
   std::vector<RankedGroup> groups;
+  Duration budget{};
   if (may_reorder && has_clues) {
     groups =
         RankGroups(plan, failures, run.change ? run.change->paths : std::vector<std::string>());
+    // The budget is a share of the whole suite, and what is reused spends none of it.
+    if (run.change) budget = ShareOfCost(groups, run.change->budget_per_mille);
+    std::erase_if(groups, [](const RankedGroup& group) { return group.reused; });
     choice.likely = LikelyFailures(groups);
   }
   if (!run.change) return choice;
@@ -135,12 +138,13 @@ PlanChoice ChooseUnits(const Run& run, const Plan& plan, const History& timings,
   const ChangeSelection& change = *run.change;
   SelectionOutcome& outcome = choice.outcome.emplace();
   outcome.full_because = WhyFull(run, change, plan, timings);
+  std::int64_t reached_left_out = 0;
   if (outcome.full_because.empty()) {
-    for (const RankedGroup& group :
-         SpendBudget(groups, change.budget_per_mille, run.planned_units == 0 ? 1 : 0)) {
+    for (const RankedGroup& group : SpendBudget(groups, budget, run.planned_units == 0 ? 1 : 0)) {
       choice.left_out.push_back(group.first);
       outcome.units_left_out += group.units;
       outcome.time_left_out += group.cost;
+      if (group.reached) reached_left_out += group.units;
     }
     if (choice.left_out.empty()) outcome.full_because = "each test fits the budget or must run";
   }
@@ -149,6 +153,15 @@ PlanChoice ChooseUnits(const Run& run, const Plan& plan, const History& timings,
     return choice;
   }
   choice.notes = {DescribeLeftOut(run, change, plan, outcome, choice.left_out)};
+  std::int64_t reached = 0;
+  for (const RankedGroup& group : groups) reached += group.reached ? group.units : 0;
+  if (reached > 0) {
+    choice.notes.push_back(Format("the change is known to reach {}, and {} of them {} left out",
+                                  Plural(reached, "test"), WithThousands(reached_left_out),
+                                  change.observe          ? "would be"
+                                  : reached_left_out == 1 ? "was"
+                                                          : "were"));
+  }
   if (const std::string grounds = DescribeGrounds(groups); !grounds.empty())
     choice.notes.push_back("tests that run whatever the budget, with those in their files: " +
                            grounds);

@@ -60,6 +60,7 @@ std::vector<RankedGroup> RankGroups(const Plan& plan, const FailureHistory& hist
                                     const RankingWeights& weights) {
   const std::vector<double> by_name = RelatedByName(plan.units, paths, weights.clues);
   const std::vector<bool> changed = ChangedUnits(plan.units, paths);
+  const std::vector<bool> namesakes = InFilesNamedAfter(plan.units, paths);
   std::unordered_set<std::uint32_t> path_keys;
   for (const std::string& path : paths) path_keys.insert(PathKey(path));
   const FadingRate rate(weights.fading);
@@ -84,13 +85,17 @@ std::vector<RankedGroup> RankGroups(const Plan& plan, const FailureHistory& hist
     group.failures += evidence + (weights.surprises / static_cast<double>(plan.units.size()));
     group.suspected |= evidence >= kWorthAnEarlyStart;
     group.ground = std::max(group.ground, GroundFor(is_new, changed[index], record));
+    group.failed_last |= record.failed_last();
+    group.reached |= unit.reason == RunReason::kChanged;
+    group.reused = unit.reason == RunReason::kReused;
     from_change[unit.group] += related;
-    if (from_change[unit.group] >= kTiedToChange)
+    if (from_change[unit.group] >= kTiedToChange || namesakes[index])
       group.ground = std::max(group.ground, Ground::kTiedToChange);
   }
   std::erase_if(groups, [](const RankedGroup& group) { return group.units == 0; });
   std::ranges::stable_sort(groups, {}, [](const RankedGroup& group) {
-    return std::pair(!group.must_run(), -group.failures / static_cast<double>(group.cost.count()));
+    return std::tuple(!group.failed_last, !group.must_run(), !group.reached,
+                      -group.failures / static_cast<double>(group.cost.count()));
   });
   return groups;
 }

@@ -31,12 +31,15 @@ struct RankedGroup {
   double failures = 0;     // To be expected.
   bool suspected = false;  // Something speaks against it.
   Ground ground = Ground::kNone;
+  bool failed_last = false;
+  bool reached = false;  // Reuse shows that a change reaches it.
+  bool reused = false;
 
   [[nodiscard]] bool must_run() const { return ground != Ground::kNone; }
 };
 
-// Those that must run, then the others, each by expected failures for a second. Ties keep the
-// plan's order.
+// Those that failed last time, the others that must run, those that a change is known to reach, and
+// then the rest, each by expected failures for a second. Ties keep the plan's order.
 std::vector<RankedGroup> RankGroups(const Plan& plan, const FailureHistory& history,
                                     std::span<const std::string> paths,
                                     const RankingWeights& weights = {});

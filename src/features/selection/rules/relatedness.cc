@@ -146,6 +146,30 @@ std::vector<double> RelatedByName(std::span<const PlannedUnit> units,
   return expected;
 }
 
+std::vector<bool> InFilesNamedAfter(std::span<const PlannedUnit> units,
+                                    std::span<const std::string> paths) {
+  constexpr std::size_t kFewNamesakes = 3;
+  std::vector<bool> named(units.size());
+  if (paths.empty()) return named;
+  std::set<std::string_view> files;
+  for (const PlannedUnit& unit : units) files.insert(unit.file);
+  std::map<std::string, std::vector<std::string_view>> by_stem;
+  for (const std::string_view file : files) by_stem[StemWords(file).whole()].push_back(file);
+  by_stem.erase("");
+  std::set<std::string_view> chosen;
+  for (const std::string& path : paths) {
+    const auto namesakes = by_stem.find(StemWords(path).whole());
+    if (namesakes == by_stem.end()) continue;
+    for (const std::string_view file : namesakes->second) {
+      if (namesakes->second.size() <= kFewNamesakes || FolderAround(file) == FolderAround(path))
+        chosen.insert(file);
+    }
+  }
+  for (std::size_t index = 0; index < units.size(); ++index)
+    named[index] = chosen.contains(units[index].file);
+  return named;
+}
+
 std::vector<bool> ChangedUnits(std::span<const PlannedUnit> units,
                                std::span<const std::string> paths) {
   std::vector<bool> changed(units.size());

@@ -26,4 +26,9 @@ std::vector<double> RelatedByName(std::span<const PlannedUnit> units,
 std::vector<bool> ChangedUnits(std::span<const PlannedUnit> units,
                                std::span<const std::string> paths);
 
+// For each unit, whether its file is named after one of `paths`, as shop_test.go is after shop.go.
+// Where many are, only those in the same folder count.
+std::vector<bool> InFilesNamedAfter(std::span<const PlannedUnit> units,
+                                    std::span<const std::string> paths);
+
 }  // namespace assay
