@@ -14,6 +14,7 @@ from checkout import bench_newcomer, bench_rebuild
 from ingest import bench_ingest
 from kubernetes import bench_kubernetes
 from memory import noted_peak, noting_peak
+from mutations import bench_mutations
 from pages import bench_pages
 from peers import (
     bench_cargo,
@@ -28,6 +29,8 @@ from peers import (
     bench_vitest,
 )
 from racing import ASSAY, PYTEST, race, without_history
+from replay import bench_replay
+from reuse_scale import bench_reuse_scale
 from soak import bench_soak
 from support.program import BIN, SHARED
 from triage import bench_triage
@@ -106,6 +109,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "catch2": bench_catch2,
     "overhead": bench_overhead,
     "scale": bench_scale,
+    "reuse-scale": bench_reuse_scale,
     "sharding": bench_sharding,
     "admission": bench_admission,
     "selection": bench_selection,
@@ -123,12 +127,22 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
 }
 
 
+# These take a checkout and their own options.
+ON_A_CHECKOUT: dict[str, Callable[[list[str]], None]] = {
+    "reuse": bench_replay,
+    "mutations": bench_mutations,
+}
+
+
 def main(names: list[str]) -> None:
-    if not set(names) <= set(BENCHMARKS):
-        sys.exit(f"bench: the benchmarks are {', '.join(BENCHMARKS)}")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for variable in ("ASSAY_DATA", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(variable, None)
+    if names and names[0] in ON_A_CHECKOUT:
+        ON_A_CHECKOUT[names[0]](names[1:])
+        return
+    if not set(names) <= set(BENCHMARKS):
+        sys.exit(f"bench: the benchmarks are {', '.join([*BENCHMARKS, *ON_A_CHECKOUT])}")
     for name in names or BENCHMARKS:
         with tempfile.TemporaryDirectory() as folder:
             BENCHMARKS[name](Path(folder))
