@@ -5,6 +5,16 @@
 #include "engine/failure_signature.h"
 
 namespace assay {
+namespace {
+
+FailureIdentity BlameFor(const Observation& failure, RunReason reason) {
+  FailureIdentity blame = IdentifyFailure(failure);
+  blame.unreached = reason == RunReason::kSurroundings || reason == RunReason::kUnseen ||
+                    reason == RunReason::kAudit;
+  return blame;
+}
+
+}  // namespace
 
 void Numbering::AddSection(Plan& section) {
   if (!std::exchange(has_section_, true)) {
@@ -75,7 +85,8 @@ bool Ledger::Record(Observation observation, const ShardAttempt& source) {
   const bool failed = observation.outcome == Outcome::kFailed;
   const bool failed_last_time = test.last_cause && test.last_attempt == unit.attempt - 1;
   SharedOptional<FailureIdentity> blame;
-  if (failed && observation.cause == Cause::kTest) blame.emplace() = IdentifyFailure(observation);
+  if (failed && observation.cause == Cause::kTest)
+    blame.emplace() = BlameFor(observation, plan_.units[observation.unit].reason);
   if (observation.outcome == Outcome::kSkipped && !test.standing.attempted() && &test == &unit.own)
     repetitions_.erase(observation.unit);
   TestResult result{

@@ -240,7 +240,7 @@ void Planner::FollowChoice(const PlanChoice& choice, Plan& plan) {
   }
   run_.partial |= !choice.left_out.empty();
   for (std::size_t unit = 0; unit < left_out.size(); ++unit)
-    plan.units[unit].selected = !left_out[unit] || plan.units[unit].reason == RunReason::kReused;
+    plan.units[unit].selected = !left_out[unit];
 }
 
 // The answer goes into the journal, since the history will have changed by the time it is replayed.

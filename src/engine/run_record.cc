@@ -43,6 +43,14 @@ std::string WaiverOf(const TestRecord& test) {
   return "";
 }
 
+bool RanNoChangedCode(const TestRecord& test) {
+  const auto is_unreached = [](const TestResult* attempt) {
+    return attempt->blame && attempt->blame->unreached;
+  };
+  return test.standing.status() == Status::kFailed &&
+         std::ranges::any_of(test.attempts, is_unreached);
+}
+
 std::vector<TestRecord> TestsOf(const RunRecord& record) {
   std::vector<TestRecord> tests;
   std::vector<bool> has_results(record.plan.units.size());

@@ -21,6 +21,9 @@ struct TestRecord {
 // The quarantine that covered its last failure, if one did.
 std::string WaiverOf(const TestRecord& test);
 
+// Whether it has failed, though reuse shows that no change to the source tree reaches it.
+bool RanNoChangedCode(const TestRecord& test);
+
 // Every test of a run, in the order of the plan.
 std::vector<TestRecord> TestsOf(const RunRecord& record);
 

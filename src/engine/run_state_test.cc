@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/testing.h"
+#include "engine/planning.h"
 #include "engine/resume.h"
 #include "engine/run_record.h"
 #include "schema/serialize.h"
@@ -62,6 +63,14 @@ class RandomRun {
       if (random_.Percent(10)) unit.affinity_keys = {"lock"};
       unit.exclusive = random_.Percent(5);
     }
+    for (UnitIndex index = 0; const UnitIndex first : FirstsOfGroups(listing, true, false)) {
+      Unit& unit = listing.units[index];
+      const bool reused =
+          index++ == first ? reuses_ && random_.Percent(50) : !listing.units[first].why.empty();
+      if (!reused) continue;
+      unit.reason = RunReason::kReused;
+      unit.why = "earlier";
+    }
     return listing;
   }
 
@@ -69,7 +78,8 @@ class RandomRun {
     return {.shards = shards_,
             .split_by = static_cast<SplitBy>(random_.Below(2)),
             .retries = random_.Percent(80) ? 1 : 0,
-            .fail_fast = random_.Percent(10)};
+            .fail_fast = random_.Percent(10),
+            .reuse = {.enabled = reuses_}};
   }
 
   std::optional<ChangeSelection> RandomChange() {
@@ -155,7 +165,9 @@ class RandomRun {
       }
       Listing listing = listing_;
       if (listing.dispatch != Dispatch::kStatic) random_.Shuffle(listing.units);
-      EXPECT_TRUE(state_->List(runner.attempt, listing, now_).value().accepted);
+      const ListingReply reply = state_->List(runner.attempt, listing, now_).value();
+      EXPECT_TRUE(reply.accepted);
+      if (reply.reuses) ReportReused(runner, listing, reply);
       runner.listed = true;
     } else if (runner.hand.empty()) {
       runner.unsent.wants_work = true;
@@ -165,6 +177,19 @@ class RandomRun {
       if (batch.steps.empty()) End(runner, Ending::kDone);
     } else {
       RunNext(runner);
+    }
+  }
+
+  void ReportReused(Runner& runner, const Listing& listing, const ListingReply& reply) {
+    for (std::size_t place = 0; place < listing.units.size(); ++place) {
+      if (listing.units[place].reason != RunReason::kReused) continue;
+      truth_.push_back({.unit = reply.plan_index[place],
+                        .test = listing.dispatch == Dispatch::kStatic ? "case0" : "",
+                        .outcome = Outcome::kPassed,
+                        .message = std::to_string(truth_.size()),
+                        .reused = true});
+      runner.unsent.observations.push_back(truth_.back());
+      runner.unsent.accounted.push_back(truth_.back().unit);
     }
   }
 
@@ -182,7 +207,8 @@ class RandomRun {
     if (!runner.outlived_a_server) {
       EXPECT_FALSE(state_->Apply(runner.attempt, forged, now_));
     }
-    if (runner.sent.empty()) {
+    // What it holds for reuse is its own to report.
+    if (runner.sent.empty() && !reuses_) {
       forged.sequence = ++runner.sequence;
       EXPECT_TRUE(state_->Apply(runner.attempt, forged, now_));
     }
@@ -285,6 +311,7 @@ class RandomRun {
     for (const TestResult* result : test.attempts) {
       const Observation& seen = truth_.at(std::stoul(result->message));
       EXPECT_TRUE(seen.unit == result->unit && seen.outcome == result->outcome);
+      EXPECT_EQ(result->reused_from, seen.reused ? "earlier" : "");
       if (previous != nullptr) {
         EXPECT_NE(previous->outcome, Outcome::kPassed);
         EXPECT_GT(result->attempt, previous->attempt);
@@ -346,6 +373,7 @@ class RandomRun {
   SeededRandom random_;
   int fault_rate_ = std::array{0, 1, 3, 10, 30}.at(random_.Below(5));
   int shards_ = 1 + random_.Below(4);
+  bool reuses_ = random_.Percent(25);
   Listing listing_ = RandomListing();
   int preemption_rate_ = random_.Percent(30) ? 5 : 0;
   int restart_rate_ = random_.Percent(20) ? 10 : 0;

@@ -41,6 +41,8 @@ struct FailureIdentity {
   std::string waiver;  // The quarantine that covered it.
   // What the signature's message masks, in order. It is "*" for an address, a time or an id.
   std::vector<std::string> values;
+  // Its unit has passed before, and nothing in the source tree that it used has changed since.
+  bool unreached = false;
 
   static schema::Table Fields();
 };

@@ -12,7 +12,7 @@ schema::Table Signature::Fields() {
 schema::Table FailureIdentity::Fields() {
   using T = FailureIdentity;
   return {Stored("signature", &T::signature), Stored("waiver", &T::waiver),
-          Stored("values", &T::values)};
+          Stored("values", &T::values), Stored("unreached", &T::unreached)};
 }
 
 schema::Table Observation::Fields() {

@@ -14,7 +14,9 @@ std::string DescribeCounts(const Run& run) {
   if (counts.flaky > 0) parts.back() += Format(" ({} flaky)", WithThousands(counts.flaky));
   if (counts.quarantined > 0) parts.push_back(WithThousands(counts.quarantined) + " quarantined");
   if (counts.skipped > 0) parts.push_back(WithThousands(counts.skipped) + " skipped");
-  return Join(parts, ", ");
+  const std::string reused =
+      counts.reused > 0 ? Format("; {} reused", WithThousands(counts.reused)) : "";
+  return Join(parts, ", ") + reused;
 }
 
 }  // namespace assay

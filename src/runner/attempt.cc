@@ -90,8 +90,7 @@ Finish PerformAttempt(const Attempt& attempt) {
     const TimePoint due = std::min(deadline, supervisor.signalled().value_or(deadline));
     return attempt.uplink.lost() || supervisor.Now() > due + TimeToUpload(attempt.claim.suite);
   });
-  if (reuse && finish.ending == Ending::kDone && !supervisor.signalled())
-    reuse->Store(finish.closed);
+  if (reuse && finish.ending == Ending::kDone && !supervisor.signalled()) reuse->Store();
   services.KeepLogs();
   artifacts.Upload();
   if ((attempt.claim.shard == 0 || finish.closed) && finish.ending == Ending::kDone && !stopped)

@@ -142,6 +142,8 @@ ROWS = {
     "getSource": ("runner", "GET /v1/runner/source"),
     "getCache": ("runner", f"GET /v1/runner/cache?key={KEY}"),
     "putCache": ("runner", f"PUT /v1/runner/cache?key={KEY}", b"cache"),
+    "getPacks": ("runner", "GET /v1/runner/reuse"),
+    "putPack": ("runner", "PUT /v1/runner/reuse", b"pack"),
     "getPart": ("runner", "GET /v1/runner/part?attempt=1&number=1"),
     "putPart": ("runner", "PUT /v1/runner/part?number=1", b"part"),
     "putArtifact": ("runner", "PUT /v1/runner/artifact?name=planted", b"artifact"),

@@ -42,3 +42,28 @@ class ReusingSuite:
         other = ReusingSuite.__new__(ReusingSuite)
         other.project, other.command = copy, self.command
         return other
+
+
+# Each test is the shell script of its name in tests/, and reports one second.
+RUN_LISTED = """#!/bin/sh
+echo 0 >"$TEST_TMPDIR/code"
+{
+  echo '<testsuite>'
+  while read -r test; do
+    inside=
+    sh "tests/${test%%::*}" >&2 || { inside='<failure message="no"/>'; echo 1 >"$TEST_TMPDIR/code"; }
+    echo "<testcase name='$test' time='1'>$inside</testcase>"
+  done <"$ASSAY_TEST_LIST"
+  echo '</testsuite>'
+} >"$XML_OUTPUT_FILE"
+exit "$(cat "$TEST_TMPDIR/code")"
+"""
+
+
+def listed_tests(project, *names, **settings):
+    """A suite with a passing test of each name. With as many shards, each has a process to itself."""
+    project.write("run", RUN_LISTED)
+    project.write("list", "".join(f"{name}::works\n" for name in names))
+    for name in names:
+        project.write(f"tests/{name}", "true")
+    return ReusingSuite(project, "./run", list="cat list", **settings)

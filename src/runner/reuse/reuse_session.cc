@@ -69,15 +69,14 @@ ReuseSession::ReuseSession(const Attempt& attempt, Places places, FetchedPacks f
       places_(std::move(places)),
       definition_(
           FactDigest(DefinitionOf(attempt.claim.suite) + Encode(attempt.claim.suite.reuse))),
-      fetched_(std::move(fetched)),
-      merges_(attempt.claim.sole) {
+      fetched_(std::move(fetched)) {
   fetched_.pack.Tidy(began_ - attempt.claim.suite.reuse.max_age);
   std::error_code ignored;
   const std::string runner = std::filesystem::read_symlink("/proc/self/exe", ignored);
   facts_ = {{"the suite's definition", FactDigest(DefinitionOf(attempt.claim.suite))},
-            {"the version of Assay",
+            {kVersionFact,
              values_.DigestOf(runner, trace::FileState::Of(runner)).value_or(attempt.claim.run_id)},
-            {"the user who runs the tests", std::to_string(geteuid() == 0)}};
+            {kUserFact, std::to_string(geteuid() == 0)}};
   if (const std::string file = EnvironmentVariable("ASSAY_REUSE_DEBUG"); !file.empty())
     debug_ = FileDescriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
 }
@@ -142,7 +141,7 @@ Pack ReuseSession::Merged() {
   return Compact(pack);
 }
 
-void ReuseSession::Store(bool closed) {
+void ReuseSession::Store() {
   if (const std::string program = tracer_->Unprivileged(); !program.empty()) {
     attempt_.reporter.Note(Format(
         "{} gains no privileges while tests are traced; if a test needs them, use --no-reuse",
@@ -150,7 +149,9 @@ void ReuseSession::Store(bool closed) {
   }
   const bool has_news = !made_.entries.empty() || !rebased_.empty() || !revoked_.empty() ||
                         !made_.suspension.reason.empty();
-  const bool merges = merges_ || closed || !revoked_.empty();
+  // The first runner's pack replaces those that it has read. Others store only what they have made,
+  // unless they have changed an entry.
+  const bool merges = attempt_.claim.attempt == 1 || !rebased_.empty() || !revoked_.empty();
   const bool is_untidy = fetched_.own.size() > 1 ||
                          (!attempt_.claim.source && values_.learnt() > kDigestsWorthStoring);
   if (!has_news && !(merges && is_untidy)) return;

@@ -36,13 +36,12 @@ class ReuseSession {
   std::optional<Execution> ExecutionOf(pid_t pid);
 
   // Each of these takes an entry of `pack`. `snapshot` is a set of `made`.
-  void OnReused() { merges_ = true; }
   void Rebase(std::size_t entry, Id snapshot) { rebased_[entry] = snapshot; }
   void Revoke(std::size_t entry) { revoked_.insert(entry); }
   void Suspend(std::size_t entry, std::string_view file);
 
-  // Uploads what has changed. `closed` says that this runner ran the command to its end.
-  void Store(bool closed);
+  // Uploads what has changed.
+  void Store();
 
   [[nodiscard]] bool debugging() const { return debug_.get() >= 0; }
   void Debug(std::string_view line) const;
@@ -65,7 +64,6 @@ class ReuseSession {
   std::unique_ptr<trace::Tracer> tracer_;
   std::map<std::size_t, Id> rebased_;
   std::set<std::size_t> revoked_;
-  bool merges_ = false;  // Its pack is to replace those that it has read.
   FileDescriptor debug_;
 };
 

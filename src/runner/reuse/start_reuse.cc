@@ -193,7 +193,6 @@ void StartReuse::Explain(const ListingReuse& own, Decider& decider) const {
 }
 
 Result<> StartReuse::Accept(const ListingReuse& listing) {
-  session_.OnReused();
   Rebase(listing);
   for (const ReusedEntry& reused : listing.reused)
     ASSAY_TRY(RestoreOutputs(session_.places().tree, reused.body.outputs));

@@ -15,6 +15,7 @@ export type LoadEvent = Schemas["LoadEvent"];
 export type Quarantine = Schemas["Quarantine"];
 export type Queue = Schemas["Queue"];
 export type Result = Schemas["Result"];
+export type ReuseAccount = Schemas["ReuseAccount"];
 export type Role = Schemas["Role"];
 export type Run = Schemas["Run"];
 export type RunWithRights = Schemas["RunWithRights"];

@@ -30,6 +30,11 @@ export const TestRow = memo(function TestRow({ test, brief = false }: Props) {
           {firstLine(test.reason)}
         </small>
       )}
+      {test.ranNoChangedCode && (
+        <small className="aside" title="It ran no code that has changed since it passed.">
+          Likely not the change's fault
+        </small>
+      )}
       {test.quarantine && (
         <PageLink className="small aside" to={pageOf.quarantine(run.tenant, test.quarantine)}>
           {test.quarantine}
@@ -41,7 +46,11 @@ export const TestRow = memo(function TestRow({ test, brief = false }: Props) {
         </span>
       )}
       <small className="took">
-        {test.durationMs !== undefined && test.attempts !== 0 && duration(test.durationMs)}
+        {test.reusedFrom ? (
+          <span title={`It really ran in ${test.reusedFrom}.`}>reused</span>
+        ) : (
+          test.durationMs !== undefined && test.attempts !== 0 && duration(test.durationMs)
+        )}
       </small>
     </div>
   );

@@ -7,6 +7,7 @@ import { Axis, Span } from "../ui/lanes";
 import { Section } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
 import { useRunLinks } from "./links";
+import { Reuse } from "./Reuse";
 import { useAttempts, useExplanation, useRun } from "./source";
 import { describeLongest, phases, shardName } from "./wording";
 
@@ -138,6 +139,7 @@ export function Timeline() {
             <Phases explanation={explanation} />
             <Findings explanation={explanation} />
           </Section>
+          {explanation.reuse && <Reuse account={explanation.reuse} />}
           <Section
             title="Shards"
             note="Each start of each shard, with its start-up in the fainter shade. Its name leads to its log."

@@ -21,6 +21,7 @@ function aRun(counts: Partial<Run["counts"]>, more: Partial<Run>): Run {
       quarantined: 0,
       missing: 0,
       flaky: 0,
+      reused: 0,
       ...counts,
     },
     urgency: "premerge",

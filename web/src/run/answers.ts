@@ -18,6 +18,12 @@ function ofFailures(run: Run, triage: Triage): Reply | undefined {
     tests.some(({ status }) => status === "failed"),
   );
   const fresh = failing.filter(({ state }) => state === "new");
+  const failed = failing.flatMap(({ tests }) => tests).filter(({ status }) => status === "failed");
+  const unreached = failed.filter(({ ranNoChangedCode }) => ranNoChangedCode).length;
+  if (unreached > 0 && unreached === run.counts.failed && run.counts.missing === 0) {
+    const detail = "No failed test ran code that has changed since it passed.";
+    return reply(detail, "Probably not", "warn", "info");
+  }
   if (fresh.length > 0) {
     const causes = plural(fresh.length, "new cause");
     return triage.mainRunId
@@ -29,9 +35,7 @@ function ofFailures(run: Run, triage: Triage): Reply | undefined {
           "failed",
         );
   }
-  const seen = sum(
-    failing.map(({ tests }) => tests.filter(({ status }) => status === "failed").length),
-  );
+  const seen = failed.length;
   if (seen < run.counts.failed) {
     return reply(
       `Triage has not looked at ${plural(run.counts.failed - seen, "failure")}.`,

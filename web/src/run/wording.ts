@@ -13,7 +13,8 @@ export function describeCounts({ counts, suiteErrors, verdict }: Run): string {
     some(counts.quarantined, "quarantined"),
     some(counts.skipped, "skipped"),
   ].filter(Boolean);
-  return parts.join(", ") || (verdict ? "no results" : "no results yet");
+  const reused = counts.reused > 0 ? `; ${grouped(counts.reused)} reused` : "";
+  return parts.join(", ") + reused || (verdict ? "no results" : "no results yet");
 }
 
 export function describeWait({ waitingFor, position, tenant }: Run): string {

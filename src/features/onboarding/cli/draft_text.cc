@@ -49,6 +49,7 @@ std::string SuiteText(const Draft& draft) {
       "    resources: {cpu: 1, memory: 2Gi}   # for each shard; `assay check` compares real use\n"
       "    timeout: 30m                       # for the whole run\n"
       "    testTimeout: 5m                    # for each test\n"
+      "    # reuse: true                      # run only the tests that a change can reach\n"
       "    # image: NAME@sha256:HEX           # on Kubernetes\n";
   if (draft.isolates_tests)
     text += "    splitBy: test                      # each test has a process to itself anyway\n";

@@ -5,6 +5,7 @@
 
 #include "base/crypto.h"
 #include "base/seeded_random.h"
+#include "base/text.h"
 #include "engine/planning.h"
 
 namespace assay::reuse {
@@ -61,10 +62,26 @@ std::vector<std::string> ChangedFacts(const Pack& pack, Id set, Facts now) {
   for (const Id id : pack.sets[set].inputs) {
     const Input& fact = pack.inputs[id];
     const auto present = now.extract(fact.name);
-    if (!present || present.mapped() != fact.value) changes.push_back(fact.name + " changed");
+    if (!present || present.mapped() != fact.value) changes.push_back(fact.name);
   }
-  for (const auto& [name, value] : now) changes.push_back(name + " changed");
+  for (const auto& [name, value] : now) changes.push_back(name);
   return changes;
+}
+
+// Says why entries with these facts run. A fact may be a program that the change has made, and then
+// that comes first.
+Decision JudgeFacts(const Pack& pack, Id set, const Facts& now) {
+  const std::vector<std::string> changed = ChangedFacts(pack, set, now);
+  if (changed.empty()) return {.reason = RunReason::kReused};
+  if (const auto own = std::ranges::find_if_not(changed, IsOfSurroundings); own != changed.end())
+    return {.reason = RunReason::kChanged, .why = *own + " changed"};
+  std::vector<std::string> variables;
+  for (const std::string& name : changed) {
+    if (name.starts_with(kVariableFact)) variables.push_back(name.substr(kVariableFact.size()));
+  }
+  const std::string what =
+      variables.size() > 1 ? "the variables " + JoinFirstFew(variables) : changed.front();
+  return {.reason = RunReason::kSurroundings, .why = what + " changed"};
 }
 
 const std::string* ReasonIn(const Reached& reached, const Input& input) {
@@ -218,18 +235,12 @@ Decision Decider::Check(std::size_t index, const Facts& facts) {
     return because(RunReason::kChanged, Change(pack_.inputs[found.in_tree]));
   if (std::string why = ReachedBecause(entry); !why.empty())
     return because(RunReason::kChanged, std::move(why));
+  const auto [known, is_new] = facts_.try_emplace(entry.facts);
+  if (is_new) known->second = JudgeFacts(pack_, entry.facts, facts);
+  if (known->second.reason == RunReason::kChanged) return known->second;
   if (found.never != kNone)
     return because(RunReason::kUnseen, "it " + pack_.inputs[found.never].name);
-  const auto [fact, is_new] = changed_facts_.try_emplace(entry.facts);
-  if (is_new) {
-    const std::vector<std::string> changes = ChangedFacts(pack_, entry.facts, facts);
-    if (!changes.empty()) fact->second = changes.front();
-  }
-  // A fact may be a program that the change has made.
-  if (!fact->second.empty()) {
-    const bool is_variable = fact->second.starts_with("the variable ");
-    return because(is_variable ? RunReason::kSurroundings : RunReason::kChanged, fact->second);
-  }
+  if (known->second.reason != RunReason::kReused) return known->second;
   if (found.outside != kNone)
     return because(RunReason::kSurroundings, Change(pack_.inputs[found.outside]));
   if (entry.revoked || entry.body.empty())
@@ -269,6 +280,7 @@ std::vector<Decision> Decider::Decide(std::span<const Group> groups, const Facts
 
 std::vector<std::string> Decider::Differences(const Entry& entry, const Facts& facts) {
   std::vector<std::string> all = ChangedFacts(pack_, entry.facts, facts);
+  for (std::string& fact : all) fact += " changed";
   const State& state = StateOf(entry);
   std::set<Id> seen;
   ForEachInput(pack_, entry, seen, [&](Id id) {

@@ -89,7 +89,7 @@ class Decider {
   std::unordered_map<Id, bool> inputs_;
   std::unordered_map<Id, Findings> sets_;
   std::map<Id, State> states_;
-  std::unordered_map<Id, std::string> changed_facts_;
+  std::unordered_map<Id, Decision> facts_;
 };
 
 // Returns the names of the sources that some entries depend on.

@@ -47,6 +47,10 @@ std::string WithoutFoldersAbove(std::string_view search, const Places& places) {
 
 }  // namespace
 
+bool IsOfSurroundings(std::string_view fact) {
+  return fact.starts_with(kVariableFact) || fact == kVersionFact || fact == kUserFact;
+}
+
 std::string FactDigest(std::string_view value) { return Sha256::Of(value).substr(0, 32); }
 
 void AddVariables(const std::map<std::string, std::string>& variables,
@@ -56,7 +60,7 @@ void AddVariables(const std::map<std::string, std::string>& variables,
       return fnmatch(pattern.data(), name.c_str(), 0) == 0;  // NOLINT: each ends with a NUL.
     };
     if (std::ranges::any_of(kNoInputs, matches) || std::ranges::any_of(ignored, matches)) continue;
-    facts["the variable " + name] =
+    facts[std::string(kVariableFact) + name] =
         FactDigest(places.Portable(name == "PATH" ? WithoutFoldersAbove(value, places) : value));
   }
 }

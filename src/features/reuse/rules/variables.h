@@ -11,6 +11,13 @@ namespace assay::reuse {
 // Inputs from outside the trace: a digest for each name, such as "the variable TZ".
 using Facts = std::map<std::string, std::string>;
 
+inline constexpr std::string_view kVariableFact = "the variable ";
+inline constexpr const char* kVersionFact = "the version of Assay";
+inline constexpr const char* kUserFact = "the user who runs the tests";
+
+// Whether no change to the source tree can alter the fact.
+bool IsOfSurroundings(std::string_view fact);
+
 std::string FactDigest(std::string_view value);
 
 // Adds each variable, except Assay's own, the shell's, CI's ids for the job, and those that match

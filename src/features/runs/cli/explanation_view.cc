@@ -12,6 +12,20 @@ std::string HowItEnded(const ShardAttempt& attempt) {
   return attempt.preempted ? "  " + message : "";
 }
 
+void PrintReuse(const Console& console, const Run& run, const ReuseAccount& account) {
+  console.Line(Format("\nReuse: {}.", DescribeReuse(run)));
+  std::int64_t unnamed = account.files_run;
+  for (const ReuseAccount::Reason& reason : account.reasons) {
+    console.Line(Format("  {} ran for {} because {}:", Plural(reason.file_count, "file"),
+                        FormatDuration(reason.took), PrintableLine(reason.why)));
+    for (const std::string& file : reason.files) console.Line("    " + TestLabel(file, 1));
+    unnamed -= std::ssize(reason.files);
+  }
+  if (unnamed > 0) console.Line(Format("  ... and {} more", WithThousands(unnamed)));
+  if (!account.advice.empty())
+    console.Line(Format("What most often defeated reuse: {}.", PrintableLine(account.advice)));
+}
+
 }  // namespace
 
 void PrintExplanation(const Console& console, const Run& run, const Explanation& explanation) {
@@ -47,6 +61,7 @@ void PrintExplanation(const Console& console, const Run& run, const Explanation&
                         attempt.ended ? FormatDuration(shard.ends_at) : "-",
                         WithThousands(shard.results), HowItEnded(attempt)));
   }
+  if (explanation.reuse) PrintReuse(console, run, *explanation.reuse);
   if (!explanation.longest || !explanation.slowest_test) return;
   console.Line(Format("\nLongest: {}.", DescribeLongest(*explanation.longest)));
   if (!explanation.longest->sets_the_length) {

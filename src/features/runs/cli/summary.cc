@@ -124,6 +124,9 @@ class Summary {
     if (test.attempts.back()->outcome == Outcome::kSkipped) {
       console_.Line("  a skip after an attempt that failed or was cut short proves nothing");
     }
+    if (RanNoChangedCode(test))
+      console_.Line(
+          "  likely not the change's fault: it ran no code that has changed since it passed");
     if (shown != nullptr) console_.Line("  reproduce: " + Printable(InItsPlace(shown->reproduce)));
   }
 
@@ -142,12 +145,28 @@ class Summary {
     console_.Line(Format("{} {}", console_.Paint(Style::kDim, Format("{:<8}", label)), text));
   }
 
+  void PrintReuse(const ReuseAccount& account) const {
+    Fact("reuse", DescribeReuse(run_));
+    if (account.reasons.empty()) return;
+    const ReuseAccount::Reason& first = account.reasons.front();
+    const std::int64_t others = account.files_run - first.file_count;
+    Fact("ran",
+         Format("{} because {}{}", Plural(first.file_count, "file"), PrintableLine(first.why),
+                others > 0
+                    ? Format(", and {} more: assay runs explain {}", WithThousands(others), run_.id)
+                    : ""));
+    if (!account.advice.empty() &&
+        (account.advice.contains(';') || !account.advice.ends_with(first.why)))
+      Fact("note", PrintableLine(account.advice));
+  }
+
   void PrintFacts(const Explanation& explanation) const {
     if (run_.listed()) Fact("plan", DescribePlan(run_));
     if (run_.partial)
       Fact("partial", run_.rerun_of.empty()
                           ? "only chosen tests ran"
                           : Format("only tests chosen from {} ran", run_.rerun_of));
+    if (explanation.reuse) PrintReuse(*explanation.reuse);
     for (const auto& [name, value] : run_.filters)
       Fact("filter", PrintableLine(Format("{}={}", name, value)));
     if (!run_.waiting_for.empty()) Fact("waiting", DescribeWait(run_));

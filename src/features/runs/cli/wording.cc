@@ -51,6 +51,19 @@ std::string_view StateOf(const Run& run) {
   return run.progress.live_shards > 0 ? "running" : "waiting";
 }
 
+std::string DescribeReuse(const Run& run) {
+  if (run.counts.reused == 0) return "no test was reused";
+  std::vector<std::pair<std::string, std::int64_t>> sources(run.reuse.from.begin(),
+                                                            run.reuse.from.end());
+  std::ranges::stable_sort(sources, std::greater<>(), &decltype(sources)::value_type::second);
+  std::vector<std::string> runs;
+  runs.reserve(sources.size());
+  for (const auto& [id, tests] : sources) runs.push_back(PrintableLine(id));
+  return Format("{} of {} reused from {}, which saved {} of test time",
+                WithThousands(run.counts.reused), Plural(CountsSoFar(run).tests(), "test"),
+                JoinFirstFew(runs), FormatDuration(run.reuse.saved));
+}
+
 std::string DescribeLongest(const Explanation::Longest& longest) {
   std::string text =
       Format("{} took {}", TestLabel(longest.name, 1), FormatDuration(longest.duration));

@@ -19,6 +19,8 @@ std::string DescribePlan(const Run& run);
 // "a shard is waiting for quota ...; it is number 3 in the queue"
 std::string DescribeWait(const Run& run);
 std::string_view StateOf(const Run& run);
+// "12 of 40 tests, from unit-3f2a; they took 3.1s".
+std::string DescribeReuse(const Run& run);
 std::string DescribeLongest(const Explanation::Longest& longest);
 
 }  // namespace assay

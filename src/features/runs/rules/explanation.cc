@@ -17,7 +17,7 @@ std::optional<Explanation::Longest> FindLongest(const RunRecord& record) {
     by_group[units[result.unit].group] += result.duration;
     total += result.duration;
   }
-  if (record.results.empty()) return std::nullopt;
+  if (std::ssize(record.results) == record.run.counts.reused) return std::nullopt;
 
   const auto group = static_cast<UnitIndex>(std::ranges::max_element(by_group) - by_group.begin());
   const PlannedUnit& first = units[group];
@@ -59,7 +59,8 @@ Explanation Explain(const RunRecord& record, TimePoint now) {
   Explanation explanation{.run_id = record.run.id,
                           .guessed_units = record.run.guessed_units,
                           .wall = end - start,
-                          .longest = FindLongest(record)};
+                          .longest = FindLongest(record),
+                          .reuse = AccountForReuse(record)};
 
   TimePoint first_start = end;
   TimePoint first_listing = end;
@@ -89,7 +90,8 @@ Explanation Explain(const RunRecord& record, TimePoint now) {
       tests_end = std::max(tests_end, start + shard.ends_at);
     }
     if (result.outcome == Outcome::kFailed) failed_before[result.unit] = true;
-    if (!explanation.slowest_test || result.duration > explanation.slowest_test->duration) {
+    if (result.reused_from.empty() &&
+        (!explanation.slowest_test || result.duration > explanation.slowest_test->duration)) {
       explanation.slowest_test = result;
     }
   }

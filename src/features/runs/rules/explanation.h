@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/run_record.h"
+#include "features/reuse/rules/account.h"
 #include "schema/fwd.h"
 
 namespace assay {
@@ -54,6 +55,7 @@ struct Explanation {
   std::vector<Shard> shards;
   std::optional<Longest> longest;
   std::optional<TestResult> slowest_test;
+  std::optional<ReuseAccount> reuse;
 
   static schema::Table Fields();
 };

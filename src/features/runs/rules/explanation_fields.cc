@@ -50,7 +50,7 @@ schema::Table Explanation::Fields() {
                .Doc("Each shard attempt, by number. `startedMs` and `endedMs` count from the "
                     "submission."),
            Optional("longest", &T::longest).Doc("What ran longest without being split."),
-           Computed("slowestTest", slowest).OmittedIfEmpty()}};
+           Computed("slowestTest", slowest).OmittedIfEmpty(), Optional("reuse", &T::reuse)}};
 }
 
 }  // namespace assay

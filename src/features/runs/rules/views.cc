@@ -14,7 +14,11 @@ schema::Table TestOutcome::Fields() {
       Optional("quarantine", &T::quarantine),
       Required("attempts", &T::attempts),
       Optional("durationMs", &T::duration).Doc("Of its last attempt."),
-      Optional("failureCause", &T::failure_cause).Doc("Of its last failure.")};
+      Optional("failureCause", &T::failure_cause).Doc("Of its last failure."),
+      Optional("reusedFrom", &T::reused_from).Doc("The id of the run that really ran it."),
+      Optional("ranNoChangedCode", &T::unreached)
+          .Doc("It failed, though nothing in the source tree that it used has changed since it "
+               "passed.")};
 }
 
 schema::Table TestSummary::Fields() {
@@ -49,9 +53,11 @@ TestSummary SummaryOf(const Run& run, const TestRecord& test) {
                                   .attempts = std::ssize(test.attempts)}};
   TestOutcome& outcome = summary.outcome;
   if (test.standing.status() == Status::kQuarantined) outcome.quarantine = WaiverOf(test);
+  outcome.unreached = RanNoChangedCode(test);
   if (outcome.status == "missing") summary.reason = test.why_missing;
   for (const TestResult* attempt : test.attempts) {
     outcome.duration = attempt->duration;
+    outcome.reused_from = attempt->reused_from;
     if (attempt->cause) outcome.failure_cause = attempt->cause;
   }
   return summary;

@@ -14,6 +14,8 @@ struct TestOutcome {
   std::int64_t attempts = 0;
   std::optional<Duration> duration;
   std::optional<Cause> failure_cause;
+  std::string reused_from;
+  bool unreached = false;
 
   static schema::Table Fields();
 };
