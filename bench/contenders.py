@@ -1,4 +1,4 @@
-"""The commands that run one checkout's tests: Assay with reuse, the framework's own, and a rival."""
+"""What runs one checkout's tests: Assay with reuse, the framework by itself, and a rival."""
 
 import argparse
 import json

@@ -32,7 +32,8 @@ def report(contenders: dict[str, Contender], commits: int) -> None:
             first, *times = contenders[name].seconds
             print(
                 f"  {name} / peer: {sum(times) / total:.2f} over the commits, "
-                f"{max(times) * commits / total:.2f} at worst, {first / peer[0]:.2f} with no history"
+                f"{max(times) * commits / total:.2f} at worst, "
+                f"{first / peer[0]:.2f} with no history"
             )
 
 

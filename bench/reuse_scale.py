@@ -70,9 +70,8 @@ def bench_reuse_scale(folder: Path) -> None:
     }
     (project / "assay.yaml").write_text(json.dumps({"suites": {"large": suite}}))
     run = noting_peak(folder / "peak", [ASSAY, "run"])
-    print(
-        f"  the first run takes {seconds_for([run], project):.1f} s and {noted_peak(folder / 'peak'):.0f} MB"
-    )
+    first = seconds_for([run], project)
+    print(f"  the first run takes {first:.1f} s and {noted_peak(folder / 'peak'):.0f} MB")
     race({"the whole run": [run]}, project, rounds=3)
     for line in noted.read_text().splitlines()[1:]:
         seconds, reused = line.split()

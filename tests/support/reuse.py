@@ -51,7 +51,8 @@ echo 0 >"$TEST_TMPDIR/code"
   echo '<testsuite>'
   while read -r test; do
     inside=
-    sh "tests/${test%%::*}" >&2 || { inside='<failure message="no"/>'; echo 1 >"$TEST_TMPDIR/code"; }
+    sh "tests/${test%%::*}" >&2 || inside='<failure message="no"/>'
+    test -z "$inside" || echo 1 >"$TEST_TMPDIR/code"
     echo "<testcase name='$test' time='1'>$inside</testcase>"
   done <"$ASSAY_TEST_LIST"
   echo '</testsuite>'
@@ -61,7 +62,7 @@ exit "$(cat "$TEST_TMPDIR/code")"
 
 
 def listed_tests(project, *names, **settings):
-    """A suite with a passing test of each name. With as many shards, each has a process to itself."""
+    """A suite with a passing test of each name. With as many shards, each runs by itself."""
     project.write("run", RUN_LISTED)
     project.write("list", "".join(f"{name}::works\n" for name in names))
     for name in names:

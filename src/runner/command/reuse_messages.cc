@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "runner/command/command_session.h"
+#include "runner/trace/tracee.h"
 #include "schema/json.h"
 
 namespace assay {
@@ -39,12 +40,13 @@ reuse::ListingOptions ListingOptionsIn(const json::value& said, const reuse::Pla
 }  // namespace
 
 void CommandSession::BeginReuse(const Message& message, OpenStart& start) {
-  std::optional<reuse::Execution> execution =
-      reuse_ == nullptr ? std::nullopt : reuse_->ExecutionOf(message.peer);
-  if (!execution) {
-    if (reuse_ != nullptr)
-      attempt_.reporter.Note(Format(
-          "nothing is reused, since {} runs outside the command's processes", start.framework));
+  if (reuse_ == nullptr) return;
+  std::optional<reuse::Execution> execution = reuse_->ExecutionOf(message.peer);
+  // The trace does not show what flows through a pipe.
+  if (!execution || trace::ReadProcLink(message.peer, "fd/0").starts_with("pipe:")) {
+    attempt_.reporter.Note(
+        Format("nothing is reused, since {} {}", start.framework,
+               execution ? "gets its input from a pipe" : "runs outside the command's processes"));
     return;
   }
   for (const auto& change : hooks_.Removal(ObjectOf(execution->variables))) {

@@ -196,6 +196,12 @@ Result<std::string> BodyOf(const Recording& recording, const Bundle& bundle,
   return encoded;
 }
 
+void Forbid(Entry& entry, std::string reason, Pack& pack) {
+  const Id never = pack.Add({.kind = InputKind::kNever, .name = std::move(reason)});
+  entry.sets.push_back(pack.Add(InputSet{.inputs = {never}}));
+  entry.body.clear();
+}
+
 }  // namespace
 
 void RecordEntries(const Recording& recording, std::span<const ListingReuse* const> listings,
@@ -241,11 +247,31 @@ void RecordEntries(const Recording& recording, std::span<const ListingReuse* con
       if (Result<std::string> body = BodyOf(recording, bundle, own.outputs)) {
         entry.body = std::move(*body);
       } else {
-        const Id never = pack.Add({.kind = InputKind::kNever, .name = body.error().message});
-        entry.sets.push_back(pack.Add(InputSet{.inputs = {never}}));
+        Forbid(entry, body.error().message, pack);
       }
     }
+    const auto now = static_cast<Id>(recording.log.trace().events.size());
+    for (const Id path : own.leftovers)
+      recording.leftovers.emplace(path, Leftover{.entry = pack.entries.size(), .since = now});
     pack.entries.push_back(std::move(entry));
+  }
+}
+
+void ForbidWhatLaterStepsNeed(const trace::TraceLog& log, const Leftovers& leftovers, Pack& pack) {
+  const Trace& trace = log.trace();
+  for (Id at = 0; at < trace.events.size() && !leftovers.empty(); ++at) {
+    if (trace.events[at].kind != EventKind::kRead) continue;
+    const Reading& reading = trace.readings[trace.events[at].subject];
+    if (!reading.is_file) continue;
+    for (auto [left, end] = leftovers.equal_range(reading.path); left != end; ++left) {
+      Entry& entry = pack.entries[left->second.entry];
+      if (at < left->second.since || entry.body.empty() || reading.write == kNone ||
+          trace.writes[reading.write].event >= left->second.since)
+        continue;
+      const std::string name = log.places().NameOf(trace.paths[reading.path].path);
+      Forbid(entry, Format("leaves {} for a later step, outside the source tree", Shown(name)),
+             pack);
+    }
   }
 }
 

@@ -147,6 +147,8 @@ void ReuseSession::Store() {
         "{} gains no privileges while tests are traced; if a test needs them, use --no-reuse",
         program));
   }
+  tracer_->WithLog(
+      [this](const trace::TraceLog& log) { ForbidWhatLaterStepsNeed(log, leftovers_, made_); });
   const bool has_news = !made_.entries.empty() || !rebased_.empty() || !revoked_.empty() ||
                         !made_.suspension.reason.empty();
   // The first runner's pack replaces those that it has read. Others store only what they have made,

@@ -10,6 +10,7 @@
 #include "runner/attempt.h"
 #include "runner/reuse/file_values.h"
 #include "runner/reuse/pack_exchange.h"
+#include "runner/reuse/recorder.h"
 #include "runner/trace/tracer.h"
 
 namespace assay::reuse {
@@ -30,6 +31,7 @@ class ReuseSession {
   [[nodiscard]] const Facts& facts() const { return facts_; }
   [[nodiscard]] const Pack& pack() const { return fetched_.pack; }
   Pack& made() { return made_; }
+  Leftovers& leftovers() { return leftovers_; }
   trace::Tracer& tracer() { return *tracer_; }
   FileValues& values() { return values_; }
   // Returns what a traced process was last started with.
@@ -59,6 +61,7 @@ class ReuseSession {
   std::string definition_;
   FetchedPacks fetched_;
   Pack made_;
+  Leftovers leftovers_;
   FileValues values_{places_, fetched_.pack.digests};
   Facts facts_;
   std::unique_ptr<trace::Tracer> tracer_;

@@ -235,7 +235,8 @@ void StartReuse::Record() {
                    .site = site_,
                    .mask = attempt.reporter.mask(),
                    .values = session_.values(),
-                   .sources = sources_},
+                   .sources = sources_,
+                   .leftovers = session_.leftovers()},
                   listings, made);
   });
   if (made.entries.size() > first_entry || sources_changed_) KeepSnapshot(first_entry);

@@ -276,10 +276,10 @@ void Attribution::FindOutputs(Id scope) {
   if (scopes_[scope].units.empty()) return;
   for (const Id id : scopes_[scope].written) {
     const TracedPath& path = trace_.paths[id];
-    if (path.area == Area::kTemporary || files_.IsCache(id) || files_.IsScratch(id) ||
-        files_.IsUnchanged(id))
-      continue;
-    if (path.area != Area::kTree) {
+    if (files_.IsCache(id) || files_.IsScratch(id) || files_.IsUnchanged(id)) continue;
+    if (path.area == Area::kTemporary) {
+      scopes_[scope].leftovers.push_back(id);
+    } else if (path.area != Area::kTree) {
       Depend(scope, 0, Never("changes", id, ", outside the source tree"));
     } else if (!IsOwnWork(scope, path.last_write)) {
       Depend(scope, 0, Never("changes", id, ", which is not its own"));
@@ -360,8 +360,10 @@ std::vector<Dependencies> Attribution::Collect(std::span<const std::vector<std::
     std::set<Id> own;
     for (const std::size_t unit : bundles[bundle])
       own.insert(scopes_of_units_[unit].begin(), scopes_of_units_[unit].end());
-    for (const Id scope : own)
+    for (const Id scope : own) {
       std::ranges::copy(scopes_[scope].outputs, std::back_inserter(all[bundle].outputs));
+      std::ranges::copy(scopes_[scope].leftovers, std::back_inserter(all[bundle].leftovers));
+    }
   }
   return all;
 }

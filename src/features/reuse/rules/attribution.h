@@ -53,7 +53,8 @@ struct StartRun {
 
 struct Dependencies {
   std::vector<Id> sets;
-  std::vector<Id> outputs;  // Paths of the trace.
+  std::vector<Id> outputs;    // These two are paths of the trace.
+  std::vector<Id> leftovers;  // In temporary folders, where they are not written again.
 };
 
 class Attribution {
@@ -79,6 +80,7 @@ class Attribution {
     std::unordered_set<Id> known;
     std::set<Id> written;
     std::vector<Id> outputs;
+    std::vector<Id> leftovers;
     std::vector<std::size_t> units;  // Those that ran directly in it.
     bool open = true;
     std::map<std::size_t, Id> sets;  // By how many of `inputs` each covers.
