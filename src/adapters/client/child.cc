@@ -16,6 +16,8 @@
 #include <mutex>
 #include <thread>
 
+#include "adapters/client/trace_marks.h"
+
 namespace assay::client {
 namespace {
 
@@ -101,6 +103,7 @@ struct Launching {
   char* const* argv = nullptr;
   char* const* envp = nullptr;
   const char* folder = nullptr;  // Empty for the current one.
+  const char* marks = nullptr;  // The path that stands for them, if there are any.
   int output = -1;
   int errors = -1;
   int failure = -1;  // It gets the errno, if the program cannot start.
@@ -109,6 +112,7 @@ struct Launching {
 
 [[noreturn]] void BecomeProgram(const Launching& child) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (child.marks != nullptr) static_cast<void>(access(child.marks, F_OK));
   if (getppid() == child.parent && (*child.folder == '\0' || chdir(child.folder) == 0) &&
       (child.output < 0 || dup2(child.output, STDOUT_FILENO) >= 0) &&
       (child.errors < 0 || dup2(child.errors, STDERR_FILENO) >= 0)) {
@@ -143,11 +147,13 @@ Result<pid_t> Launch(const ChildSpec& spec, int output, int errors) {
   const std::vector<char*> argv = Pointers(words);
   const std::vector<char*> envp = Pointers(variables);
 
+  const std::string marks = MarkPath(spec.marks);
   Pipe failure = ASSAY_TRY(MakePipe());
   const pid_t child = Spawn({.program = program->c_str(),
                              .argv = argv.data(),
                              .envp = envp.data(),
                              .folder = spec.folder.c_str(),
+ .marks = spec.marks.empty() ? nullptr : marks.c_str(),
                              .output = output,
                              .errors = errors,
                              .failure = failure.write_end.get(),

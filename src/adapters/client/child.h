@@ -32,6 +32,7 @@ struct ChildSpec {
   Path channel;
   Stream data;
   std::function<void(pid_t)> on_start;  // Called before any handler.
+  std::string marks;  // The child sends these to the tracer, before it becomes the program.
 };
 
 // Runs a process to its end, calling the handlers on this thread. The child keeps this process's

@@ -53,7 +53,8 @@ Start StartFrom(const json::value& reply) {
               .split_by_test = TextAt(reply, "splitBy") == "test",
               .sharing = FlagAt(reply, "sharing"),
               .shared_folder = FlagAt(reply, "sharedFolder"),
-              .isolate = FlagAt(reply, "isolate")};
+              .isolate = FlagAt(reply, "isolate"),
+              .reuse = FlagAt(reply, "reuse")};
   if (ValueAt(reply, "shards").is_number()) {
     start.shards = static_cast<int>(IntegerAt(reply, "shards"));
   }
@@ -69,6 +70,16 @@ json::object UnitJson(const Unit& unit) {
   if (!unit.affinity_keys.empty()) object["bonds"] = ArrayOf(unit.affinity_keys);
   if (unit.exclusive) object["exclusive"] = true;
   if (!unit.select.empty()) object["select"] = ArrayOf(unit.select);
+  SetIfNotEmpty(object, "fact", unit.fact);
+  return object;
+}
+
+json::object TermsJson(const ReuseTerms& terms) {
+  json::object object{{"whole", terms.whole},
+                      {"standalone", terms.standalone},
+                      {"facts", ObjectOf(terms.facts)},
+                      {"programs", ObjectOf(terms.programs)}};
+  SetIfNotEmpty(object, "never", terms.never);
   return object;
 }
 
@@ -99,7 +110,8 @@ Result<> SaveStart(const Start& start, const Path& file) {
                      {"splitBy", start.split_by_test ? "test" : "file"},
                      {"sharing", start.sharing},
                      {"sharedFolder", start.shared_folder},
-                     {"isolate", start.isolate}};
+                     {"isolate", start.isolate},
+ {"reuse", start.reuse}};
   if (start.shards) saved["shards"] = *start.shards;
   if (start.test_timeout) saved["testTimeoutMs"] = Milliseconds(*start.test_timeout);
   return WriteFile(file, JsonText(saved));
@@ -131,6 +143,8 @@ Result<Start> Link::Open(const StartRequest& request, const Environment& environ
   SetIfNotEmpty(message, "scope", request.scope);
   SetIfNotEmpty(message, "invocation", request.invocation);
   if (!request.ignore.empty()) message["ignore"] = ArrayOf(request.ignore);
+  if (!request.caches.empty()) message["caches"] = ArrayOf(request.caches);
+  if (request.early_natives) message["earlyNatives"] = true;
   return StartFrom(ASSAY_TRY(Call("start", std::move(message))));
 }
 
@@ -147,15 +161,26 @@ Result<Listing> Link::List(const ListRequest& request) {
   if (request.ordered) message["ordered"] = true;
   if (request.stop_after) message["stopAfter"] = *request.stop_after;
   if (request.worker_start) message["workerStartMs"] = Milliseconds(*request.worker_start);
+  if (request.reuse) message["reuse"] = TermsJson(*request.reuse);
   const json::value reply = ASSAY_TRY(Call("list", std::move(message)));
-  return Listing{.number = IntegerAt(reply, "list"),
+  Listing listing{.number = IntegerAt(reply, "list"),
                  .workers = static_cast<int>(IntegerAt(reply, "workers")),
-                 .fail_fast = FlagAt(reply, "failFast")};
+                 .fail_fast = FlagAt(reply, "failFast"),
+ .natives = TextAt(reply, "natives")};
+  for (const json::value& unit : ItemsAt(reply, "reused"))
+    listing.reused.insert(unit.to_number<Position>());
+  return listing;
 }
 
-void Link::Native(std::int64_t list, std::optional<Position> unit, json::value data) {
+Result<bool> Link::Recall(const std::string& name, const Facts& facts) {
+  return FlagAt(ASSAY_TRY(Call("recall", {{"name", name}, {"facts", ObjectOf(facts)}})), "known");
+}
+
+void Link::Native(std::int64_t list, std::optional<Position> unit, json::value data,
+                  std::optional<Position> stored_with) {
   json::object message{{"list", list}};
   if (unit) message["unit"] = *unit;
+  if (!unit && stored_with) message["for"] = *stored_with;
   message["data"] = std::move(data);
   Send("native", std::move(message));
 }

@@ -32,8 +32,12 @@ class Link {
   // Opens a start, which lasts as long as this connection.
   Result<Start> Open(const StartRequest& request, const Environment& environment);
   Result<Listing> List(const ListRequest& request);
-  // Without a `unit` the data belongs to the listing.
-  void Native(std::int64_t list, std::optional<Position> unit, boost::json::value data);
+  // Whether an earlier pass of the listing with this name had these among its facts.
+  Result<bool> Recall(const std::string& name, const Facts& facts);
+  // Without a `unit` the data belongs to the listing. It is then stored with the entry of
+  // `stored_with`, or else the listing has one entry.
+  void Native(std::int64_t list, std::optional<Position> unit, boost::json::value data,
+              std::optional<Position> stored_with = std::nullopt);
   Result<Closing> Close(bool more = false);
   // Never returns under CloseAction::kStop, since the runner ends the command.
   Result<> End(std::optional<int> code);

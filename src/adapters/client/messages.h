@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct StartRequest {
   std::string scope;
   std::string invocation;
   std::vector<std::string> ignore;
+  std::vector<std::string> caches;
+  bool early_natives = false;
 };
 
 struct Start {
@@ -41,6 +44,10 @@ struct Start {
   bool sharing = false;
   bool shared_folder = false;
   bool isolate = false;
+  bool reuse = false;
+
+  // Whether native results must go to the runner, for other runners or for later runs.
+  [[nodiscard]] bool SendsNatives() const { return sharing || reuse; }
 };
 
 struct Unit {
@@ -49,6 +56,18 @@ struct Unit {
   std::vector<std::string> affinity_keys;
   bool exclusive = false;
   std::vector<std::string> select;
+  std::string fact;  // A further input of this unit alone.
+};
+
+using Facts = std::map<std::string, std::string>;
+
+// On what terms the units of a listing are reused. docs/contributors/reuse.md has the keys.
+struct ReuseTerms {
+  std::string never;
+  bool whole = false;
+  bool standalone = false;
+  Facts facts;
+  Facts programs;
 };
 
 enum class Takes : std::uint8_t { kPull, kBatch, kPool };
@@ -66,12 +85,15 @@ struct ListRequest {
   std::optional<int> stop_after;
   Takes takes = Takes::kBatch;
   std::optional<Duration> worker_start;
+  std::optional<ReuseTerms> reuse;
 };
 
 struct Listing {
   std::int64_t number = 0;
   int workers = 1;
   bool fail_fast = false;
+  std::set<Position> reused;
+  Path natives;  // Those of the reused units. Empty if the start is sharing.
 };
 
 struct Task {

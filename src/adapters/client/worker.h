@@ -35,9 +35,11 @@ class Reporter {
 // One worker of a listing, from its first batch to its exit.
 class Worker final : public Reporter {
  public:
+  // `listing` must outlive it.
   Worker(Link& link, const Listing& listing, Batch batch);
 
   [[nodiscard]] Link& link() const { return link_; }
+  [[nodiscard]] const Listing& listing() const { return listing_; }
   [[nodiscard]] const Batch& batch() const { return batch_; }
   // Replaces the batch with the next one. False when there is none.
   Result<bool> TakeMore();
@@ -66,7 +68,8 @@ class Worker final : public Reporter {
   void ObserveLast(Position position, const Observation& observation);
   // The unit turned out to hold no test.
   void CompleteEmpty(Position position);
-  void Native(std::optional<Position> unit, boost::json::value data);
+  void Native(std::optional<Position> unit, boost::json::value data,
+              std::optional<Position> stored_with = std::nullopt);
 
  private:
   [[nodiscard]] boost::json::object Naming(const TestKey& key) const;
@@ -74,7 +77,7 @@ class Worker final : public Reporter {
                   bool is_last = false);
 
   Link& link_;
-  Listing listing_;
+  const Listing& listing_;
   Batch batch_;
   pid_t child_ = 0;
   std::set<TestKey> running_;

@@ -5,6 +5,7 @@
 #include "adapters/go/go_controller.h"
 #include "adapters/go/go_exec.h"
 #include "adapters/go/go_hook.h"
+#include "adapters/go/go_linking.h"
 #include "adapters/go/go_onboarding.h"
 
 namespace assay {
@@ -34,7 +35,8 @@ Framework Go() {
           .find_in = FindGoTest,
           .hook = GoHook,
           .stand_ins = {{.name = "go", .main = GoStandIn},
-                        {.name = kGoExecStandIn, .main = GoExecStandIn}},
+                        {.name = kGoExecStandIn, .main = GoExecStandIn},
+{.name = kGoToolStandIn, .main = GoToolStandIn}},
           .draft = DraftGoSuites,
           .find_retries = FindGoRetries};
 }

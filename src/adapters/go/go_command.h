@@ -25,6 +25,7 @@ class GoCommand {
   [[nodiscard]] const std::vector<std::string>& argv() const { return argv_; }
   [[nodiscard]] const std::string& goflags() const { return goflags_; }
   [[nodiscard]] const std::string& verb() const { return verb_; }
+  [[nodiscard]] const std::vector<std::string>& packages() const { return packages_; }
   // Whether it is a `go test` that runs tests, and does not only build or list them.
   [[nodiscard]] bool RunsTests() const;
 

@@ -63,8 +63,8 @@ GoTestSet TestsToRunAgain(const GoPackage& package, GoRecords records, GoTestSet
 Result<int> RunGoProgram(const GoPackage& package, std::span<const std::string> arguments,
                          const GoErrorHandler& on_error) {
   std::string output;
-  client::ChildSpec child{
-      .argv = package.launcher, .environment = package.environment, .merge_errors = true};
+  client::ChildSpec child = ASSAY_TRY(package.Starting());
+  child.merge_errors = true;
   child.argv.insert(child.argv.end(), arguments.begin(), arguments.end());
   child.output.on_bytes = [&](std::string_view bytes) {
     client::PrintOutput(bytes);
@@ -113,7 +113,7 @@ bool IsGoCoverageLine(std::string_view line) {
 // Has the program add up the coverage of several processes. Returns its line about the total.
 Result<std::string> MergeGoCoverage(const GoPackage& package, GoRecords records) {
   const std::vector<std::string> arguments = ASSAY_TRY(ArgumentsForNoTests(package, records));
-  client::ChildSpec child{.argv = package.launcher, .environment = package.environment};
+  client::ChildSpec child = ASSAY_TRY(package.Starting());
   for (const auto* more : {&arguments, &package.arguments})
     child.argv.insert(child.argv.end(), more->begin(), more->end());
   const ProcessOutput merged = ASSAY_TRY(client::CaptureChild(std::move(child)));
@@ -151,6 +151,8 @@ std::string GoEpilogue(std::string_view framed, bool passed,
 Result<> SumUpGoPackage(const GoPackage& package, GoRecords records, const GoTestSet& ran,
                         const GoProcessRecord* trouble, bool passed) {
   const GoProcessRecord* whole = records.size() == 1 ? records.data() : CleanRunOf(records, ran);
+  // A reused profile may describe other packages as they once were.
+  if (whole != nullptr && whole->unlinked_coverage != package.unlinked_coverage) whole = nullptr;
   std::optional<std::string> coverage;
   if (whole != nullptr && !package.coverage_profile.empty()) {
     ASSAY_TRY(WriteFile(package.coverage_profile, whole->coverage_profile));

@@ -7,8 +7,12 @@
 
 #include "adapters/client/child.h"
 #include "adapters/client/parent.h"
+#include "adapters/client/trace_marks.h"
 #include "adapters/go/go_build_output.h"
 #include "adapters/go/go_hook.h"
+#include "adapters/go/go_linking.h"
+#include "adapters/go/go_reuse.h"
+#include "adapters/go/go_sources.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "model/limits.h"
@@ -23,9 +27,15 @@ bool OutputAndErrorsAreOneFile() {
          output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
 }
 
+bool DigestsGoPrograms(const GoSession& session) {
+  return session.start.reuse && CanDigestGoPrograms(session.command);
+}
+
 std::vector<std::string> GoArgumentsFor(const GoSession& session, const Environment& environment) {
   const GoCommand& command = session.command;
   std::map<std::string, std::string, std::less<>> values = {{"exec", GoExecPath(environment)}};
+  if (DigestsGoPrograms(session))
+    values["toolexec"] = GoExecPath(environment).replace_filename(kGoToolStandIn);
   // Go would count a package's retries, and its wait for a shard, against one -timeout. The -exec
   // stand-in gives it to each process instead.
   if (ParseGoDuration(command.Value("timeout").value_or("0"))) values["timeout"] = "0";
@@ -87,6 +97,11 @@ Result<ExitStatus> RunGoPass(const Path& go, const GoSession& session,
       .program = go,
       .environment = client::WithChanges(WithoutGoHook(environment), session.start.env),
       .merge_errors = OutputAndErrorsAreOneFile()};
+  // Each package says what it depends on, and that is not what go reads to build them all.
+  client::Mark(session.start, "ignore");
+  std::jthread digesting;
+  if (DigestsGoPrograms(session) && session.pass != GoPass::kFeed)
+    digesting = ASSAY_TRY(StartDigestingGoSources(go, session, child.environment));
   child.environment[kGoSessionVariable] = session.folder;
   const auto hear = [&](std::string_view line) {
     build.OnEvent(line);
@@ -132,7 +147,7 @@ Result<int> GoStandIn(std::span<const std::string> argv) {
   if (!failure_mark.empty() && Exists(failure_mark)) return 1;
 
   client::Link link = ASSAY_TRY(client::Link::Connect(environment));
-  const client::Start start = ASSAY_TRY(link.Open({.framework = "go"}, environment));
+  const client::Start start = ASSAY_TRY(link.Open(GoStartRequest(plain), environment));
   if (start.alone) return BecomeGo(*go, words, plain);
   const GoSession session{.folder = start.scratch,
                           .start = start,

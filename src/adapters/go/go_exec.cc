@@ -1,9 +1,11 @@
 #include "adapters/go/go_exec.h"
 
 #include "adapters/client/parent.h"
+#include "adapters/client/trace_marks.h"
 #include "adapters/go/go_conclusion.h"
 #include "adapters/go/go_full_path.h"
 #include "adapters/go/go_hook.h"
+#include "adapters/go/go_linking.h"
 #include "adapters/go/go_units.h"
 #include "adapters/go/go_worker.h"
 #include "base/text.h"
@@ -25,6 +27,14 @@ Environment WithStandInsFirst(Environment environment) {
   return environment;
 }
 
+// Links the program before a worker waits for that, and checks that its digest can be stored.
+Result<> PrepareGoProgram(const GoPackage& package, const GoSession& session) {
+  const client::Muted muted(session.start);
+  if (IsGoDigestInDoubt(package.launcher.back(), session))
+    client::Mark(session.start, "never has a source that changed while go ran");
+  return LinkGoProgram(package.launcher.back());
+}
+
 // Lists the package, and runs the work that this runner is given. Returns the standing failures.
 Result<std::vector<client::Failure>> RunGoTests(const GoPackage& package, const GoSession& session,
                                                 client::Link& link, GoResults& results) {
@@ -33,11 +43,17 @@ Result<std::vector<client::Failure>> RunGoTests(const GoPackage& package, const 
   client::Listing listing = ASSAY_TRY(link.List(ListGoPackage(package, session, go_folder)));
   if (session.pass == GoPass::kShare) ASSAY_TRY(session.SaveListing(package.name, listing.number));
   if (IsOneGoProcess(session.start)) listing.workers = 1;
+  std::vector<boost::json::value> natives;
+  for (client::NativeResult& reused : ASSAY_TRY(client::ReadNatives(listing.natives)))
+    ASSAY_TRY(results.AddNative(natives.emplace_back(std::move(reused.data))));
+  if (session.start.reuse && listing.reused.empty()) ASSAY_TRY(PrepareGoProgram(package, session));
   GoWorkers workers(package, session.start, results);
   std::vector<client::Failure> failures = ASSAY_TRY(client::RunLanesForFailures(
       session.start, listing, [&](client::Worker& worker) { return workers.Run(worker); }));
-  if (session.pass == GoPass::kShare && !session.start.sharing)
-    ASSAY_TRY(session.SaveFeed(listing.number, {workers.TakeNatives(), failures}));
+  if (session.pass == GoPass::kShare && !session.start.sharing) {
+    std::ranges::move(workers.TakeNatives(), std::back_inserter(natives));
+    ASSAY_TRY(session.SaveFeed(listing.number, {std::move(natives), failures}));
+  }
   return failures;
 }
 
@@ -68,7 +84,8 @@ Result<int> RunGoPackage(GoArgv argv, const Environment& environment, const GoSe
   if (package.tests.empty())
     return session.pass == GoPass::kShare ? 0 : RunGoProgramAsItIs(package, on_error);
 
-  GoResults results(package.verbosity, session.pass == GoPass::kOnly);
+  const bool live = session.pass == GoPass::kOnly;
+  GoResults results(package.verbosity, live, !live || session.start.reuse);
   std::vector<client::Failure> failures;
   if (session.pass == GoPass::kFeed || link == nullptr) {
     GoFeed feed = ASSAY_TRY(session.LoadFeed(package.name));
@@ -78,6 +95,8 @@ Result<int> RunGoPackage(GoArgv argv, const Environment& environment, const GoSe
     failures = ASSAY_TRY(RunGoTests(package, session, *link, results));
   }
   if (session.pass == GoPass::kShare) return 0;
+  // The conclusion is part of every run, whether or not the tests were.
+  client::Mark(session.start, "ignore");
   return ConcludeGoPackage(package, results, failures, on_error);
 }
 

@@ -8,6 +8,7 @@
 #include "adapters/go/go_controller.h"
 #include "adapters/go/go_exec.h"
 #include "adapters/go/go_hook.h"
+#include "adapters/go/go_reuse.h"
 
 namespace assay {
 namespace {
@@ -15,9 +16,9 @@ namespace {
 Result<GoSession> OpenGoSession(client::Link& link, const Environment& environment, GoPass pass) {
   std::vector<std::string> words = ASSAY_TRY(client::ParentArguments());
   std::erase(words, GoExecFlag(environment));
-  const std::string go = ASSAY_TRY(client::ParentName());
-  const client::Start start =
-      ASSAY_TRY(link.Open({.framework = "go", .invocation = go}, environment));
+  client::StartRequest request = GoStartRequest(WithoutGoHook(environment));
+  request.invocation = ASSAY_TRY(client::ParentName());
+  const client::Start start = ASSAY_TRY(link.Open(request, environment));
   return GoSession{.folder = start.scratch,
                    .start = start,
                    .command = GoCommand(std::move(words), GoFlagsIn(WithoutGoHook(environment))),

@@ -92,15 +92,15 @@ Environment WithoutGoHook(Environment environment) {
   return environment;
 }
 
-std::string GoFlagsIn(const Environment& environment) {
-  constexpr std::string_view kKey = "GOFLAGS=";
-  std::string flags = GoVariable(environment, "GOFLAGS");
-  if (!flags.empty()) return flags;
+std::string GoSetting(const Environment& environment, const std::string& name) {
+  const std::string key = name + "=";
+  std::string value = GoVariable(environment, name);
+  if (!value.empty()) return value;
   const std::string settings = GoSettings(environment);
   for (const std::string_view line : Split(settings, '\n')) {
-    if (line.starts_with(kKey)) flags = line.substr(kKey.size());
+    if (line.starts_with(key)) value = line.substr(key.size());
   }
-  return flags;
+  return value;
 }
 
 }  // namespace assay

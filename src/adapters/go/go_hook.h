@@ -23,7 +23,8 @@ std::string GoExecFlag(const Environment& environment);
 Environment WithGoHook(Environment environment);
 Environment WithoutGoHook(Environment environment);
 
-// The variable GOFLAGS, or else what `go env -w` has set.
-std::string GoFlagsIn(const Environment& environment);
+// Returns a variable, or else what `go env -w` has set for it.
+std::string GoSetting(const Environment& environment, const std::string& name);
+inline std::string GoFlagsIn(const Environment& environment) { return GoSetting(environment, "GOFLAGS"); }
 
 }  // namespace assay

@@ -5,7 +5,10 @@
 
 #include "adapters/client/child.h"
 #include "adapters/client/parent.h"
+#include "adapters/client/trace_marks.h"
+#include "adapters/go/go_linking.h"
 #include "adapters/go/go_listing.h"
+#include "adapters/go/go_reuse.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "model/limits.h"
@@ -106,14 +109,11 @@ std::string AskGoForImportPath(const Environment& environment) {
 
 // Go starts a program from where -o has put it, if that is up to date, and so away from its source.
 Result<GoTestMain> AskProgramForTests(const GoPackage& package, const GoDeclarations& declared) {
-  std::vector<std::string> argv = package.launcher;
-  argv.emplace_back("-test.list=.");
-  argv.insert(argv.end(), package.arguments.begin(), package.arguments.end());
+  client::ChildSpec spec = ASSAY_TRY(package.Starting());
+  spec.argv.emplace_back("-test.list=.");
+  spec.argv.insert(spec.argv.end(), package.arguments.begin(), package.arguments.end());
   std::vector<std::string> lines;
-  const client::ChildSpec spec{
-      .argv = std::move(argv),
-      .environment = package.environment,
-      .output = {.on_line = [&](std::string_view line) { lines.emplace_back(line); }}};
+  spec.output.on_line = [&](std::string_view line) { lines.emplace_back(line); };
   const ExitStatus status = ASSAY_TRY(client::RunChild(spec));
   if (!status.Is(0)) return Invalid("{} {} under -test.list", spec.argv.front(), status.Describe());
   return GoTestMain{.tests = ParseGoListing(lines, declared),
@@ -127,6 +127,11 @@ std::string GoNamePattern(const GoPackage& package, const GoTestSet& tests) {
 }
 
 }  // namespace
+
+Result<client::ChildSpec> GoPackage::Starting() const {
+  ASSAY_TRY(LinkGoProgram(launcher.back()));
+  return client::ChildSpec{.argv = launcher, .environment = environment};
+}
 
 std::vector<std::string> GoPackage::Select(GoTestSet& chosen) const {
   std::set<std::string_view> names;
@@ -157,6 +162,8 @@ std::vector<std::string> GoPackage::Select(GoTestSet& chosen) const {
 
 Result<GoPackage> ReadGoPackage(std::span<const std::string> argv, Environment environment,
                                 const GoSession& session) {
+  // The listing is made anew in every run.
+  const client::Muted muted(session.start);
   GoPackage package{.launcher = SplitGoWords(session.command.Value("exec").value_or("")),
                     .environment = std::move(environment),
                     .scratch = Path(argv.front()).parent_path(),
@@ -164,6 +171,7 @@ Result<GoPackage> ReadGoPackage(std::span<const std::string> argv, Environment e
   if (package.launcher.empty()) package.launcher = DefaultGoLauncher(package.environment);
   package.launcher.push_back(argv.front());
   ASSAY_TRY(ReadGoFlags(package));
+  if (session.start.reuse) package.unlinked_coverage = DigestUnlinkedGoCoverage(package.counters);
 
   const GoDeclarations declared = FindGoDeclarations(".");
   const auto source = ReadFile(package.scratch / "_testmain.go", kMaxListingBytes);

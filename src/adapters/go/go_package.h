@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "adapters/client/child.h"
 #include "adapters/go/go_filter.h"
 #include "adapters/go/go_rendering.h"
 #include "adapters/go/go_session.h"
@@ -42,7 +43,10 @@ struct GoPackage {
   std::optional<Duration> timeout;
   Path counters;  // The folder that go has made for coverage data. Empty without -cover.
   Path coverage_profile;
+  std::string unlinked_coverage;  // See DigestUnlinkedGoCoverage. Set only for reuse.
 
+  // Returns how to start the program, with no arguments yet. It links the program if need be.
+  [[nodiscard]] Result<client::ChildSpec> Starting() const;
   // The flags that select `chosen`. It gains their namesakes, which no pattern tells apart, and
   // loses its last members if one argument cannot hold them all.
   std::vector<std::string> Select(GoTestSet& chosen) const;

@@ -90,8 +90,8 @@ void AddGoArguments(const GoPackage& package, GoProcessSpec& spec, std::vector<s
 
 Result<GoProcessEnding> RunGoProcess(const GoPackage& package, GoProcessSpec spec,
                                      GoTranscript::Listener& listener) {
-  client::ChildSpec child{
-      .argv = package.launcher, .environment = package.environment, .merge_errors = true};
+  client::ChildSpec child = ASSAY_TRY(package.Starting());
+  child.merge_errors = true;
   const Path folder = package.counters.empty() ? Path() : package.scratch / RandomHex(8);
   if (!folder.empty()) ASSAY_TRY(PrepareGoCoverage(package, folder, child));
   AddGoArguments(package, spec, child.argv);
@@ -134,6 +134,7 @@ Result<GoProcessEnding> RunGoProcess(const GoPackage& package, GoProcessSpec spe
   record.troubled =
       seen.cut_off || seen.crashed_among_several || (!ending.Explained() && !seen.abandoned);
   record.epilogue = seen.epilogue;
+  record.unlinked_coverage = package.unlinked_coverage;
   if (!folder.empty()) ASSAY_TRY(CollectGoCoverage(folder, record));
   return ending;
 }

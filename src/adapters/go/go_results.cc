@@ -19,7 +19,8 @@ Result<GoProcessRecord> GoProcessFrom(const json::value& native) {
                                     .signal = static_cast<int>(IntegerAt(native, "signal"))},
                          .summed_up = FlagAt(native, "summedUp"),
                          .troubled = FlagAt(native, "troubled"),
-                         .counters = ValueAt(native, "counters")};
+                         .counters = ValueAt(native, "counters"),
+.unlinked_coverage = TextAt(native, "unlinked")};
   record.epilogue = ASSAY_TRY(client::UnpackBytes(ValueAt(native, "text")));
   record.coverage_profile = ASSAY_TRY(client::UnpackBytes(ValueAt(native, "profile")));
   for (const json::value& position : ItemsAt(native, "finished")) {
@@ -66,7 +67,8 @@ json::value GoResults::AddProcess(GoProcessRecord record) {
                           {"troubled", record.troubled},
                           {"text", client::PackBytes(record.epilogue)},
                           {"profile", client::PackBytes(record.coverage_profile)},
-                          {"counters", record.counters}};
+                          {"counters", record.counters},
+{"unlinked", record.unlinked_coverage}};
   }
   const std::scoped_lock lock(mutex_);
   processes_.push_back(std::move(record));

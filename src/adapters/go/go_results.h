@@ -20,6 +20,7 @@ struct GoProcessRecord {
   std::string epilogue;
   std::string coverage_profile;
   boost::json::value counters;  // Its raw coverage data, as client::PackFolder gives it.
+  std::string unlinked_coverage;  // The package's, when it ran.
 };
 
 // Gathers what all of a package's processes have done, here or on other runners, and prints each
@@ -27,10 +28,10 @@ struct GoProcessRecord {
 class GoResults {
  public:
   // If `live`, output is printed as it comes, until a test fails and may yet be retried.
-  GoResults(GoVerbosity verbosity, bool live)
-      : verbosity_(verbosity), makes_natives_(!live), live_(live) {}
+  GoResults(GoVerbosity verbosity, bool live, bool makes_natives)
+      : verbosity_(verbosity), makes_natives_(makes_natives), live_(live) {}
 
-  // Each returns the native result that stands for it. Live results need none, and give null.
+  // Each returns the native result that stands for it, or null unless it `makes_natives`.
   boost::json::value AddPrologue(std::string_view framed);
   boost::json::value AddTest(client::Position position, Outcome outcome, std::string_view framed);
   boost::json::value AddProcess(GoProcessRecord record);

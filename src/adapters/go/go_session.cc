@@ -58,6 +58,10 @@ Result<> GoSession::SaveListing(const std::string& package, std::int64_t list) c
   return WriteFile(GoListingFile(folder, package), std::to_string(list));
 }
 
+bool GoSession::HasListed(const std::string& package) const {
+  return Exists(GoListingFile(folder, package));
+}
+
 Result<> GoSession::SaveFeed(std::int64_t list, GoFeed feed) const {
   json::array natives;
   for (json::value& native : feed.natives) natives.push_back(std::move(native));

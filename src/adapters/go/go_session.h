@@ -45,6 +45,7 @@ struct GoSession {
   [[nodiscard]] Result<> Save() const;
 
   [[nodiscard]] Result<> SaveListing(const std::string& package, std::int64_t list) const;
+  [[nodiscard]] bool HasListed(const std::string& package) const;
   [[nodiscard]] Result<> SaveFeed(std::int64_t list, GoFeed feed) const;
   // Sorts what `close` gave by listing. On one machine each package has saved its own feed.
   [[nodiscard]] Result<> SaveFeeds(const client::Closing& closing) const;

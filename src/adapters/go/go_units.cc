@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <map>
 
+#include "adapters/client/trace_marks.h"
+#include "adapters/go/go_reuse.h"
 #include "base/shell.h"
 #include "base/text.h"
 
@@ -59,6 +61,7 @@ std::string GoAssignments(const std::string& line) {
 
 client::ListRequest ListGoPackage(const GoPackage& package, const GoSession& session,
                                   const Path& go_folder) {
+  const client::Muted muted(session.start);
   const GoCommand& command = session.command;
   const Path entered = GoPathInSuite(go_folder, session.start).value_or(go_folder);
   client::ListRequest request{
@@ -70,6 +73,7 @@ client::ListRequest ListGoPackage(const GoPackage& package, const GoSession& ses
       .takes = client::Takes::kBatch};
   if (command.Value("p") == "1") request.serial = "the command has -p 1";
   if (package.fails_fast) request.stop_after = 1;
+  if (session.start.reuse) request.reuse = GoReuseTerms(package, session);
 
   const Path folder = GoPathInSuite(".", session.start).value_or(package.name);
   const bool stays_whole = StaysWhole(package, session);

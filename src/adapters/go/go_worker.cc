@@ -97,9 +97,8 @@ class GoWorkers::Batch final : public GoTranscript::Listener {
   }
 
   void Store(std::optional<client::Position> position, boost::json::value native) {
-    if (workers_.start_.sharing) {
-      worker_.Native(position, std::move(native));
-    } else if (!native.is_null()) {
+    if (workers_.start_.SendsNatives()) worker_.Native(position, native);
+    if (!workers_.start_.sharing && !native.is_null()) {
       const std::scoped_lock lock(workers_.mutex_);
       workers_.natives_.push_back(std::move(native));
     }
