@@ -4,7 +4,7 @@
 #include <boost/json/value_from.hpp>
 
 #include "adapters/cargo/libtest_report.h"
-#include "adapters/cargo/raw_profiles.h"
+#include "adapters/native/raw_profiles.h"
 #include "base/text.h"
 #include "schema/json.h"
 
@@ -118,9 +118,10 @@ std::vector<Gathered> Gather(const TestPlan& plan, std::span<const client::Nativ
       TestEnd end = TestEnd::FromJson(native.data);
       const std::pair key(end.name, end.occurrence);
       gathered.at(plan.program_of.at(*native.unit)).attempts[key].push_back(std::move(end));
-    } else if (const auto index = static_cast<std::size_t>(IntegerAt(native.data, "program"));
-               index < gathered.size()) {
-      gathered[index].processes.push_back(&native.data);
+    } else if (const auto program = std::ranges::find(plan.programs, TextAt(native.data, "program"),
+                                                      &TestPlan::Program::key);
+               program != plan.programs.end()) {
+      gathered[program - plan.programs.begin()].processes.push_back(&native.data);
     }
   }
   return gathered;
@@ -129,11 +130,9 @@ std::vector<Gathered> Gather(const TestPlan& plan, std::span<const client::Nativ
 }  // namespace
 
 void CargoResults::Add(client::Worker& worker, std::optional<client::Position> unit,
-                       json::object data) {
-  if (sharing_) {
-    worker.Native(unit, std::move(data));
-    return;
-  }
+                       json::object data, std::optional<client::Position> stored_with) {
+  if (start_.SendsNatives()) worker.Native(unit, data, stored_with);
+  if (start_.sharing) return;
   const std::scoped_lock lock(mutex_);
   natives_.push_back({.unit = unit, .data = std::move(data)});
 }
@@ -143,14 +142,23 @@ void CargoResults::AddTest(client::Worker& worker, client::Position unit, const 
 }
 
 void CargoResults::AddProcess(client::Worker& worker, std::size_t program, const ProcessEnd& end) {
+  // A process that has the tests of several entries cannot divide its coverage among them.
+  std::optional<client::Position> stored_with;
+  for (const client::Task& task : worker.batch().tasks) {
+    if (!stored_with && !task.replay && plan_.program_of[task.position] == program)
+      stored_with = task.position;
+  }
+  const bool is_spread = !plan_.keeps_programs && plan_.programs[program].tests.size() > 1;
+  if (is_spread && !end.profiles.as_object().empty()) stored_with.reset();
   Add(worker, std::nullopt,
-      {{"program", static_cast<std::int64_t>(program)},
+      {{"program", plan_.programs[program].key},
        {"code", end.status.code},
        {"microseconds", end.duration.count()},
        {"output", client::PackBytes(end.output)},
        {"errors", client::PackBytes(end.errors)},
        {"filteredOut", json::value_from(end.filtered_out)},
-       {"profiles", end.profiles}});
+       {"profiles", end.profiles}},
+      stored_with);
 }
 
 void CargoResults::SetLastFailures(client::Position unit, std::set<std::string> names) {
@@ -164,7 +172,7 @@ std::set<std::string> CargoResults::LastFailures(client::Position unit) {
 }
 
 Result<int> CargoResults::Print(const client::Closing& closing, bool as_cargo) {
-  if (sharing_) natives_ = ASSAY_TRY(client::ReadNatives(closing.natives));
+  if (start_.sharing) natives_ = ASSAY_TRY(client::ReadNatives(closing.natives));
   const std::vector<Gathered> gathered = Gather(plan_, natives_);
   Failures failures;
   for (const client::Failure& failure : closing.failures) failures[failure.key] = failure.excused;

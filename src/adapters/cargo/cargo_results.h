@@ -27,7 +27,10 @@ struct ProcessEnd {
 // Workers may add to it from several threads.
 class CargoResults {
  public:
-  CargoResults(const TestPlan& plan, bool sharing) : plan_(plan), sharing_(sharing) {}
+  // `reused` are the native results that came with the listing.
+  CargoResults(const TestPlan& plan, const client::Start& start,
+               std::vector<client::NativeResult> reused)
+      : plan_(plan), start_(start), natives_(std::move(reused)) {}
 
   void AddTest(client::Worker& worker, client::Position unit, const TestEnd& end);
   void AddProcess(client::Worker& worker, std::size_t program, const ProcessEnd& end);
@@ -41,10 +44,11 @@ class CargoResults {
   Result<int> Print(const client::Closing& closing, bool as_cargo);
 
  private:
-  void Add(client::Worker& worker, std::optional<client::Position> unit, boost::json::object data);
+  void Add(client::Worker& worker, std::optional<client::Position> unit, boost::json::object data,
+           std::optional<client::Position> stored_with = std::nullopt);
 
   const TestPlan& plan_;
-  bool sharing_;
+  const client::Start& start_;
   std::mutex mutex_;
   std::vector<client::NativeResult> natives_;
   std::map<client::Position, std::set<std::string>> last_failures_;

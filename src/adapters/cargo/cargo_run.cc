@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "adapters/cargo/program_job.h"
+#include "adapters/client/trace_marks.h"
 #include "base/words.h"
 
 namespace assay::cargo {
@@ -55,8 +56,8 @@ bool PrintsOnlyText(const TestPlan& plan) {
 Result<int> RunLaunches(CargoStart& start, std::vector<Launch> launches,
                         const CargoSettings& settings, bool as_cargo) {
   const TestPlan plan = ASSAY_TRY(TestPlan::Make(start, std::move(launches), settings));
-  CargoResults results(plan, start.start.sharing);
   const client::Listing listing = ASSAY_TRY(start.link.List(plan.request));
+  CargoResults results(plan, start.start, ASSAY_TRY(client::ReadNatives(listing.natives)));
   ASSAY_TRY(client::RunLanes(start.start, listing, [&](client::Worker& worker) {
     return Work(start.start, plan, results, worker);
   }));
@@ -72,6 +73,8 @@ Result<int> RunLaunches(CargoStart& start, std::vector<Launch> launches,
 }  // namespace
 
 Result<int> RunCargoTest(CargoStart& start, const Path& cargo) {
+  // A test depends on its own program, and not on the build or on the other programs.
+  client::Mark(start.start, "ignore");
   const CargoSettings settings = ASSAY_TRY(start.Settings(cargo));
   Build build = ASSAY_TRY(BuildTests(start, cargo, settings));
   if (build.status.Is(0)) return RunLaunches(start, std::move(build.launches), settings, true);
@@ -80,6 +83,7 @@ Result<int> RunCargoTest(CargoStart& start, const Path& cargo) {
 }
 
 Result<int> RunOneLaunch(CargoStart& start, const Path& cargo, Launch launch) {
+  client::Mark(start.start, "ignore");
   const CargoSettings settings = ASSAY_TRY(start.Settings(cargo));
   launch.environment = start.environment;
   return RunLaunches(start, {std::move(launch)}, settings, false);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "adapters/client/trace_marks.h"
 #include "adapters/hook.h"
 #include "base/text.h"
 
@@ -62,7 +63,8 @@ Result<std::optional<CargoStart>> CargoStart::Open(CargoCommand command, const P
   client::Link link = ASSAY_TRY(client::Link::Connect(environment));
   client::Start start = ASSAY_TRY(link.Open({.framework = "cargo",
                                              .invocation = invocation,
-                                             .ignore = ManagedFiles(command, environment)},
+                                             .ignore = ManagedFiles(command, environment),
+                                             .early_natives = true},
                                             environment));
   if (start.alone) return std::optional<CargoStart>();
   Environment users = client::WithChanges(WithoutCargoHooks(environment), start.env);
@@ -113,6 +115,18 @@ std::string CargoStart::Reproducing(std::vector<std::string> words) const {
       word = Path(word).lexically_relative(folder);
   }
   return line + ShellJoin(words);
+}
+
+std::string CargoStart::DigestOfLaunch(const client::ChildSpec& launch) const {
+  const auto program = FindProgram(launch.argv.front(), launch.environment, launch.folder);
+  // These name the run, and the pipe through which cargo shares out jobs.
+  const client::EnvironmentChanges passing = {{"NEXTEST_RUN_ID", {}}, {"CARGO_MAKEFLAGS", {}}};
+  return client::PortableDigest(
+      Format("{}\n{}\n{}\n{}", launch.folder.native(), program.value_or("").native(),
+             ShellJoin(launch.argv),
+             client::VariablesChanged(client::WithChanges(environment, passing),
+                                      client::WithChanges(launch.environment, passing))),
+      start);
 }
 
 Result<int> CargoStart::End(Result<int> code) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "adapters/cargo/cargo_settings.h"
+#include "adapters/client/child.h"
 #include "adapters/client/link.h"
 
 namespace assay::cargo {
@@ -46,6 +47,9 @@ struct CargoStart {
   [[nodiscard]] client::EnvironmentChanges Undoing(const client::EnvironmentChanges& changes) const;
   // A shell line that runs `words` as this start was run, for someone in the suite's folder.
   [[nodiscard]] std::string Reproducing(std::vector<std::string> words) const;
+  // Returns a digest of how cargo starts a test program. It stands for all that cargo has read to
+  // decide that, which is otherwise no input.
+  [[nodiscard]] std::string DigestOfLaunch(const client::ChildSpec& launch) const;
   // Says that the tool is about to exit, and returns its exit code. An error refuses the command.
   Result<int> End(Result<int> code);
 };

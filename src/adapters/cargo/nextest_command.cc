@@ -63,6 +63,15 @@ std::optional<int> StopAfter(const CargoCommand& command, const std::string& pro
   return count ? std::optional(static_cast<int>(*count)) : std::nullopt;
 }
 
+// Nextest reads and runs these outside any test's own processes.
+std::string WhyNeverReused(const CargoCommand& command, const std::string& config) {
+  if (RE2::PartialMatch(config, R"((?m)^[^#\n]*\bscripts?\b)")) return "nextest has scripts";
+  if (command.Has({"--tool-config-file"})) return "a tool gives nextest settings of its own";
+  if (config.contains("deps(") || Join(command.argv(), " ").contains("deps("))
+    return "nextest selects tests by the dependencies of their packages";
+  return "";
+}
+
 }  // namespace
 
 NextestRules NextestRules::Read(const CargoCommand& command, const Path& folder,
@@ -96,7 +105,8 @@ NextestRules NextestRules::From(const CargoCommand& command, const Environment& 
           .has_groups = RE2::PartialMatch(profile, R"(\b(test-group|threads-required)\s*=)"),
           .runs_ignored = !IsAmong(LastValue(command, {"--run-ignored"}), {"", "default"}) ||
                           std::ranges::any_of(command.ForHarness(), IsForIgnored),
-          .partitions_by_place = !partition.empty() && !partition.starts_with("hash:")};
+          .partitions_by_place = !partition.empty() && !partition.starts_with("hash:"),
+          .never_reused = WhyNeverReused(command, config)};
 }
 
 std::vector<std::string> WithThreads(const CargoCommand& command, int threads) {

@@ -19,6 +19,7 @@ struct NextestRules {
   bool has_groups = false;  // Some tests are kept from running beside others.
   bool runs_ignored = false;
   bool partitions_by_place = false;  // Which tests it selects depends on all that are listed.
+  std::string never_reused;          // Why no result can be reused, if there is a reason.
 
   static NextestRules Read(const CargoCommand& command, const Path& folder,
                            const Environment& environment);

@@ -4,12 +4,12 @@
 #include <csignal>
 
 #include "adapters/cargo/cargo_start.h"
-#include "adapters/cargo/raw_profiles.h"
 #include "adapters/client/child.h"
 #include "adapters/client/decoding.h"
 #include "adapters/client/link.h"
 #include "adapters/client/natives.h"
 #include "adapters/hook.h"
+#include "adapters/native/raw_profiles.h"
 #include "base/text.h"
 #include "schema/json.h"
 
@@ -33,7 +33,8 @@ Result<int> List(client::Link& link, const client::ChildSpec& spec, json::object
   about["ignored"] = spec.argv.back() == "--ignored";
   about["folder"] = std::filesystem::current_path().native();
   about["package"] = ValueOf(spec.environment, "CARGO_PKG_NAME");
-  about["profiles"] = ValueOf(spec.environment, kProfileVariable);
+  about["argv"] = ArrayOf(spec.argv);
+  about["variables"] = ObjectOf(spec.environment);
   if (!listing.status.Is(0)) {
     client::PrintOutput(listing.output);
     return client::ExitLike(listing.status);
@@ -121,6 +122,7 @@ Result<int> ServeNextest(const std::string& target, std::span<const std::string>
   if (program != argv.rend() && argv.end() - option > 1 &&
       environment.contains("NEXTEST_EXECUTION_MODE")) {
     if (*option == "--list") return List(link, spec, {{"program", *program}});
+    if (FlagAt(hello, "reuse")) spec.marks = "heed";
     return Run(link, spec, {{"program", *program}, {"test", *(option + 1)}});
   }
   return ExecOnPath(spec.argv, spec.environment);

@@ -13,7 +13,7 @@
 // Nextest starts the runner hook for each listing and each test. The hook asks the stand-in that
 // started nextest what to do, over a socket of their own, in JSON lines:
 //
-//   hello   -> the user's `runner` and the `env` changes
+//   hello   -> the user's `runner`, the `env` changes, and whether the start has `reuse`
 //   listed  -> the `listing` to show to nextest
 //   run     -> `env` changes to run the test with, or else an `attempt` to act out
 //   started    with the test's `pid`

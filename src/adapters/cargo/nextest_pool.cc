@@ -5,7 +5,9 @@
 
 #include "adapters/cargo/rust_failure.h"
 #include "adapters/client/decoding.h"
+#include "adapters/client/trace_marks.h"
 #include "base/text.h"
+#include "schema/json.h"
 
 namespace assay::cargo {
 namespace {
@@ -24,6 +26,28 @@ Observation Describe(const TestRecord& record) {
 }
 
 }  // namespace
+
+NextestPool::NextestPool(CargoStart& start, client::Listing listing,
+                         std::vector<client::NativeResult> reused)
+    : start_(start), listing_(std::move(listing)), natives_(std::move(reused)) {
+  for (const client::NativeResult& native : natives_) {
+    const boost::json::array& attempts = ItemsAt(native.data, "attempts");
+    if (!native.unit || attempts.empty()) continue;
+    // It has passed, even if by a timeout that nextest allows.
+    (reused_attempts_[*native.unit] = TestAttempt::FromJson(attempts.back())).status = {};
+  }
+}
+
+TestAttempt NextestPool::ReusedAttempt(client::Position position) const {
+  const auto stored = reused_attempts_.find(position);
+  if (stored != reused_attempts_.end()) return stored->second;
+  return {.status = {.code = 1}, .errors = "Assay has no result for this test\n"};
+}
+
+void NextestPool::Keep(client::Position unit, boost::json::object native) {
+  if (start_.start.SendsNatives()) start_.link.Native(listing_.number, unit, native);
+  if (!start_.start.sharing) natives_.push_back({.unit = unit, .data = std::move(native)});
+}
 
 Result<bool> NextestPool::Take() {
   client::Batch batch =
@@ -112,12 +136,7 @@ Result<> NextestPool::Report(TestRecord record) {
   }
   boost::json::array attempts;
   for (const TestAttempt& attempt : record.attempts) attempts.push_back(attempt.Json());
-  boost::json::object native{{"attempts", std::move(attempts)}, {"failed", record.failed}};
-  if (start_.start.sharing) {
-    worker_->Native(position, std::move(native));
-  } else {
-    natives_.push_back({.unit = position, .data = std::move(native)});
-  }
+  Keep(position, {{"attempts", std::move(attempts)}, {"failed", record.failed}});
 
   Watch(position);
   const TestAttempt& last = record.attempts.back();
@@ -139,18 +158,20 @@ Result<> NextestPool::Report(TestRecord record) {
 }
 
 void NextestPool::ReportSkipped(client::Position position) {
+  client::MarkUnrun(start_.start, listing_, position);
   worker_->Observe(position, {.outcome = Outcome::kSkipped});
   worker_->Complete(position);
   hand_.erase(position);
 }
 
 void NextestPool::ReportEmpty(client::Position position) {
+  client::MarkUnrun(start_.start, listing_, position);
   worker_->CompleteEmpty(position);
   hand_.erase(position);
 }
 
 void NextestPool::SendCoverage(boost::json::value data, client::Position unit) {
-  start_.link.Native(listing_.number, unit, boost::json::object{{"profiles", std::move(data)}});
+  Keep(unit, {{"profiles", std::move(data)}});
 }
 
 Result<std::vector<client::NativeResult>> NextestPool::Natives(const client::Closing& closing) {

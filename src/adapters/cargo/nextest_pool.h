@@ -24,7 +24,8 @@ struct TestRecord {
 // result for a unit that the worker does not hold waits until a later worker does.
 class NextestPool {
  public:
-  NextestPool(CargoStart& start, client::Listing listing) : start_(start), listing_(listing) {}
+  // `reused` are the native results that came with the listing.
+  NextestPool(CargoStart& start, client::Listing listing, std::vector<client::NativeResult> reused);
 
   // Takes a new worker. False when there is no more work.
   Result<bool> Take();
@@ -35,6 +36,9 @@ class NextestPool {
   // Whether the worker still holds all that it has taken.
   [[nodiscard]] bool is_untouched() const { return worker_ && hand_.size() == taken_; }
   [[nodiscard]] const std::set<client::Position>& hand() const { return hand_; }
+  [[nodiscard]] const std::set<client::Position>& reused() const { return listing_.reused; }
+  // Returns how a reused test ended, for its hook to act out.
+  [[nodiscard]] TestAttempt ReusedAttempt(client::Position position) const;
 
   // Gives a test the shard that is least busy, and returns that shard's variables.
   client::EnvironmentChanges Place(client::Position position);
@@ -59,6 +63,7 @@ class NextestPool {
     pid_t process = 0;
   };
 
+  void Keep(client::Position unit, boost::json::object native);
   void Watch(client::Position position);
   Result<bool> Charge(client::Position position, const TestAttempt& attempt);
 
@@ -74,6 +79,7 @@ class NextestPool {
   bool awaits_coverage_ = false;
   std::vector<client::Position> reported_;
   std::vector<client::NativeResult> natives_;
+  std::map<client::Position, TestAttempt> reused_attempts_;
 };
 
 }  // namespace assay::cargo

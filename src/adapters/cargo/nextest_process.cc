@@ -85,7 +85,8 @@ Result<json::value> NextestProcess::Answer(HookPolicy& policy, const json::value
     const std::string target = TextAt(message, "target");
     if (!runners_.contains(target)) runners_[target] = ASSAY_TRY(settings_.Runner(target));
     return json::object{{"runner", ArrayOf(runners_[target])},
-                        {"env", ChangesJson(start_.Undoing(Hooks({})))}};
+                        {"env", ChangesJson(start_.Undoing(Hooks({})))},
+                        {"reuse", start_.start.reuse}};
   }
   if (type == "listed") {
     std::string listing;

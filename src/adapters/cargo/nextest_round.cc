@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "adapters/cargo/raw_profiles.h"
 #include "adapters/cargo/test_program.h"
+#include "adapters/native/raw_profiles.h"
 #include "base/text.h"
 #include "schema/json.h"
 
@@ -24,8 +24,10 @@ Result<> NextestSession::List(int threads) {
   } else if (start.start.sharing && rules.has_groups) {
     request.serial = "nextest's test groups keep tests apart only within one nextest";
   }
+  request.reuse = {.never = rules.never_reused, .whole = rules.partitions_by_place};
   const client::Listing listing = ASSAY_TRY(start.link.List(request));
-  pool = std::make_unique<NextestPool>(start, listing);
+  pool = std::make_unique<NextestPool>(start, listing,
+                                       ASSAY_TRY(client::ReadNatives(listing.natives)));
   return {};
 }
 
@@ -40,7 +42,7 @@ Result<std::optional<ExitStatus>> NextestRound::Run() {
 std::vector<std::string> NextestRound::OnListed(const json::value& listed) {
   std::vector<std::string> names = ListedNames(TextAt(listed, "listing"));
   if (!session_.pool) {
-    session_.tests.Add(listed, session_.start.start);
+    session_.tests.Add(listed, session_.start);
   } else if (!session_.rules.partitions_by_place) {
     std::erase_if(names, [&](const std::string& name) {
       const auto position = session_.tests.Find(TextAt(listed, "program"), name);
@@ -61,13 +63,18 @@ Result<json::object> NextestRound::OnRun(const json::value& run) {
     ASSAY_TRY(session_.List(static_cast<int>(IntegerAt(run, "threads"))));
     ASSAY_TRY(session_.pool->Take());
     given_ = session_.pool->hand();
-    abandoned_ = given_.size() < session_.tests.size();
+    abandoned_ = given_.size() + session_.pool->reused().size() < session_.tests.size();
     if (abandoned_) session_.process.Signal(SIGKILL);
   }
   if (abandoned_) return ActingOut({.status = {.code = 1}});
   const auto position = PositionOf(run);
   if (!position) return Invalid("{}", kUnhookedMessage);
   seen_.insert(*position);
+  if (is_first_ && session_.pool->reused().contains(*position)) {
+    const TestAttempt attempt = session_.pool->ReusedAttempt(*position);
+    passed_ += attempt.status.Is(0) ? 1 : 0;
+    return ActingOut(attempt);
+  }
   if (!given_.contains(*position)) {
     ++passed_;  // It could not be kept from nextest, and is another round's.
     return ActingOut({});
@@ -81,14 +88,16 @@ Result<json::object> NextestRound::OnRun(const json::value& run) {
 }
 
 Path NextestRound::ProfilesOf(client::Position position) {
-  const auto [entry, is_new] = covered_.try_emplace(session_.tests.at(position).program, position);
+  const NextestTests::Test& test = session_.tests.at(position);
+  const auto [entry, is_new] =
+      covered_.try_emplace({test.program, session_.start.start.reuse ? test.file : ""}, position);
   return session_.start.start.scratch / Format("profiles-{}", entry->second);
 }
 
 json::object NextestRound::RunNow(client::Position position) {
   client::EnvironmentChanges changes = session_.pool->Place(position);
   if (!session_.tests.at(position).program->profile_pattern.empty()) {
-    changes[kProfileVariable] = ProfilesInto(ProfilesOf(position));
+    changes[kLlvmProfileVariable] = ProfilesInto(ProfilesOf(position));
     session_.pool->AwaitCoverage();
   }
   return RunningWith(changes);

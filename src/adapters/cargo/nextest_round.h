@@ -65,7 +65,8 @@ class NextestRound final : public HookPolicy {
   bool failed_ = false;
   std::map<client::Position, std::vector<TestAttempt>> unfinished_;  // Nextest has retries left.
   std::vector<TestRecord> doubtful_;  // Nextest's summary tells what it made of these.
-  std::map<const NextestTests::Program*, client::Position> covered_;  // With a unit of each.
+  // A unit of each program that has written coverage. For reuse, one of each of its files.
+  std::map<std::pair<const NextestTests::Program*, std::string>, client::Position> covered_;
 };
 
 }  // namespace assay::cargo

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "adapters/cargo/nextest_round.h"
-#include "adapters/cargo/raw_profiles.h"
 #include "adapters/cargo/test_program.h"
+#include "adapters/client/trace_marks.h"
+#include "adapters/hook.h"
+#include "adapters/native/raw_profiles.h"
 #include "schema/json.h"
 
 namespace assay::cargo {
@@ -18,7 +20,7 @@ class Discovery final : public HookPolicy {
   explicit Discovery(NextestSession& session) : session_(session) {}
 
   std::vector<std::string> OnListed(const json::value& listed) override {
-    session_.tests.Add(listed, session_.start.start);
+    session_.tests.Add(listed, session_.start);
     return {};
   }
   Result<json::object> OnRun(const json::value& /*run*/) override {
@@ -118,7 +120,9 @@ Result<Rounds> RunRounds(NextestSession& session) {
   return rounds;
 }
 
-Result<ExitStatus> Finish(NextestSession& session, const client::Closing& closing) {
+// Writes the coverage that was kept, and returns how the nextest ended that had the final results.
+Result<ExitStatus> Finish(NextestSession& session, const client::Closing& closing,
+                          const Rounds& rounds) {
   const std::vector<client::NativeResult> natives = ASSAY_TRY(session.pool->Natives(closing));
   ProfileWriter profiles;
   for (const client::NativeResult& native : natives) {
@@ -126,6 +130,9 @@ Result<ExitStatus> Finish(NextestSession& session, const client::Closing& closin
     ASSAY_TRY(profiles.Write(ValueAt(native.data, "profiles"),
                              session.tests.at(*native.unit).program->profile_pattern));
   }
+  if (!session.start.start.sharing && rounds.count == 1 &&
+      std::ranges::none_of(closing.failures, &client::Failure::excused))
+    return rounds.last;
   Replay replay(session, closing, natives);
   const NextestEnd end = ASSAY_TRY(session.process.Run(replay, true));
   return end.status;
@@ -138,20 +145,23 @@ Result<int> RunNextest(CargoStart& start, const Path& program, const Path& cargo
     if (start.command.Has({option}))
       return Invalid("with {} nextest does not run each test once; leave it out", option);
   }
+  NextestRules rules = NextestRules::Read(start.command, start.folder, start.environment);
+  // Every test depends on nextest and its settings, but not on the build or on the other programs.
+  if (const auto nextest = FindRealProgram("cargo-nextest", start.environment))
+    client::Mark(start.start, "read " + absolute(*nextest).native());
+  client::Mark(start.start, "ignore");
   const CargoSettings settings = ASSAY_TRY(start.Settings(cargo));
-  NextestSession session{
-      .start = start,
-      .rules = NextestRules::Read(start.command, start.folder, start.environment),
-      .process = NextestProcess(start, program, settings)};
+  NextestSession session{.start = start,
+                         .rules = std::move(rules),
+                         .process = NextestProcess(start, program, settings)};
   const Rounds rounds = ASSAY_TRY(RunRounds(session));
   const client::Closing closing = ASSAY_TRY(start.link.Close());
 
   ExitStatus status = rounds.last;
   if (!rounds.broke && closing.action != client::CloseAction::kFinish) {
     status = {};
-  } else if (!rounds.broke && (start.start.sharing || rounds.count != 1 ||
-                               std::ranges::any_of(closing.failures, &client::Failure::excused))) {
-    status = ASSAY_TRY(Finish(session, closing));
+  } else if (!rounds.broke) {
+    status = ASSAY_TRY(Finish(session, closing, rounds));
   }
   return status.Is(0) && !closing.passed ? kNextestTestsFailed : client::ShellCode(status);
 }

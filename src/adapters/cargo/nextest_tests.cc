@@ -1,22 +1,29 @@
 #include "adapters/cargo/nextest_tests.h"
 
 #include "adapters/cargo/nextest_command.h"
-#include "adapters/cargo/raw_profiles.h"
 #include "adapters/cargo/test_program.h"
+#include "adapters/client/decoding.h"
+#include "adapters/native/raw_profiles.h"
 #include "schema/json.h"
 
 namespace assay::cargo {
 
-void NextestTests::Add(const boost::json::value& listed, const client::Start& start) {
+void NextestTests::Add(const boost::json::value& listed, const CargoStart& start) {
   const std::string path = TextAt(listed, "program");
   if (!programs_.contains(path)) {
     const Path folder = TextAt(listed, "folder");
     const std::string package = TextAt(listed, "package");
-    Program program{.target = RustTarget(path, folder, package, start.folder), .package = package};
-    if (start.sharing) {
-      program.profile_pattern =
-          ProfilePattern(path, folder, {{kProfileVariable, TextAt(listed, "profiles")}});
+    Program program{.target = RustTarget(path, folder, package, start.start.folder),
+                    .package = package};
+    client::ChildSpec launch{
+        .environment = client::WithChanges({}, client::ChangesAt(listed, "variables")),
+        .folder = folder};
+    for (const boost::json::value& word : ItemsAt(listed, "argv")) {
+      if (word != "--ignored") launch.argv.emplace_back(word.as_string());
     }
+    if (start.start.SendsNatives())
+      program.profile_pattern = ProfilePattern(path, folder, launch.environment);
+    if (start.start.reuse) program.fact = start.DigestOfLaunch(launch);
     programs_.emplace(path, std::move(program));
   }
   Program& program = programs_.at(path);
@@ -31,9 +38,11 @@ std::vector<client::Unit> NextestTests::MakeUnits() {
   for (const auto& [path, program] : programs_) {
     for (const std::string& name : program.names) {
       positions_[{path, name}] = tests_.size();
-      tests_.push_back({.program = &program, .name = name});
-      units.push_back(program.target.UnitFor(name));
-      units.back().select = NextestFilter(program.package, name);
+      client::Unit& unit = units.emplace_back(program.target.UnitFor(name));
+      unit.select = NextestFilter(program.package, name);
+      tests_.push_back({.program = &program, .name = name, .file = unit.file});
+      if (!program.fact.empty())
+        unit.fact = program.fact + (tests_.back().ignored() ? " ignored" : "");
     }
   }
   return units;

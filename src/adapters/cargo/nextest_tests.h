@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "adapters/cargo/cargo_start.h"
 #include "adapters/cargo/rust_target.h"
 
 namespace assay::cargo {
@@ -18,19 +19,21 @@ class NextestTests {
   struct Program {
     RustTarget target;
     std::string package;
-    Path profile_pattern;  // Set only where coverage has to be carried to another runner.
+    Path profile_pattern;  // Set only where coverage has to be carried elsewhere.
+    std::string fact;      // How nextest starts it. Set only for reuse.
     std::set<std::string> names;
     std::set<std::string> ignored;
   };
   struct Test {
     const Program* program = nullptr;
     std::string name;
+    std::string file;
 
     [[nodiscard]] bool ignored() const { return program->ignored.contains(name); }
   };
 
   // Takes a hook's `listed` message.
-  void Add(const boost::json::value& listed, const client::Start& start);
+  void Add(const boost::json::value& listed, const CargoStart& start);
   // Numbers the tests. None may be added afterwards.
   std::vector<client::Unit> MakeUnits();
 

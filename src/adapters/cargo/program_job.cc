@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "adapters/cargo/raw_profiles.h"
 #include "adapters/cargo/rust_failure.h"
+#include "adapters/native/raw_profiles.h"
 #include "base/text.h"
 
 namespace assay::cargo {
@@ -11,7 +11,13 @@ namespace assay::cargo {
 Result<ExitStatus> ProgramJob::RunProcess(client::ChildSpec spec, LibtestEvents& events) const {
   const Path profiles = start.scratch / Format("profiles-{}", worker.batch().worker);
   if (!program().built.profile_pattern().empty())
-    spec.environment[kProfileVariable] = ProfilesInto(profiles);
+    spec.environment[kLlvmProfileVariable] = ProfilesInto(profiles);
+  // What the process reads must count even if it begins no test, as rustdoc may not.
+  if (start.reuse) {
+    spec.marks = program().built.harness() == Harness::kRustdoc
+                     ? Format("unit {} {}", worker.listing().number, program().first)
+                     : "heed";
+  }
   if (program().built.harness() == Harness::kCustom) {
     spec.output.on_bytes = [&](std::string_view bytes) { events.HearLooseOutput(bytes); };
   } else {

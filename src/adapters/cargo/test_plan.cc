@@ -1,6 +1,7 @@
 #include "adapters/cargo/test_plan.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "model/limits.h"
@@ -47,7 +48,8 @@ Result<TestPlan> TestPlan::Make(CargoStart& start, std::vector<Launch> launches,
                                 const CargoSettings& settings) {
   // The tests of a program share a process unless the suite asks for them to be spread.
   const bool keeps_programs = start.start.shards.value_or(1) == 1 && !start.start.split_by_test;
-  TestPlan plan;
+  TestPlan plan{.keeps_programs = keeps_programs};
+  std::map<std::string, int> namesakes;
   std::vector<client::Unit>& units = plan.request.units;
   for (Launch& launch : launches) {
     Program program{.built = ASSAY_TRY(TestProgram::From(std::move(launch), settings, start.start)),
@@ -62,6 +64,12 @@ Result<TestPlan> TestPlan::Make(CargoStart& start, std::vector<Launch> launches,
       units.push_back(program.built.UnitFor(test));
       if (keeps_programs) units.back().affinity_keys = {program.built.name()};
     }
+    if (start.start.reuse) {
+      const std::string fact =
+          start.DigestOfLaunch(program.built.Running(program.built.options(), {}));
+      for (client::Unit& unit : std::span(units).subspan(program.first)) unit.fact = fact;
+    }
+    program.key = Format("{} {}", program.built.name(), ++namesakes[program.built.name()]);
     plan.program_of.resize(units.size(), plan.programs.size());
     plan.programs.push_back(std::move(program));
   }

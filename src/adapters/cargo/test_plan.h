@@ -15,11 +15,13 @@ struct TestPlan {
     client::Position first = 0;  // Its units follow each other.
     std::vector<std::string> tests;
     std::int64_t filtered_out = 0;
+    std::string key;  // Names it in native results, which may be from a run with other programs.
   };
 
   std::vector<Program> programs;
   std::vector<std::size_t> program_of;  // For each unit.
   client::ListRequest request;
+  bool keeps_programs = false;      // The tests of a program stay together.
   bool runs_every_program = false;  // Otherwise cargo starts none after one has failed.
 
   // A program that cannot list its tests is reported as a suite error.

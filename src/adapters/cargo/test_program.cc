@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "adapters/cargo/raw_profiles.h"
+#include "adapters/native/raw_profiles.h"
 #include "adapters/native_program.h"
 #include "base/text.h"
 #include "base/words.h"
@@ -43,7 +43,7 @@ Result<TestProgram> TestProgram::From(Launch launch, const CargoSettings& settin
   program.suite_folder_ = start.folder;
   program.seed_ = start.seed;
   const Path file = folder / argv.front();
-  if (start.sharing) program.profile_pattern_ = ProfilePattern(file, folder, environment);
+  if (start.SendsNatives()) program.profile_pattern_ = ProfilePattern(file, folder, environment);
   if (target.empty()) {
     // The hook's argument names the target.
     const auto argument = std::ranges::find_if(argv, [](const std::string& word) {
@@ -128,7 +128,7 @@ Result<std::vector<std::string>> TestProgram::List(bool filtered, const Path& sc
   if (filtered) Append(words, options_.FilterWords());
   client::ChildSpec spec = With(words);
   if (!filtered && harness_ == Harness::kLibtest) std::erase(spec.argv, "--ignored");
-  spec.environment[kProfileVariable] = scratch / "listing.profraw";
+  spec.environment[kLlvmProfileVariable] = scratch / "listing.profraw";
   const ProcessOutput listing = ASSAY_TRY(client::CaptureChild(spec));
   if (listing.status.Is(0)) return ListedNames(listing.output);
   return Invalid("{} {} when asked for its tests: {}", name_, listing.status.Describe(),

@@ -30,7 +30,7 @@ class TestProgram {
   [[nodiscard]] const std::string& package() const { return package_; }
   // The crate's root file.
   [[nodiscard]] const std::string& name() const { return name_; }
-  // Set only where coverage has to be carried to another runner.
+  // Set only where coverage has to be carried to another runner, or to a later run.
   [[nodiscard]] const Path& profile_pattern() const { return profile_pattern_; }
   // From --test-threads or RUST_TEST_THREADS. Empty for as many as there are cores.
   [[nodiscard]] std::string Threads() const;

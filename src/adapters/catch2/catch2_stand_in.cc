@@ -103,6 +103,9 @@ class Catch2StandIn {
       request.serial = "the program has an event listener, which each process starts";
     }
     request.ordered = !request.serial.empty();
+    // A process's count of assertions and its coverage cannot be divided among its tests.
+    request.reuse = {.whole = true};
+    if (options_.order.starts_with("rand")) request.reuse->facts["the seed"] = options_.seed;
     return request;
   }
 

@@ -103,7 +103,7 @@ struct Launching {
   char* const* argv = nullptr;
   char* const* envp = nullptr;
   const char* folder = nullptr;  // Empty for the current one.
-  const char* marks = nullptr;  // The path that stands for them, if there are any.
+  const char* marks = nullptr;   // The path that stands for them, if there are any.
   int output = -1;
   int errors = -1;
   int failure = -1;  // It gets the errno, if the program cannot start.
@@ -153,7 +153,7 @@ Result<pid_t> Launch(const ChildSpec& spec, int output, int errors) {
                              .argv = argv.data(),
                              .envp = envp.data(),
                              .folder = spec.folder.c_str(),
- .marks = spec.marks.empty() ? nullptr : marks.c_str(),
+                             .marks = spec.marks.empty() ? nullptr : marks.c_str(),
                              .output = output,
                              .errors = errors,
                              .failure = failure.write_end.get(),

@@ -111,7 +111,7 @@ Result<> SaveStart(const Start& start, const Path& file) {
                      {"sharing", start.sharing},
                      {"sharedFolder", start.shared_folder},
                      {"isolate", start.isolate},
- {"reuse", start.reuse}};
+                     {"reuse", start.reuse}};
   if (start.shards) saved["shards"] = *start.shards;
   if (start.test_timeout) saved["testTimeoutMs"] = Milliseconds(*start.test_timeout);
   return WriteFile(file, JsonText(saved));
@@ -164,9 +164,9 @@ Result<Listing> Link::List(const ListRequest& request) {
   if (request.reuse) message["reuse"] = TermsJson(*request.reuse);
   const json::value reply = ASSAY_TRY(Call("list", std::move(message)));
   Listing listing{.number = IntegerAt(reply, "list"),
-                 .workers = static_cast<int>(IntegerAt(reply, "workers")),
-                 .fail_fast = FlagAt(reply, "failFast"),
- .natives = TextAt(reply, "natives")};
+                  .workers = static_cast<int>(IntegerAt(reply, "workers")),
+                  .fail_fast = FlagAt(reply, "failFast"),
+                  .natives = TextAt(reply, "natives")};
   for (const json::value& unit : ItemsAt(reply, "reused"))
     listing.reused.insert(unit.to_number<Position>());
   return listing;

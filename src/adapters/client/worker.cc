@@ -173,7 +173,8 @@ void Worker::CompleteEmpty(Position position) {
 
 void Worker::AddError(SuiteError error) { link_.AddError(error); }
 
-void Worker::Native(std::optional<Position> unit, json::value data, std::optional<Position> stored_with) {
+void Worker::Native(std::optional<Position> unit, json::value data,
+                    std::optional<Position> stored_with) {
   link_.Native(listing_.number, unit, std::move(data), stored_with);
 }
 

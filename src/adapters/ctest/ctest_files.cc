@@ -142,6 +142,7 @@ Result<> CtestFiles::WriteJunit(const FinalResults& results, Duration elapsed) c
   if (options_.junit.empty()) return {};
   XmlNode suite = FirstOf(results, "junit");
   suite.name = "testsuite";
+  if (!suite.Has("name")) suite.Set("name", "(empty)");
   std::map<std::string, int> statuses;
   for (const auto& [position, result] : results.units) {
     ++statuses[suite.children.emplace_back(

@@ -31,7 +31,7 @@ void AddProperty(client::Unit& unit, const json::value& property) {
       {"DEPENDS", "test"}};
   const std::string name = TextAt(property, "name");
   if (name == "RUN_SERIAL") unit.exclusive = FlagAt(property, "value");
-  if (name == "RESOURCE_GROUPS") unit.affinity_keys.emplace_back("resource groups");
+  if (name == "RESOURCE_GROUPS") unit.affinity_keys.emplace_back(kCtestResourcesBond);
   const auto kind = kBondKinds.find(name);
   if (kind == kBondKinds.end()) return;
   for (const std::string& member : TextsOf(property)) {
@@ -45,8 +45,8 @@ std::optional<CtestListing> ReadTests(std::string_view text) {
   const std::size_t start = text.starts_with("{\n") ? 0 : text.find("\n{\n");
   const auto read = ParseJson(ToValidUtf8(text.substr(std::min(start, text.size()))));
   if (!read) return std::nullopt;
-  CtestListing listing;
-  for (const json::value& test : ItemsAt(*read, "tests")) {
+  CtestListing listing{.tests = ItemsAt(*read, "tests")};
+  for (const json::value& test : listing.tests) {
     client::Unit& unit = listing.units.emplace_back(client::Unit{.id = TextAt(test, "name")});
     unit.affinity_keys.push_back("test " + unit.id);
     std::vector<std::string>& labels = listing.labels.emplace_back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/json/array.hpp>
 #include <map>
 #include <string>
 #include <string_view>
@@ -9,9 +10,12 @@
 
 namespace assay {
 
+inline constexpr std::string_view kCtestResourcesBond = "resource groups";
+
 struct CtestListing {
   std::vector<client::Unit> units;
   std::vector<std::vector<std::string>> labels;  // Of each unit.
+  boost::json::array tests;                      // What CTest says of each unit.
   std::vector<int> numbers;                      // CTest's own, of each unit.
   std::map<int, client::Position> positions;     // By that number.
   Path folder;                                   // The build's.

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 
+#include "adapters/client/trace_marks.h"
 #include "adapters/ctest/ctest_files.h"
+#include "adapters/ctest/ctest_reuse.h"
 #include "adapters/ctest/ctest_transcript.h"
 #include "adapters/ctest/ctest_watch.h"
 #include "adapters/ctest/launcher/launch_mark.h"
@@ -51,7 +53,10 @@ class CtestStandIn {
       : session_(session), options_(options), launcher_(std::move(launcher)) {}
 
   Result<int> Drive() {
-    const ProcessOutput json = ASSAY_TRY(Ask(options_.filters, {"--show-only=json-v1"}));
+    // See ctest_reuse.h.
+    client::Mark(session_.start(),
+                 Format("read {}\nignore", session_.invocation().program.native()));
+    const ProcessOutput json = ASSAY_TRY(AskForJson());
     if (options_.selects_all && json.status.Is(0))
       listing_ = ParseWholeCtestListing(json.output, options_.AbsoluteFolder());
     if (listing_.units.empty()) {
@@ -62,6 +67,7 @@ class CtestStandIn {
     }
     if (listing_.units.empty()) return session_.CloseEmpty(kCtestTestsFailed);
 
+    if (session_.start().reuse && IsBuiltByClang(listing_.folder)) session_.LeaveGcovInPlace();
     const CtestFiles files(listing_, options_);
     const auto began = std::chrono::steady_clock::now();
     ASSAY_TRY(session_.Run(Request(), [&](client::Worker& worker) { return Work(worker, files); }));
@@ -86,6 +92,24 @@ class CtestStandIn {
     return session_.Ask(Joined({options_.kept, filters, question}));
   }
 
+  [[nodiscard]] std::string PreloadWithLauncher() const {
+    const Environment& environment = session_.invocation().environment;
+    const auto own = environment.find("LD_PRELOAD");
+    const bool is_alone = own == environment.end() || own->second.empty();
+    return is_alone ? launcher_.native() : Format("{}:{}", launcher_.native(), own->second);
+  }
+
+  Result<ProcessOutput> AskForJson() {
+    client::EnvironmentChanges changes;
+    if (session_.start().reuse && !launcher_.empty()) {
+      changes = {{"LD_PRELOAD", PreloadWithLauncher()},
+                 {kCtestShardsVariable, std::string(1, kEndOfShard)},
+                 {kCtestEnvironmentVariable, variables_}};
+    }
+    return session_.Ask(Joined({options_.kept, options_.filters, {"--show-only=json-v1"}}),
+                        changes);
+  }
+
   client::ListRequest Request() {
     client::ListRequest request{.units = listing_.units,
                                 .reproduce = session_.Reproduce(options_.kept),
@@ -104,6 +128,12 @@ class CtestStandIn {
       request.workers = options_.jobs;
     }
     if (options_.stop_on_failure) request.stop_after = 1;
+    if (!session_.start().reuse) return request;
+    request.reuse = CtestReuseTerms(listing_, options_, variables_, session_.AskingEnvironment());
+    for (Position position = 0; position < request.units.size(); ++position) {
+      request.units[position].fact =
+          client::PortableDigest(DescribeCtestTest(listing_.tests[position]), session_.start());
+    }
     return request;
   }
 
@@ -136,8 +166,7 @@ class CtestStandIn {
       spec.environment.erase(name);
     }
     if (!launcher_.empty()) {
-      std::string& preload = spec.environment["LD_PRELOAD"];
-      preload = launcher_.native() + (preload.empty() ? "" : ":") + preload;
+      spec.environment["LD_PRELOAD"] = PreloadWithLauncher();
       spec.environment[kCtestShardsVariable] = ShardVariables(shards);
     }
     spec.merge_errors = true;
@@ -153,6 +182,7 @@ class CtestStandIn {
       files.SuggestOrder(worker.batch().tasks);
 
     TestAttempt attempt(session_, worker);
+    if (session_.start().reuse) attempt.SeparateTests();
     CtestTranscript transcript(attempt, listing_, options_, printer_);
     const Path junit = session_.NewFile("junit.xml");
     client::ChildSpec spec = Pool(worker, Joined({options_.kept, selection}), junit);
@@ -187,6 +217,7 @@ class CtestStandIn {
   NativeSession& session_;
   const CtestOptions& options_;
   Path launcher_;
+  Path variables_ = session_.NewFile("variables");
   CtestPrinter printer_{options_};
   CtestListing listing_;
   std::mutex mutex_;

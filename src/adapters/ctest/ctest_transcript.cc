@@ -121,6 +121,8 @@ void CtestTranscript::Launch(pid_t process, std::size_t place) {
   shards_[place] = starting_;
   const auto position = listing_.positions.find(starting_);
   if (position != listing_.positions.end() && attempt_.Wants(position->second)) {
+    tests_[starting_].was_launched = process != 0;
+    if (process != 0) attempt_.NoteProcess(position->second, process);
     worker.BeginInPool({.position = position->second}, process == 0 ? attempt_.process() : process,
                        worker.batch().shards[place].index);
   }
@@ -172,6 +174,11 @@ void CtestTranscript::Settle(int number) {
   if (!options_.repeat.empty() && failed != is_gate && part_ != Part::kSummary) {
     attempt_.worker().Pause({.position = position->second});
     return;
+  }
+  if (test.result->message == "Not Run (Disabled)") {
+    attempt_.MarkUnrun(position->second);
+  } else if (!failed && !test.was_launched) {
+    attempt_.Mark("never ran beside a test whose process CTest did not name");
   }
   attempt_.Report(position->second, std::move(*test.result), is_gate);
   if (auto* record = attempt_.Record(position->second)) {

@@ -34,6 +34,7 @@ class CtestTranscript {
     std::string output;
     std::string printed;
     std::optional<Observation> result;
+    bool was_launched = false;  // Its own process is known.
   };
   enum class Part : std::uint8_t { kOpening, kTests, kPassed, kSummary };
 

@@ -46,7 +46,8 @@ Result<int> WatchCtest(NativeSession& session, const CtestOptions& options) {
     return attempt.Exit({.status = status, .failure_code = failed ? failure_code : 0}, {});
   };
   ASSAY_TRY(session.Run({.units = {{.id = "ctest", .select = {"--output-on-failure"}}},
-                         .reproduce = session.Reproduce(session.invocation().arguments)},
+                         .reproduce = session.Reproduce(session.invocation().arguments),
+                         .reuse = client::ReuseTerms{.never = options.unsteerable}},
                         work));
   return session.Close(kCtestTestsFailed,
                        [&](const FinalResults& results) { return results.passed ? 0 : code; });

@@ -36,7 +36,7 @@ Framework Go() {
           .hook = GoHook,
           .stand_ins = {{.name = "go", .main = GoStandIn},
                         {.name = kGoExecStandIn, .main = GoExecStandIn},
-{.name = kGoToolStandIn, .main = GoToolStandIn}},
+                        {.name = kGoToolStandIn, .main = GoToolStandIn}},
           .draft = DraftGoSuites,
           .find_retries = FindGoRetries};
 }

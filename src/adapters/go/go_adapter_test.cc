@@ -5,6 +5,7 @@
 #include "adapters/go/go_filter.h"
 #include "adapters/go/go_listing.h"
 #include "adapters/go/go_rendering.h"
+#include "adapters/go/go_sources.h"
 #include "base/testing.h"
 
 namespace assay {
@@ -23,6 +24,14 @@ TEST(GoAdapterTest, IsRecognisedAsUsersTypeIt) {
   for (const char* line : {"go build ./... && pytest", "cargo test", "cd go; test -e x",
                            "go test -v | go-junit-report > $XML_OUTPUT_FILE"}) {
     EXPECT_FALSE(found(line)) << line;
+  }
+}
+
+TEST(GoSourcesTest, OnlyRemarksAreLeftOut) {
+  EXPECT_EQ(WithoutGoRemarks("// One.\npackage a // Two.\n\n// Three.\n"), "//\npackage a ");
+  for (const char* source : {"//go:embed a\nvar a", "a(`\n// b\n`)", R"(a("\" // b"))",
+                             R"(a('"', "// b"))", "a /* ` */ + `// b`", "a / `// b`", "`// b"}) {
+    EXPECT_EQ(WithoutGoRemarks(source), source);
   }
 }
 

@@ -25,6 +25,8 @@ Environment WithoutGoHook(Environment environment);
 
 // Returns a variable, or else what `go env -w` has set for it.
 std::string GoSetting(const Environment& environment, const std::string& name);
-inline std::string GoFlagsIn(const Environment& environment) { return GoSetting(environment, "GOFLAGS"); }
+inline std::string GoFlagsIn(const Environment& environment) {
+  return GoSetting(environment, "GOFLAGS");
+}
 
 }  // namespace assay

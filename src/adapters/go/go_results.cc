@@ -20,7 +20,7 @@ Result<GoProcessRecord> GoProcessFrom(const json::value& native) {
                          .summed_up = FlagAt(native, "summedUp"),
                          .troubled = FlagAt(native, "troubled"),
                          .counters = ValueAt(native, "counters"),
-.unlinked_coverage = TextAt(native, "unlinked")};
+                         .unlinked_coverage = TextAt(native, "unlinked")};
   record.epilogue = ASSAY_TRY(client::UnpackBytes(ValueAt(native, "text")));
   record.coverage_profile = ASSAY_TRY(client::UnpackBytes(ValueAt(native, "profile")));
   for (const json::value& position : ItemsAt(native, "finished")) {
@@ -68,7 +68,7 @@ json::value GoResults::AddProcess(GoProcessRecord record) {
                           {"text", client::PackBytes(record.epilogue)},
                           {"profile", client::PackBytes(record.coverage_profile)},
                           {"counters", record.counters},
-{"unlinked", record.unlinked_coverage}};
+                          {"unlinked", record.unlinked_coverage}};
   }
   const std::scoped_lock lock(mutex_);
   processes_.push_back(std::move(record));

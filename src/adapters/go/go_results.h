@@ -19,7 +19,7 @@ struct GoProcessRecord {
   bool troubled = false;   // It failed in a way that belongs to no test.
   std::string epilogue;
   std::string coverage_profile;
-  boost::json::value counters;  // Its raw coverage data, as client::PackFolder gives it.
+  boost::json::value counters;    // Its raw coverage data, as client::PackFolder gives it.
   std::string unlinked_coverage;  // The package's, when it ran.
 };
 

@@ -46,8 +46,9 @@ client::StartRequest GoStartRequest(const Environment& environment) {
                            "/go-build[0-9][0-9][0-9][0-9]*";
   request.caches = {work, work + "/**"};
   // A test may run go in turn. That reads every source, whatever it then finds in its cache.
-  for (const Path& kept : {folder("GOCACHE", folder("XDG_CACHE_HOME", home / ".cache") / "go-build"),
-                           folder("XDG_CONFIG_HOME", home / ".config") / "go/telemetry"}) {
+  for (const Path& kept :
+       {folder("GOCACHE", folder("XDG_CACHE_HOME", home / ".cache") / "go-build"),
+        folder("XDG_CONFIG_HOME", home / ".config") / "go/telemetry"}) {
     if (kept.is_absolute()) request.caches.push_back(GlobOfGoFolder(kept) + "/**");
   }
   return request;
@@ -78,7 +79,8 @@ client::ReuseTerms GoReuseTerms(const GoPackage& package, const GoSession& sessi
 
 std::string DigestUnlinkedGoCoverage(const Path& counters) {
   if (counters.empty()) return "";
-  const auto listed = ParseJson(ReadFile(counters / "metafiles.txt", kMaxListingBytes).value_or(""));
+  const auto listed =
+      ParseJson(ReadFile(counters / "metafiles.txt", kMaxListingBytes).value_or(""));
   if (!listed) return "";
   Sha256 digest;
   digest.Add(JsonText(ValueAt(*listed, "ImportPaths")));

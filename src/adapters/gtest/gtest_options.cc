@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 
+#include "adapters/client/trace_marks.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "model/limits.h"
@@ -66,6 +67,9 @@ Path ReportPath(std::string_view output, const std::string& program) {
   if (named.has_filename()) return named;
   const std::string stem = Path(program).filename();
   Path path = named / Format("{}.{}", stem, format);
+  // The reports of earlier runs are no input of the tests.
+  const client::Start traced{.reuse = !EnvironmentVariable(client::kTraceVariable).empty()};
+  const client::Muted muted(traced);
   for (int copy = 1; Exists(path); ++copy) path = named / Format("{}_{}.{}", stem, copy, format);
   return path;
 }

@@ -27,6 +27,8 @@ bool HasGlobalEnvironment(const Path& program) {
   return ProgramFile(program).Holds("\0N7testing11EnvironmentE\0"sv);
 }
 
+bool PrintsMarkers(const boost::json::value& process) { return FlagAt(process, "markers"); }
+
 class GtestStandIn {
  public:
   explicit GtestStandIn(NativeSession& session)
@@ -59,6 +61,7 @@ class GtestStandIn {
     return session_.Close(kGtestFailed, [&](const FinalResults& results) -> Result<int> {
       const auto elapsed =
           std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - listed);
+      if (!options_.brief && std::ranges::any_of(results.processes, PrintsMarkers)) PrintHeading();
       client::PrintOutput(GtestSummary(tests_, results, elapsed));
       if (!options_.report.empty()) {
         ASSAY_TRY(WriteReport(options_.report,
@@ -69,6 +72,10 @@ class GtestStandIn {
   }
 
  private:
+  void PrintHeading() {
+    std::call_once(heading_, [&] { client::PrintOutput(GtestHeading(tests_)); });
+  }
+
   // The command's arguments and `more`, which win over them.
   [[nodiscard]] std::vector<std::string> With(const std::vector<std::string>& more,
                                               const Path& report) const {
@@ -139,6 +146,10 @@ class GtestStandIn {
       request.serial = "the program has a global test environment, which each process sets up";
     }
     request.ordered = !request.serial.empty();
+    // A process's report and coverage cannot be divided among its tests.
+    request.reuse = {.never = options_.repeats ? "the command repeats its tests" : "",
+                     .whole = true};
+    if (options_.shuffles) request.reuse->facts["the seed"] = std::to_string(options_.seed);
     return request;
   }
 
@@ -189,8 +200,7 @@ class GtestStandIn {
     spec.merge_errors = true;
     spec.output.on_line = [&](std::string_view line) {
       transcript.OnEvent(line);
-      if (transcript.prints_markers() && !options_.brief)
-        std::call_once(heading_, [&] { client::PrintOutput(GtestHeading(tests_)); });
+      if (transcript.prints_markers() && !options_.brief) PrintHeading();
     };
     const ExitStatus status = ASSAY_TRY(attempt.Run(std::move(spec)));
     const Result<GtestReport> report = ReadGtestReport(file, options_.json);

@@ -1,7 +1,9 @@
 #include "adapters/native/attempt.h"
 
+#include "adapters/ctest/launcher/launch_mark.h"
 #include "adapters/native/gcov_data.h"
 #include "adapters/native/llvm_profile.h"
+#include "adapters/native/raw_profiles.h"
 #include "base/text.h"
 #include "model/limits.h"
 
@@ -34,10 +36,11 @@ std::vector<Position> TestAttempt::WithBonded() const {
 }
 
 Result<ExitStatus> TestAttempt::Run(client::ChildSpec spec) {
-  if (session_.start().sharing) {
-    gcov_ = session_.NewFile("gcov");
-    spec.environment["GCOV_PREFIX"] = gcov_;
-  }
+  if (session_.start().SendsNatives()) coverage_ = session_.NewFile("coverage");
+  const Path own = coverage_ / (separates_tests_ ? kAnyCtestProcess : "all");
+  if (session_.keeps_gcov()) spec.environment["GCOV_PREFIX"] = own / "gcov";
+  if (!session_.profile_pattern().empty())
+    spec.environment[kLlvmProfileVariable] = ProfilesInto(own / "llvm");
   if (!session_.llvm_profile().empty()) {
     profile_ = session_.NewFile("profile.profraw");
     spec.environment[kLlvmProfileVariable] = profile_;
@@ -60,6 +63,10 @@ void TestAttempt::Begin(Position position) {
 
 void TestAttempt::Idle() { worker_.Idle(); }
 
+void TestAttempt::MarkUnrun(Position position) {
+  client::MarkUnrun(session_.start(), worker_.listing(), position);
+}
+
 void TestAttempt::Report(Position position, Observation result, bool is_final) {
   saw_failure_ |= result.outcome == Outcome::kFailed;
   if (!Wants(position)) return;
@@ -73,8 +80,9 @@ void TestAttempt::Report(Position position, Observation result, bool is_final) {
   } else {
     worker_.Observe(position, std::move(result));
   }
-  // Other runners need the report and the coverage, which are written only as the process ends.
-  if (session_.start().sharing) {
+  // Other runners and later runs need the report and the coverage, which are written only as the
+  // process ends.
+  if (session_.start().SendsNatives()) {
     held_.push_back(position);
   } else {
     worker_.Complete(position);
@@ -93,18 +101,36 @@ void TestAttempt::RecordEnding(Position position, const ExitStatus& status) {
                         {"ended", true}};
 }
 
+Result<> TestAttempt::KeepCoverageIn(const Path& folder, std::optional<Position> stored_with) {
+  json::object files = ASSAY_TRY(
+      PackGcovData(folder / "gcov", session_.start().folder, session_.invocation().environment));
+  if (!files.empty())
+    session_.Keep(worker_, std::nullopt, {{"gcov", std::move(files)}}, stored_with);
+  json::value profiles = ASSAY_TRY(TakeProfiles(folder / "llvm"));
+  if (!profiles.as_object().empty())
+    session_.Keep(worker_, std::nullopt, {{"profiles", std::move(profiles)}}, stored_with);
+  return {};
+}
+
 Result<> TestAttempt::KeepCoverage() {
-  if (gcov_.empty()) return {};
-  json::object files = ASSAY_TRY(PackGcovData(std::exchange(gcov_, {}), session_.start().folder,
-                                              session_.invocation().environment));
-  if (!files.empty()) session_.Keep(worker_, std::nullopt, {{"gcov", std::move(files)}});
+  const client::Muted muted(session_.start());
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::exchange(coverage_, {}), ignored)) {
+    // Such a folder's name is a letter and a process id.
+    const std::string name = entry.path().filename();
+    const auto test = tests_.find(static_cast<pid_t>(ParseInteger(name.substr(1)).value_or(0)));
+    ASSAY_TRY(KeepCoverageIn(entry.path(),
+                             test == tests_.end() ? std::nullopt : std::optional(test->second)));
+  }
   return {};
 }
 
 Result<> TestAttempt::Exit(client::ExitReport report, json::object process) {
   if (const Result<std::string> profile = ReadFile(profile_, kMaxListingBytes))
     process["profile"] = client::PackBytes(*profile);
-  session_.Keep(worker_, std::nullopt, std::move(process));
+  session_.Keep(worker_, std::nullopt, std::move(process),
+                separates_tests_ ? std::optional(replays_.begin()->first) : std::nullopt);
   ASSAY_TRY(KeepCoverage());
   for (auto& [position, record] : records_) session_.Keep(worker_, position, std::move(record));
   for (const Position position : held_) worker_.Complete(position);

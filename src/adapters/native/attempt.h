@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "adapters/client/trace_marks.h"
 #include "adapters/native/session.h"
 
 namespace assay {
@@ -30,24 +31,36 @@ class TestAttempt {
   // Pauses the test that was running, and begins this one.
   void Begin(Position position);
   void Idle();
+  void Mark(std::string_view marks) { client::Mark(session_.start(), marks); }
+  // Says that no process runs the unit.
+  void MarkUnrun(Position position);
   void Report(Position position, Observation result, bool is_final = false);
   // What will be kept of a unit that has been reported, for the adapter to add to. Otherwise null.
   boost::json::object* Record(Position position);
   // Notes a test as failed by the way that the process ended, for which the runner charges it.
   void RecordEnding(Position position, const ExitStatus& status);
 
-  // Sends the process's coverage, where other runners need it.
+  // Has Run name a folder for coverage in which CTest's launcher puts each test's process id. Each
+  // test can then be reused by itself.
+  void SeparateTests() { separates_tests_ = true; }
+  void NoteProcess(Position position, pid_t process) { tests_[process] = position; }
+
+  // Sends the process's coverage, where other runners or later runs need it.
   Result<> KeepCoverage();
   // Keeps the records and the coverage, with one of the process, and says that it has ended.
   Result<> Exit(client::ExitReport report, boost::json::object process);
 
  private:
+  Result<> KeepCoverageIn(const Path& folder, std::optional<Position> stored_with);
+
   NativeSession& session_;
   client::Worker& worker_;
   std::map<Position, bool> replays_;  // Whether each of the batch's units is a replay.
   std::map<Position, boost::json::object> records_;
   std::vector<Position> held_;  // Reported, and done once their records are kept.
-  Path gcov_;
+  Path coverage_;               // Holds a folder for each test, or one for the whole process.
+  bool separates_tests_ = false;
+  std::map<pid_t, Position> tests_;
   Path profile_;
   pid_t process_ = 0;
   bool checks_memory_ = false;

@@ -5,6 +5,7 @@
 #include "adapters/client/natives.h"
 #include "adapters/native/gcov_format.h"
 #include "adapters/native/invocation.h"
+#include "adapters/native/program_file.h"
 #include "base/text.h"
 #include "model/limits.h"
 #include "schema/json.h"
@@ -56,6 +57,12 @@ Result<> AddUp(const Path& sum, const Path& part, int version, const Environment
 
 }  // namespace
 
+bool CanMergeGcovData(const Path& program, const Environment& environment) {
+  // GCC's tool does not read what Clang's runtime writes. The text is that runtime's.
+  return FindProgram("gcov-tool", environment, ".") &&
+         !ProgramFile(program).Holds("cannot merge previous GCDA file");
+}
+
 Result<json::object> PackGcovData(const Path& prefix, const Path& folder,
                                   const Environment& environment) {
   const auto own = environment.find("GCOV_PREFIX");
@@ -90,8 +97,11 @@ Result<> MergeGcovData(std::span<const json::value> records, const Path& folder,
       if (!counts)
         return Invalid("cannot merge {}: {}", std::string_view(file.key()), counts.error().message);
       const auto [name, is_new] = names.emplace(place, Format("{}.gcda", names.size()));
-      if (is_new && Exists(place))
-        ASSAY_TRY(WriteReport(sum / name->second, ASSAY_TRY(ReadFile(place, kMaxListingBytes))));
+      // A program overwrites the counts of an earlier build.
+      const std::string there =
+          is_new && Exists(place) ? ASSAY_TRY(ReadFile(place, kMaxListingBytes)) : "";
+      if (!there.empty() && IsSameGcovBuild(there, *counts))
+        ASSAY_TRY(WriteReport(sum / name->second, there));
       const bool is_first = !Exists(sum / name->second);
       ASSAY_TRY(WriteReport((is_first ? sum : part) / name->second, *counts));
       if (!is_first) version = GccVersionOf(*counts);

@@ -5,8 +5,12 @@
 
 #include "base/process.h"
 
-// Carries gcov's counts between runners. On one machine the programs add them up by themselves.
+// Carries gcov's counts between runners, and between runs. Otherwise the programs add them up by
+// themselves.
 namespace assay {
+
+// Whether this machine can add up the counts of a program.
+bool CanMergeGcovData(const Path& program, const Environment& environment);
 
 // The .gcda files that processes wrote with GCOV_PREFIX set to `prefix`, as an object by path.
 // `folder` is the suite's, and `environment` the user's own.

@@ -67,6 +67,10 @@ GcovNotes ReadGcovNotes(std::string_view notes) {
   return read;
 }
 
+bool IsSameGcovBuild(std::string_view counts, std::string_view others) {
+  return WordAt(counts, kStampAt) == WordAt(others, kStampAt);
+}
+
 std::string DetachFromBuild(std::string counts, const GcovNotes& notes) {
   std::map<std::uint32_t, std::uint32_t> places;
   for (std::uint32_t place = 0; const GcovNotes::Function& function : notes.functions) {

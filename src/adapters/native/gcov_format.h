@@ -26,6 +26,9 @@ struct GcovNotes {
 int GccVersionOf(std::string_view file);
 GcovNotes ReadGcovNotes(std::string_view notes);
 
+// Whether two .gcda files are of the same build of their code.
+bool IsSameGcovBuild(std::string_view counts, std::string_view others);
+
 // Replaces the identity of each function in a .gcda file with its place among the `notes`.
 std::string DetachFromBuild(std::string counts, const GcovNotes& notes);
 // Undoes that for another build of the same code. It is an error if the code differs.

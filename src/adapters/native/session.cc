@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "adapters/client/trace_marks.h"
 #include "adapters/hook.h"
 #include "adapters/native/gcov_data.h"
 #include "adapters/native/llvm_profile.h"
+#include "adapters/native/raw_profiles.h"
 #include "base/text.h"
 #include "schema/json.h"
 
@@ -39,6 +41,13 @@ NativeSession::NativeSession(Invocation invocation, client::Link link, client::S
   invocation_.environment =
       WithoutInterception(client::WithChanges(std::move(invocation_.environment), start_.env));
   llvm_profile_ = SharedLlvmProfile(invocation_);
+  const client::Muted muted(start_);
+  const Environment& environment = invocation_.environment;
+  keeps_gcov_ =
+      start_.sharing || (start_.reuse && CanMergeGcovData(invocation_.test_program, environment));
+  const auto pattern = environment.find(kLlvmProfileVariable);
+  if (start_.reuse && pattern != environment.end() && pattern->second.contains('%'))
+    profile_pattern_ = pattern->second;
 }
 
 Result<int> NativeSession::Drive(Invocation invocation, const client::StartRequest& request,
@@ -46,7 +55,11 @@ Result<int> NativeSession::Drive(Invocation invocation, const client::StartReque
   if (!invocation.environment.contains(kAdapterSocketVariable)) return invocation.LeaveAlone();
   client::Link link = ASSAY_TRY(client::Link::Connect(invocation.environment));
   client::StartRequest whole = request;
-  whole.ignore.emplace_back("**/*.gcda");
+  whole.early_natives = true;
+  // Counts that a test writes in place must not be lost when it is reused.
+  if (!invocation.environment.contains(client::kTraceVariable) ||
+      invocation.environment.contains(client::kSharingVariable))
+    whole.ignore.emplace_back("**/*.gcda");
   client::Start start = ASSAY_TRY(link.Open(whole, invocation.environment));
   if (start.alone) return invocation.LeaveAlone();
   NativeSession session(std::move(invocation), std::move(link), std::move(start));
@@ -59,13 +72,19 @@ Path NativeSession::NewFile(std::string_view name) {
   return start_.scratch / Format("{}-{}", ++files_, name);
 }
 
-Result<ProcessOutput> NativeSession::Ask(const std::vector<std::string>& arguments) {
+Environment NativeSession::AskingEnvironment() const {
+  return client::WithChanges(invocation_.environment,
+                             {{"GCOV_PREFIX", start_.scratch / "unwanted"},
+                              {kLlvmProfileVariable, start_.scratch / "unwanted.profraw"}});
+}
+
+Result<ProcessOutput> NativeSession::Ask(const std::vector<std::string>& arguments,
+                                         const client::EnvironmentChanges& changes) {
   client::ChildSpec spec = invocation_.With(arguments);
   // A listing needs no wrapper.
   spec.program = invocation_.test_program;
   spec.argv.erase(spec.argv.begin(), spec.argv.begin() + std::ssize(invocation_.head) - 1);
-  spec.environment["GCOV_PREFIX"] = NewFile("unwanted");
-  spec.environment[kLlvmProfileVariable] = NewFile("unwanted.profraw");
+  spec.environment = client::WithChanges(AskingEnvironment(), changes);
   return client::CaptureChild(std::move(spec));
 }
 
@@ -87,22 +106,22 @@ Result<> NativeSession::Run(client::ListRequest request,
                             const std::function<Result<>(client::Worker&)>& work) {
   const client::Listing listing = ASSAY_TRY(link_.List(request));
   units_ = std::move(request.units);
+  reused_ = listing.natives;
   return client::RunLanes(start_, listing, work);
 }
 
-void NativeSession::Keep(client::Worker& worker, std::optional<Position> unit,
-                         json::object record) {
+void NativeSession::Keep(client::Worker& worker, std::optional<Position> unit, json::object record,
+                         std::optional<Position> stored_with) {
   record["runner"] = runner_;
-  if (start_.sharing) {
-    worker.Native(unit, std::move(record));
-    return;
-  }
+  if (start_.SendsNatives()) worker.Native(unit, record, stored_with);
+  if (start_.sharing) return;
   const std::scoped_lock lock(mutex_);
   kept_.push_back({.unit = unit, .data = std::move(record)});
 }
 
 Result<FinalResults> NativeSession::Gather(const client::Closing& closing) {
   if (start_.sharing) kept_ = ASSAY_TRY(client::ReadNatives(closing.natives));
+  std::ranges::move(ASSAY_TRY(client::ReadNatives(reused_)), std::back_inserter(kept_));
   std::map<Position, bool> excused;  // Of those that stand failed.
   for (const client::Failure& failure : closing.failures) {
     const auto [entry, added] = excused.emplace(failure.key.position, failure.excused);
@@ -111,7 +130,12 @@ Result<FinalResults> NativeSession::Gather(const client::Closing& closing) {
 
   FinalResults results{.passed = closing.passed, .first = closing.first};
   std::vector<json::value> coverage;
+  ProfileWriter profiles;
   for (client::NativeResult& native : kept_) {
+    if (const json::value& packed = ValueAt(native.data, "profiles"); packed.is_object()) {
+      ASSAY_TRY(profiles.Write(packed, CurrentFolder() / profile_pattern_));
+      continue;
+    }
     if (!native.unit) {
       const bool is_coverage = ValueAt(native.data, "gcov").is_object();
       (is_coverage ? coverage : results.processes).push_back(std::move(native.data));
@@ -138,6 +162,8 @@ Result<FinalResults> NativeSession::Gather(const client::Closing& closing) {
 
 Result<int> NativeSession::Close(int failure_code,
                                  const std::function<Result<int>(const FinalResults&)>& finish) {
+  // The reports are written in every run, and so are no test's output.
+  client::Mark(start_, "ignore");
   const client::Closing closing = ASSAY_TRY(link_.Close());
   int code = 0;
   if (closing.action == client::CloseAction::kFinish)

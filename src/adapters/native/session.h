@@ -50,19 +50,30 @@ class NativeSession {
   [[nodiscard]] Invocation& invocation() { return invocation_; }
   [[nodiscard]] const std::vector<client::Unit>& units() const { return units_; }
   [[nodiscard]] const Path& llvm_profile() const { return llvm_profile_; }
+  // Where the programs would each write a raw profile, if those must be kept for reuse.
+  [[nodiscard]] const Path& profile_pattern() const { return profile_pattern_; }
+  // Whether gcov's counts are kept as native results. If not, the programs write them in place.
+  [[nodiscard]] bool keeps_gcov() const { return keeps_gcov_; }
+  void LeaveGcovInPlace() { keeps_gcov_ = start_.sharing; }
   [[nodiscard]] client::Link& link() { return link_; }
 
   // A path in the scratch folder that has never been used.
   Path NewFile(std::string_view name);
   // Runs the program to ask for its tests. That adds nothing to its coverage.
-  Result<ProcessOutput> Ask(const std::vector<std::string>& arguments);
+  Result<ProcessOutput> Ask(const std::vector<std::string>& arguments,
+                            const client::EnvironmentChanges& changes = {});
+  // The environment that Ask gives the program, but for its `changes`.
+  [[nodiscard]] Environment AskingEnvironment() const;
   // A shell command that starts the program with `arguments`, from the suite's folder.
   [[nodiscard]] std::string Reproduce(const std::vector<std::string>& arguments) const;
 
   // Offers the units, and calls `work` for each worker, from several threads.
   Result<> Run(client::ListRequest request, const std::function<Result<>(client::Worker&)>& work);
-  // Keeps a record for Close, of a unit's attempt or else of a process.
-  void Keep(client::Worker& worker, std::optional<Position> unit, boost::json::object record);
+  // Keeps a record for Close, of a unit's attempt or else of a process. The latter is reused with
+  // the unit `stored_with`. Without that, the program's tests are reused all together or not at
+  // all.
+  void Keep(client::Worker& worker, std::optional<Position> unit, boost::json::object record,
+            std::optional<Position> stored_with = std::nullopt);
 
   // Closes and ends the start. Only if its results are whole is `finish` called, to write the
   // reports and give the exit code. The code is `failure_code` where the verdict forbids 0.
@@ -81,6 +92,9 @@ class NativeSession {
   client::Link link_;
   client::Start start_;
   Path llvm_profile_;
+  Path profile_pattern_;
+  bool keeps_gcov_ = false;
+  Path reused_;  // The file with the records of the reused units.
   std::vector<client::Unit> units_;
   std::atomic<int> files_ = 0;
   std::mutex mutex_;

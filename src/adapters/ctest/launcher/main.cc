@@ -24,12 +24,14 @@ struct Pool {
   char* variables = nullptr;
   int shards = 0;
   pid_t* holders = nullptr;  // By shard, in memory that CTest's children share.
+  const char* environment_file = nullptr;
 };
 Pool pool;
 
 // Takes this library off the front of LD_PRELOAD, so that no test loads it.
 void LeaveEnvironment() {
   unsetenv(kCtestShardsVariable);
+  unsetenv(kCtestEnvironmentVariable);
   const char* preload = std::getenv("LD_PRELOAD");
   const char* rest = preload == nullptr ? nullptr : std::strchr(preload, ':');
   if (rest == nullptr) {
@@ -44,6 +46,7 @@ void LeaveEnvironment() {
   // A script may stand between the stand-in and CTest.
   if (variables == nullptr || std::strncmp(program_invocation_short_name, "ctest", 5) != 0) return;
   pool.variables = strdup(variables);
+  pool.environment_file = std::getenv(kCtestEnvironmentVariable);
   LeaveEnvironment();
   for (; *variables != '\0'; ++variables) pool.shards += *variables == kEndOfShard ? 1 : 0;
   void* holders = mmap(nullptr, static_cast<std::size_t>(pool.shards) * sizeof(pid_t),
@@ -52,6 +55,24 @@ void LeaveEnvironment() {
   pool.holders = static_cast<pid_t*>(holders);
   pool.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   pool.ctest = getpid();
+}
+
+[[gnu::destructor]] void SaveEnvironment() {
+  if (pool.environment_file == nullptr || getpid() != pool.ctest) return;
+  const int file = open(pool.environment_file, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    dprintf(file, "%s%c", *variable, '\0');
+  close(file);
+}
+
+void PutProcessInVariables() {
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    char* digit = std::strstr(*variable, kAnyCtestProcess);
+    if (digit == nullptr) continue;
+    digit += std::strlen(kAnyCtestProcess);
+    for (pid_t rest = getpid(); rest > 0; rest /= 10)
+      *--digit = static_cast<char>('0' + (rest % 10));
+  }
 }
 
 // CTest has the first shard's variables. One that a test's ENVIRONMENT has changed is kept.
@@ -78,6 +99,7 @@ void TakeShard() {
     if (holder != 0 && holder != getpid() && kill(holder, 0) == 0) continue;
     pool.holders[shard] = getpid();
     SetVariables(shard);
+    PutProcessInVariables();
     dprintf(pool.output, "%s%d %d\n", kLaunchMark, getpid(), shard);
     return;
   }

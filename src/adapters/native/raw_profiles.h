@@ -4,13 +4,12 @@
 #include <set>
 #include <string>
 
+#include "adapters/native/llvm_profile.h"
 #include "base/process.h"
 
-// Carries the files that programs built with `-C instrument-coverage` write from the runners that
+// Carries the files that programs instrumented by LLVM write from the runners and the runs that
 // ran the tests to the one that finishes the command. LLVM's own tools merge them there.
-namespace assay::cargo {
-
-inline constexpr const char* kProfileVariable = "LLVM_PROFILE_FILE";
+namespace assay {
 
 // Where a program writes its profiles, with LLVM's placeholders. Empty if it writes none.
 Path ProfilePattern(const Path& program, const Path& folder, const Environment& environment);
@@ -30,4 +29,4 @@ class ProfileWriter {
   std::set<Path> written_;
 };
 
-}  // namespace assay::cargo
+}  // namespace assay

@@ -1,19 +1,19 @@
-#include "adapters/cargo/raw_profiles.h"
+#include "adapters/native/raw_profiles.h"
 
 #include <fcntl.h>
 #include <re2/re2.h>
 
-#include "adapters/cargo/cargo_settings.h"
 #include "adapters/client/natives.h"
 #include "adapters/native_program.h"
 #include "base/text.h"
 
-namespace assay::cargo {
+namespace assay {
 
 Path ProfilePattern(const Path& program, const Path& folder, const Environment& environment) {
-  const std::string pattern = ValueOf(environment, kProfileVariable);
-  if (!pattern.empty()) return folder / pattern;
-  return IsProgramHolding(program, {kProfileVariable}) ? folder / "default_%m_%p.profraw" : Path();
+  const auto pattern = environment.find(kLlvmProfileVariable);
+  if (pattern != environment.end() && !pattern->second.empty()) return folder / pattern->second;
+  return IsProgramHolding(program, {kLlvmProfileVariable}) ? folder / "default_%m_%p.profraw"
+                                                           : Path();
 }
 
 std::string ProfilesInto(const Path& folder) { return folder / "%4m.profraw"; }
@@ -43,4 +43,4 @@ Result<> ProfileWriter::Write(const boost::json::value& packed, const Path& patt
   return {};
 }
 
-}  // namespace assay::cargo
+}  // namespace assay
