@@ -23,7 +23,7 @@ void NextestTests::Add(const boost::json::value& listed, const CargoStart& start
     }
     if (start.start.SendsNatives())
       program.profile_pattern = ProfilePattern(path, folder, launch.environment);
-    if (start.start.reuse) program.fact = start.DigestOfLaunch(launch);
+    if (start.start.reuse) program.definition = start.DigestOfLaunch(launch);
     programs_.emplace(path, std::move(program));
   }
   Program& program = programs_.at(path);
@@ -41,8 +41,8 @@ std::vector<client::Unit> NextestTests::MakeUnits() {
       client::Unit& unit = units.emplace_back(program.target.UnitFor(name));
       unit.select = NextestFilter(program.package, name);
       tests_.push_back({.program = &program, .name = name, .file = unit.file});
-      if (!program.fact.empty())
-        unit.fact = program.fact + (tests_.back().ignored() ? " ignored" : "");
+      if (!program.definition.empty())
+        unit.definition = program.definition + (tests_.back().ignored() ? " ignored" : "");
     }
   }
   return units;

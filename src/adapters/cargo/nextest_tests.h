@@ -19,8 +19,8 @@ class NextestTests {
   struct Program {
     RustTarget target;
     std::string package;
-    Path profile_pattern;  // Set only where coverage has to be carried elsewhere.
-    std::string fact;      // How nextest starts it. Set only for reuse.
+    Path profile_pattern;    // Set only where coverage has to be carried elsewhere.
+    std::string definition;  // How nextest starts it. Set only for reuse.
     std::set<std::string> names;
     std::set<std::string> ignored;
   };

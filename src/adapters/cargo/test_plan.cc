@@ -65,9 +65,10 @@ Result<TestPlan> TestPlan::Make(CargoStart& start, std::vector<Launch> launches,
       if (keeps_programs) units.back().affinity_keys = {program.built.name()};
     }
     if (start.start.reuse) {
-      const std::string fact =
+      const std::string definition =
           start.DigestOfLaunch(program.built.Running(program.built.options(), {}));
-      for (client::Unit& unit : std::span(units).subspan(program.first)) unit.fact = fact;
+      for (client::Unit& unit : std::span(units).subspan(program.first))
+        unit.definition = definition;
     }
     program.key = Format("{} {}", program.built.name(), ++namesakes[program.built.name()]);
     plan.program_of.resize(units.size(), plan.programs.size());

@@ -105,7 +105,7 @@ class Catch2StandIn {
     request.ordered = !request.serial.empty();
     // A process's count of assertions and its coverage cannot be divided among its tests.
     request.reuse = {.whole = true};
-    if (options_.order.starts_with("rand")) request.reuse->facts["the seed"] = options_.seed;
+    if (options_.order.starts_with("rand")) request.reuse.facts["the seed"] = options_.seed;
     return request;
   }
 

@@ -5,6 +5,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -70,16 +71,22 @@ json::object UnitJson(const Unit& unit) {
   if (!unit.affinity_keys.empty()) object["bonds"] = ArrayOf(unit.affinity_keys);
   if (unit.exclusive) object["exclusive"] = true;
   if (!unit.select.empty()) object["select"] = ArrayOf(unit.select);
-  SetIfNotEmpty(object, "fact", unit.fact);
   return object;
 }
 
-json::object TermsJson(const ReuseTerms& terms) {
+json::object TermsJson(const ListRequest& request) {
+  const ReuseTerms& terms = request.reuse;
   json::object object{{"whole", terms.whole},
                       {"standalone", terms.standalone},
                       {"facts", ObjectOf(terms.facts)},
                       {"programs", ObjectOf(terms.programs)}};
   SetIfNotEmpty(object, "never", terms.never);
+  json::array definitions;
+  if (std::ranges::any_of(request.units,
+                          [](const Unit& unit) { return !unit.definition.empty(); })) {
+    for (const Unit& unit : request.units) definitions.emplace_back(unit.definition);
+  }
+  object["definitions"] = std::move(definitions);
   return object;
 }
 
@@ -161,7 +168,7 @@ Result<Listing> Link::List(const ListRequest& request) {
   if (request.ordered) message["ordered"] = true;
   if (request.stop_after) message["stopAfter"] = *request.stop_after;
   if (request.worker_start) message["workerStartMs"] = Milliseconds(*request.worker_start);
-  if (request.reuse) message["reuse"] = TermsJson(*request.reuse);
+  message["reuse"] = TermsJson(request);
   const json::value reply = ASSAY_TRY(Call("list", std::move(message)));
   Listing listing{.number = IntegerAt(reply, "list"),
                   .workers = static_cast<int>(IntegerAt(reply, "workers")),

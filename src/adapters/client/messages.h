@@ -56,7 +56,7 @@ struct Unit {
   std::vector<std::string> affinity_keys;
   bool exclusive = false;
   std::vector<std::string> select;
-  std::string fact;  // A further input of this unit alone.
+  std::string definition;  // For reuse: a further input of this unit alone.
 };
 
 using Facts = std::map<std::string, std::string>;
@@ -85,7 +85,7 @@ struct ListRequest {
   std::optional<int> stop_after;
   Takes takes = Takes::kBatch;
   std::optional<Duration> worker_start;
-  std::optional<ReuseTerms> reuse;
+  ReuseTerms reuse;
 };
 
 struct Listing {

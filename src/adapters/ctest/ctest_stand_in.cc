@@ -131,7 +131,7 @@ class CtestStandIn {
     if (!session_.start().reuse) return request;
     request.reuse = CtestReuseTerms(listing_, options_, variables_, session_.AskingEnvironment());
     for (Position position = 0; position < request.units.size(); ++position) {
-      request.units[position].fact =
+      request.units[position].definition =
           client::PortableDigest(DescribeCtestTest(listing_.tests[position]), session_.start());
     }
     return request;

@@ -149,7 +149,7 @@ class GtestStandIn {
     // A process's report and coverage cannot be divided among its tests.
     request.reuse = {.never = options_.repeats ? "the command repeats its tests" : "",
                      .whole = true};
-    if (options_.shuffles) request.reuse->facts["the seed"] = std::to_string(options_.seed);
+    if (options_.shuffles) request.reuse.facts["the seed"] = std::to_string(options_.seed);
     return request;
   }
 
