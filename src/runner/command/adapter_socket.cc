@@ -30,7 +30,7 @@ sockaddr_un AddressOf(const Path& path) {
 
 bool WaitsItsTurn(const Message& message) {
   return IsAmong(message.type, {"start", "compare", "list", "take", "done", "exit", "close", "end",
-                                "flush", kHangUp});
+                                "flush", "recall", kHangUp});
 }
 
 }  // namespace

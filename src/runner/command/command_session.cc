@@ -154,10 +154,10 @@ Result<> CommandSession::Route(const Message& message, OpenStart& start) {
   } else {
     using Handler = Result<> (CommandSession::*)(const Message&, OpenStart&);
     static const std::map<std::string_view, Handler> kHandlers = {
-        {"list", &CommandSession::OnList},      {"take", &CommandSession::OnTake},
-        {"done", &CommandSession::OnDone},      {"native", &CommandSession::OnNative},
-        {"exit", &CommandSession::OnExit},      {"close", &CommandSession::OnClose},
-        {"compare", &CommandSession::OnCompare}};
+        {"list", &CommandSession::OnList},       {"take", &CommandSession::OnTake},
+        {"done", &CommandSession::OnDone},       {"native", &CommandSession::OnNative},
+        {"exit", &CommandSession::OnExit},       {"close", &CommandSession::OnClose},
+        {"compare", &CommandSession::OnCompare}, {"recall", &CommandSession::OnRecall}};
     const auto handler = kHandlers.find(type);
     if (handler == kHandlers.end()) return Invalid("there is no such type of message");
     return (this->*handler->second)(message, start);

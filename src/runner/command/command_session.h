@@ -62,6 +62,7 @@ class CommandSession final : private Watcher {
   // reuse_messages.cc
   void BeginReuse(const Message& message, OpenStart& start);
   Result<> OnCompare(const Message& message, OpenStart& start);
+  Result<> OnRecall(const Message& message, OpenStart& start);
   reuse::ListingReuse* DecideReuse(const Message& message, OpenStart& start, Listing& listing);
   // Returns what to add to the reply to `list`.
   Result<boost::json::object> ReportReused(OpenListing& listing);

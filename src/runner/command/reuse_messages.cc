@@ -26,6 +26,8 @@ reuse::ListingOptions ListingOptionsIn(const json::value& said, const reuse::Pla
                                 .standalone = FlagAt(said, "standalone"),
                                 .facts = TextsByName(said, "facts"),
                                 .programs = TextsByName(said, "programs")};
+  for (std::string& text : TextsAt(said, "definitions"))
+    options.definitions.push_back(places.Portable(std::move(text)));
   for (const json::value& answer : ItemsAt(said, "reached")) {
     reuse::Reached& reached = options.reached.emplace_back(
         reuse::Reached{.all = answer.is_object() ? TextAt(answer, "all") : "a source changed"});
@@ -74,6 +76,16 @@ Result<> CommandSession::OnCompare(const Message& message, OpenStart& start) {
     }
   }
   socket_.Reply(message, {{"states", std::move(states)}});
+  return {};
+}
+
+Result<> CommandSession::OnRecall(const Message& message, OpenStart& start) {
+  const std::string name = TextAt(message.body, "name");
+  const std::string key =
+      Format("{} {}", start.framework, ListingKey(start, name, start.names[name] + 1));
+  socket_.Reply(
+      message,
+      {{"known", start.reuse && start.reuse->Recalls(key, TextsByName(message.body, "facts"))}});
   return {};
 }
 

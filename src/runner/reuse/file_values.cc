@@ -8,6 +8,7 @@
 #include "base/crypto.h"
 #include "base/text.h"
 #include "features/reuse/rules/variables.h"
+#include "runner/reuse/program_image.h"
 #include "runner/source_tree.h"
 #include "runner/trace/sockets.h"
 
@@ -46,16 +47,19 @@ bool CachePaths::Cover(std::string_view path) const {
   });
 }
 
-Result<std::string> FileValues::DigestOf(const std::string& path, const trace::FileState& state) {
+Result<std::string> FileValues::DigestOf(const std::string& path, const trace::FileState& state,
+                                         InputKind aspect) {
+  const bool is_run = aspect == InputKind::kProgram;
+  const std::string key = is_run ? "run " + path : path;
   std::string stamp =
       Format("{} {} {} {}", state.inode, state.bytes, state.changed, state.modified);
   for (const Digests* digests : {&digests_, &recent_}) {
-    const auto known = digests->find(path);
+    const auto known = digests->find(key);
     if (known != digests->end() && known->second.stamp == stamp) return known->second.digest;
   }
   if (state.bytes > kMaxInputBytes) return Invalid("is over 4 GiB");
   const FileTime now = FileTimeNow();
-  const Result<std::string> whole = Sha256::OfFile(path);
+  const Result<std::string> whole = is_run ? DigestOfProgram(path) : Sha256::OfFile(path);
   if (trace::FileState::Of(path) != state) return Invalid("was changed while tests ran");
   // A test cannot read it either.
   std::string digest = whole ? whole->substr(0, 32) : "unreadable";
@@ -64,7 +68,7 @@ Result<std::string> FileValues::DigestOf(const std::string& path, const trace::F
   constexpr int kPage = 4096;
   if (lasts) learnt_ += state.bytes + kPage;
   if (whole && now > state.changed)
-    (lasts ? digests_ : recent_)[path] = {.stamp = std::move(stamp), .digest = digest};
+    (lasts ? digests_ : recent_)[key] = {.stamp = std::move(stamp), .digest = digest};
   return digest;
 }
 
@@ -87,7 +91,7 @@ Result<std::string> FileValues::ValueOf(const std::string& path, InputKind aspec
   }
   if (aspect == InputKind::kPresence) return value;
   if (S_ISFIFO(state.mode)) return Invalid("is a named pipe");
-  return state.is_file() ? Format("{} {}", value, ASSAY_TRY(DigestOf(path, state))) : value;
+  return state.is_file() ? Format("{} {}", value, ASSAY_TRY(DigestOf(path, state, aspect))) : value;
 }
 
 std::string FileValues::Present(const Input& input, const CachePaths& caches) {

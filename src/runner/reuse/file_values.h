@@ -39,7 +39,8 @@ class FileValues {
   Result<std::string> ValueOf(const std::string& path, InputKind aspect,
                               const trace::FileState& state, std::span<const std::string> names,
                               const CachePaths& caches);
-  Result<std::string> DigestOf(const std::string& path, const trace::FileState& state);
+  Result<std::string> DigestOf(const std::string& path, const trace::FileState& state,
+                               InputKind aspect = InputKind::kContent);
 
   // Returns the value that an input has now. It is empty if that cannot be told.
   std::string Present(const Input& input, const CachePaths& caches);

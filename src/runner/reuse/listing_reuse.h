@@ -17,6 +17,7 @@ struct ListingOptions {
   bool standalone = false;
   Facts facts;
   std::map<std::string, std::string> programs;
+  std::vector<std::string> definitions;
   std::vector<Reached> reached;
 };
 

@@ -23,7 +23,7 @@ class LiveFiles final : public FileFacts {
     const trace::Sight& sight = log_.sight(id);
     const std::string& path = trace_.paths[reading.path].path;
     const std::string name = log_.places().NameOf(path);
-    const bool has_content = reading.aspect == InputKind::kContent && sight.state.is_file();
+    const bool has_content = HasContent(reading.aspect) && sight.state.is_file();
     const auto value_of = [&](const FileState& state, std::span<const std::string> names) {
       return recording_.values.ValueOf(path, reading.aspect, state, names, recording_.site.caches);
     };
@@ -134,6 +134,7 @@ class Bundler {
       bundle.runs.push_back(start_.units.size());
       owners_.push_back(bundles_.size());
       start_.units.push_back({.unit = {.list = listing.run.number, .position = unit},
+                              .group = static_cast<Id>(bundles_.size()),
                               .pids = log.pids,
                               .named = log.named,
                               .done_at = log.done_at});

@@ -88,6 +88,22 @@ std::vector<std::vector<StartReuse::ChangedSource>> StartReuse::Compare(const st
   return all;
 }
 
+bool StartReuse::Recalls(const std::string& key, const Facts& texts) const {
+  const Pack& pack = session_.pack();
+  std::vector<Input> wanted;
+  for (const auto& [name, text] : texts) {
+    wanted.push_back({.kind = InputKind::kFact,
+                      .name = name,
+                      .value = FactDigest(session_.places().Portable(text))});
+  }
+  return std::ranges::any_of(pack.entries, [&](const Entry& entry) {
+    return entry.listing == key && std::ranges::all_of(wanted, [&](const Input& fact) {
+             return std::ranges::any_of(pack.sets[entry.facts].inputs,
+                                        [&](Id id) { return pack.inputs[id] == fact; });
+           });
+  });
+}
+
 Result<Facts> StartReuse::FactsOf(ListingOptions& options) {
   Facts facts = facts_;
   for (const auto& [name, text] : options.facts)
@@ -117,8 +133,11 @@ ListingReuse* StartReuse::Decide(Listing& listing, const ListingRun& run, Listin
   }
   listing.splits_files &= attempt.claim.sole;
 
-  ListingReuse& own = listings_.emplace_back(ListingReuse{
-      .run = run, .key = key, .facts = std::move(*facts), .groups = GroupsOf(listing, whole)});
+  ListingReuse& own =
+      listings_.emplace_back(ListingReuse{.run = run,
+                                          .key = key,
+                                          .facts = std::move(*facts),
+                                          .groups = GroupsOf(listing, whole, options.definitions)});
   own.units.resize(listing.units.size());
   for (const auto& [name, path] : options.programs) own.programs.push_back(path);
   Decider decider = comparison ? std::move(comparison.mapped().decider) : NewDecider(key);

@@ -30,6 +30,8 @@ class StartReuse {
 
   // Returns the changed sources of each earlier state that the adapter should compare.
   std::vector<std::vector<ChangedSource>> Compare(const std::string& key);
+  // Whether some entry of a listing was made with all of these facts.
+  [[nodiscard]] bool Recalls(const std::string& key, const Facts& texts) const;
   // Gives each unit its reason, and returns the listing's record, or null if it is not to have one.
   ListingReuse* Decide(Listing& listing, const ListingRun& run, ListingOptions options);
   // Writes the files that the reused units would have, once the platform has let them be reused.

@@ -79,7 +79,7 @@ std::optional<int> Interpreter::Take(const seccomp_notif& notice) {
     if (own_program_.empty()) own_program_ = ReadProcLink(getpid(), "exe");
     const std::string program = ReadProcLink(id, "exe");
     if (program.starts_with('/') && program != own_program_)
-      log_.Read(caller, program, InputKind::kContent);
+      log_.Read(caller, program, InputKind::kProgram);
   }
   const SystemCall* kind = FindSystemCall(notice.data.arch, notice.data.nr);
   if (kind != nullptr)
@@ -213,6 +213,12 @@ void Interpreter::Open(const Call& call, const std::string& path, std::uint64_t 
   const bool is_fresh = has(O_CREAT | O_EXCL) || (has(O_TRUNC) && access != O_RDONLY);
   const Caller& caller = call.caller;
   if (has(O_TMPFILE)) return;
+  // A program that reads itself, as for a backtrace, sees more than it needs to run.
+  if (path == "/proc/self/exe" && !caller.muted) {
+    const std::string program = ReadProcLink(caller.thread, "exe");
+    if (program.starts_with('/') && program != own_program_)
+      log_.Read(caller, program, InputKind::kContent);
+  }
   if (has(O_CREAT | O_EXCL) || (!has(O_CREAT) && access != O_RDONLY))
     log_.ProbeUnlessTemporary(caller, path);
   if (!caller.muted && !is_fresh && access != O_WRONLY)
@@ -228,7 +234,7 @@ void Interpreter::Open(const Call& call, const std::string& path, std::uint64_t 
 
 void Interpreter::Execute(const Call& call, const std::string& path) {
   const pid_t thread = call.caller.thread;
-  if (!call.caller.muted) log_.Read(call.caller, path, InputKind::kContent);
+  if (!call.caller.muted) log_.Read(call.caller, path, InputKind::kProgram);
   const FileState program = FileState::Of(path);
   if (!program.is_file()) return;
   if ((program.mode & (S_ISUID | S_ISGID)) != 0 && geteuid() != 0) unprivileged_ = path;
@@ -243,6 +249,7 @@ void Interpreter::Execute(const Call& call, const std::string& path) {
   }
   log_.trace().processes[call.caller.process].execution =
       std::make_shared<const reuse::Execution>(std::move(execution));
+  log_.trace().processes[call.caller.process].executed_at = log_.trace().events.size();
   call.thread.has_executed = true;
   call.thread.mutes = 0;
 }

@@ -135,7 +135,8 @@ void TraceLog::WriteNode(const Caller& caller, Id path, Change change) {
   Add(caller, EventKind::kWrite, write);
   if (change != Change::kModify && !state.is_file()) nodes_[path].made_as_folder = write;
   has_made_links_ |= change == Change::kMakeLink;
-  for (const InputKind aspect : {InputKind::kContent, InputKind::kPresence, InputKind::kListing})
+  for (const InputKind aspect :
+       {InputKind::kContent, InputKind::kPresence, InputKind::kListing, InputKind::kProgram})
     Supersede(path, aspect);
   if (!state.exists() || change == Change::kRemove) Supersede(parent, InputKind::kListing);
 }

@@ -71,7 +71,7 @@ class TraceLog {
   struct Node {
     Id parent = kNone;
     Id made_as_folder = kNone;  // The last write that stands for all below it.
-    std::array<Id, 3> readings = {kNone, kNone, kNone};  // The current ones, by aspect.
+    std::array<Id, 4> readings = {kNone, kNone, kNone, kNone};  // The current ones, by aspect.
     std::optional<FileState> before;
   };
   // Who last logged a reading, so that a repeat can be left out.

@@ -42,6 +42,7 @@ void Attribution::FindRoots() {
   struct Root {
     Id listed_at = kNone;
     bool standalone = false;
+    std::set<Id> groups;
   };
   std::map<Id, Root> roots;
   std::map<int, Id> listed_at;
@@ -59,20 +60,28 @@ void Attribution::FindRoots() {
     if (process != kNone) roots[process].standalone = true;
   }
   for (const UnitRun& run : start_.units) {
-    for (const int pid : run.pids) claim(Find(pid, run.done_at), run.unit.list);
+    for (const int pid : run.pids) {
+      const Id process = Find(pid, run.done_at);
+      claim(process, run.unit.list);
+      if (roots.contains(process)) roots[process].groups.insert(run.named ? run.group : kNone);
+    }
   }
   for (const Event& event : trace_.events) {
     if (event.kind == EventKind::kUnit) claim(event.process, trace_.marks[event.subject].list);
   }
 
+  const Id executed_at = main == kNone ? 0 : trace_.processes[main].executed_at;
+  const Id became_main = executed_at <= first_listed ? executed_at : 0;
   scopes_[kOrphans].listed_at = first_listed;
   for (Id id = 0; id < processes_.size(); ++id) {
     const TracedProcess& process = trace_.processes[id];
     Place& place = processes_[id];
-    if (process.parent != kNone) {
+    // A shell may run other steps, such as a build, before it becomes the main process.
+    const bool is_earlier_step = process.parent == main && process.first_event < became_main;
+    if (process.parent != kNone && !is_earlier_step) {
       place.root = processes_[process.parent].root;
       place.scope = processes_[process.parent].scope;
-    } else if (!process.launched) {
+    } else if (process.parent == kNone && !process.launched) {
       place.scope = kOrphans;
     }
     const auto root = roots.find(id);
@@ -80,7 +89,10 @@ void Attribution::FindRoots() {
     // A worker that another process started for the main one still gets its work from that.
     const Id outer = place.root == kNone && id != main ? main_ : place.scope;
     const bool has_outer = !root->second.standalone && outer != kOrphans;
-    scopes_.push_back({.outer = has_outer ? outer : kNone, .listed_at = root->second.listed_at});
+    const std::set<Id>& groups = root->second.groups;
+    scopes_.push_back({.outer = has_outer ? outer : kNone,
+                       .group = groups.size() == 1 ? *groups.begin() : kNone,
+                       .listed_at = root->second.listed_at});
     place = {.root = id, .scope = static_cast<Id>(scopes_.size() - 1)};
     if (id == main) main_ = place.scope;
   }
@@ -188,12 +200,17 @@ bool Attribution::IsWithin(Id scope, Id outer) const {
   return scope != kNone;
 }
 
+bool Attribution::AreOfOneGroup(Id scope, Id other) const {
+  return other != kNone && scopes_[scope].group != kNone &&
+         scopes_[scope].group == scopes_[other].group;
+}
+
 bool Attribution::IsOwnWork(Id scope, Id write) {
   for (; write != kNone; write = trace_.writes[write].earlier) {
     const auto writer = writers_.find(write);
     if (writer == writers_.end()) return false;
     if (writer->second != kOrphans && !IsWithin(scope, writer->second) &&
-        !IsWithin(writer->second, scope)) {
+        !IsWithin(writer->second, scope) && !AreOfOneGroup(scope, writer->second)) {
       if (trace_.writes[write].event >= scopes_[writer->second].listed_at) {
         Depend(writer->second, 0,
                Never("writes", trace_.writes[write].path, ", which another test uses"));
@@ -239,7 +256,7 @@ void Attribution::Connect(Id scope, Id at, const Connection& connection) {
   const auto is_of_other_unit = [&](const auto& open) { return open.second != scope; };
   const bool is_others = listener.root != connection.listener && !listener.open_units.empty() &&
                          std::ranges::all_of(listener.open_units, is_of_other_unit);
-  if (listener.scope == root && !is_others) return;
+  if ((listener.scope == root && !is_others) || AreOfOneGroup(scope, listener.scope)) return;
   Depend(scope, at,
          Intern({.kind = InputKind::kNever,
                  .name = Format("reaches {}, outside its own processes", connection.address)}));

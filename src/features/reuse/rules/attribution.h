@@ -40,6 +40,7 @@ struct ListingRun {
 
 struct UnitRun {
   UnitMark unit;
+  Id group = kNone;  // The units of a group are reused together.
   std::vector<int> pids;
   bool named = false;  // They ran it. Otherwise they only reported on it.
   Id done_at = 0;
@@ -74,6 +75,7 @@ class Attribution {
   // What one root has done, or one isolated unit within a root.
   struct Scope {
     Id outer = kNone;
+    Id group = kNone;  // If the root was named for the units of one group alone.
     Id listed_at = 0;
     bool isolated = false;
     std::vector<std::pair<Id, Id>> inputs;  // Each input of the pack, after its event.
@@ -105,6 +107,7 @@ class Attribution {
   // Changes an event's scopes as the marks `keep` and `waive` say.
   void Keep(const Event& event, std::vector<Id>& scopes) const;
   [[nodiscard]] bool IsWithin(Id scope, Id outer) const;
+  [[nodiscard]] bool AreOfOneGroup(Id scope, Id other) const;
   void Read(Id scope, Id at, const Event& event);
   // Returns whether the scope's own processes, or those above it, made what the write holds.
   bool IsOwnWork(Id scope, Id write);

@@ -12,6 +12,7 @@ namespace assay::reuse {
 namespace {
 
 constexpr std::size_t kMostStates = 3;
+constexpr std::size_t kIdsDigits = 32;
 
 // Folds a set's chain from its far end, and keeps the value of each link in `known`.
 template <typename T, typename Step>
@@ -93,7 +94,8 @@ const std::string* ReasonIn(const Reached& reached, const Input& input) {
 
 }  // namespace
 
-std::vector<Group> GroupsOf(const Listing& listing, bool whole) {
+std::vector<Group> GroupsOf(const Listing& listing, bool whole,
+                            std::span<const std::string> definitions) {
   std::vector<Group> groups;
   std::vector<std::size_t> places(listing.units.size());
   for (UnitIndex unit = 0; const UnitIndex first : FirstsOfGroups(listing, true, whole)) {
@@ -108,13 +110,16 @@ std::vector<Group> GroupsOf(const Listing& listing, bool whole) {
       return listing.units[unit].id;
     });
     Sha256 ids;
+    std::string defined;
     for (const UnitIndex unit : group.units) {
       const std::string& id = listing.units[unit].id;
       ids.Add({id.c_str(), id.size() + 1});
+      if (unit < definitions.size()) defined.append(definitions[unit]).push_back('\0');
     }
     const Unit& first = listing.units[group.units.front()];
     const std::string& file = first.file.empty() ? first.id : first.file;
-    group.key = {.file = whole ? "" : file, .digest = ids.Finish().substr(0, 32)};
+    group.key = {.file = whole ? "" : file, .digest = ids.Finish().substr(0, kIdsDigits)};
+    if (!defined.empty()) group.key.digest += FactDigest(defined);
   }
   return groups;
 }
@@ -264,8 +269,14 @@ std::vector<Decision> Decider::Decide(std::span<const Group> groups, const Facts
     for (const std::size_t index : entries->second) {
       const std::vector<GroupKey>& keys = pack_.entries[index].groups;
       Decision decision = Check(index, facts);
-      if (decision.reason != RunReason::kChanged && !std::ranges::all_of(keys, is_free))
-        decision = {.reason = RunReason::kChanged, .why = "its list of tests changed"};
+      if (decision.reason != RunReason::kChanged && !std::ranges::all_of(keys, is_free)) {
+        const bool has_same_tests =
+            keys.size() == 1 &&
+            keys.front().digest.starts_with(groups[place].key.digest.substr(0, kIdsDigits));
+        decision = {.reason = RunReason::kChanged,
+                    .why = has_same_tests ? "its command or settings changed"
+                                          : "its list of tests changed"};
+      }
       if (decision.entry) {
         for (const GroupKey& key : keys) decisions[places.at(key.digest)] = decision;
         break;

@@ -21,8 +21,9 @@ struct Group {
   std::vector<UnitIndex> units;  // Places in the listing, sorted by id.
 };
 
-// If `whole`, the listing is one group.
-std::vector<Group> GroupsOf(const Listing& listing, bool whole);
+// If `whole`, the listing is one group. `definitions` has a text for each unit, or is empty.
+std::vector<Group> GroupsOf(const Listing& listing, bool whole,
+                            std::span<const std::string> definitions = {});
 
 // An earlier state of the sources, for an adapter to compare with the present one.
 struct EarlierState {

@@ -20,12 +20,17 @@ enum class InputKind : std::uint8_t {
   kContent,   // A file's bytes.
   kPresence,  // Whether a path exists, and as what.
   kListing,   // The names in a folder.
+  kProgram,   // The bytes of a file that is run, less those that only a debugger reads.
   kFreePort,  // A local port on which nothing listened.
   kFact,      // Something outside the trace, such as a variable.
   kSource,    // A file that an adapter compares. Its value is in the entry's snapshot.
   kSymbol,    // A part of a source.
   kNever,     // A reason why the result cannot be reused.
 };
+
+inline bool HasContent(InputKind kind) {
+  return kind == InputKind::kContent || kind == InputKind::kProgram;
+}
 
 struct Input {
   InputKind kind = InputKind::kContent;
@@ -44,7 +49,7 @@ struct InputSet {
 // Units that stay together: those of one file, and all that are bonded to them.
 struct GroupKey {
   std::string file;    // Or the first unit's id.
-  std::string digest;  // Of the units' ids.
+  std::string digest;  // Of the units' ids, and then of any definitions.
 
   bool operator==(const GroupKey&) const = default;
 };

@@ -12,7 +12,7 @@
 namespace assay::reuse {
 namespace {
 
-constexpr std::string_view kPackMagic = "assay reuse 1\n";
+constexpr std::string_view kPackMagic = "assay reuse 2\n";
 constexpr std::size_t kMaxPlainBytes = 1U << 30U;
 
 template <typename T, typename U>

@@ -24,6 +24,7 @@ struct TracedProcess {
   int pid = 0;
   Id parent = kNone;
   Id first_event = 0;
+  Id executed_at = 0;     // When it last became another program.
   bool launched = false;  // By the runner. Any other process with no parent has lost its own.
   std::shared_ptr<const Execution> execution;
 };
