@@ -170,6 +170,8 @@ class CtestStandIn {
       spec.environment[kCtestShardsVariable] = ShardVariables(shards);
     }
     spec.merge_errors = true;
+    // Until the launcher is heard, CTest is named as the process of its first test.
+    if (session_.start().reuse) spec.marks = "ignore";
     return spec;
   }
 

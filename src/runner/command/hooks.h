@@ -13,6 +13,7 @@ class Hooks {
   // Fails with kInvalid where one of the suite's own `adapters` is at fault.
   static Result<Hooks> Install(const Attempt& attempt, std::string_view recognised, bool traced);
 
+  [[nodiscard]] const Path& root() const { return root_; }
   [[nodiscard]] Path socket() const { return root_ / "socket"; }
   [[nodiscard]] int seed() const { return seed_; }
   // To put on top of the shard's.

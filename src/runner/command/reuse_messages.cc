@@ -1,5 +1,7 @@
 // The part of CommandSession that reads what adapters say of reuse, and reports the reused units.
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "runner/command/command_session.h"
 #include "runner/trace/tracee.h"
@@ -56,6 +58,12 @@ void CommandSession::BeginReuse(const Message& message, OpenStart& start) {
     if (change.value().is_string())
       execution->variables[change.key()] = change.value().get_string();
   }
+  // A stand-in has another path in each run.
+  const auto name_stand_in = [root = hooks_.root().native()](std::string& word) {
+    if (word.starts_with(root + '/')) word.replace(0, root.size(), "{hooks}");
+  };
+  name_stand_in(execution->program);
+  std::ranges::for_each(execution->arguments, name_stand_in);
   start.reuse = std::make_unique<reuse::StartReuse>(
       *reuse_, reuse::StartReuse::Options{.main_pid = message.peer,
                                           .execution = std::move(*execution),

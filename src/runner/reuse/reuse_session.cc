@@ -170,8 +170,8 @@ void ReuseSession::Debug(std::string_view line) const {
 
 void ReuseSession::DebugEntries(std::size_t first) const {
   if (!debugging()) return;
-  constexpr auto kKinds = std::to_array(
-      {"content", "presence", "listing", "free port", "fact", "source", "symbol", "never"});
+  constexpr auto kKinds = std::to_array({"content", "presence", "listing", "program", "free port",
+                                         "fact", "source", "symbol", "never"});
   std::set<Id> shown;
   for (const Entry& entry : std::span(made_.entries).subspan(first)) {
     std::string text = Format("stored {} | {}", entry.listing, entry.groups.front().file);
