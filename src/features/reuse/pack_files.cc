@@ -24,8 +24,9 @@ std::string_view PartOf(const StoredFile& file, PackPart part) {
 
 std::string PackFolder(const Run& run, std::string_view scope, bool has_secrets) {
   std::string name = has_secrets ? "secrets" : "";
-  for (const std::string_view part : std::initializer_list<std::string_view>{
-           scope, RepositoryKey(run.origin.repository), run.suite.name})
+  const std::string repository = RepositoryKey(run.origin.repository);
+  for (const std::string_view part :
+       std::initializer_list<std::string_view>{scope, repository, run.suite.name})
     name += Sha256::Of(part);
   return "reuse-" + Sha256::Of(name).substr(0, 32);
 }
