@@ -14,6 +14,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "runner/trace/tracee.h"
 
 namespace assay::trace {
@@ -80,6 +81,16 @@ std::string NameIn(const Caller& caller, std::string_view address) {
   return (path.is_absolute() ? path : ReadProcLink(caller.thread, "cwd") / path).lexically_normal();
 }
 
+// Chromium asks for a route to this address to learn whether IPv6 works, and sends nothing. It also
+// looks up hosts of its own. Any connection that follows from a look-up counts.
+bool IsBrowsersProbe(const Caller& caller, std::string_view host, int port) {
+  constexpr int kNameServer = 53;
+  if (port != kNameServer && host != "2001:4860:4860::8888") return false;
+  const Path program = ReadProcLink(caller.thread, "exe");
+  return IsAmong(program.filename().native(),
+                 {"chromium", "chrome", "chrome-headless-shell", "headless_shell", "msedge"});
+}
+
 }  // namespace
 
 std::optional<std::vector<std::uint64_t>> SocketsOnPort(int port) {
@@ -136,7 +147,7 @@ void Sockets::Connect(const Caller& caller, std::string_view address) {
   const std::string shown =
       host.contains(':') ? Format("[{}]:{}", host, port) : Format("{}:{}", host, port);
   // Nothing listens on port 0. The C library connects to it to choose among a host's addresses.
-  if (port == 0) return;
+  if (port == 0 || IsBrowsersProbe(caller, host, port)) return;
   if (host.starts_with("127.") || host == "::1" || host == "0.0.0.0" || host == "::") {
     ConnectByPort(caller, port, shown);
   } else {

@@ -122,7 +122,8 @@ void Attribution::Replay() {
       } else if (event.kind != EventKind::kWrite) {
         const auto [input, is_new] = named_.try_emplace(event.subject);
         if (is_new) input->second = Intern(trace_.inputs[event.subject]);
-        Depend(scope, at, input->second);
+        if (!IsAwaitedPort(scope, at, trace_.inputs[event.subject]))
+          Depend(scope, at, input->second);
       } else if (const Write& write = trace_.writes[event.subject]; !write.muted) {
         writers_.emplace(event.subject, scope);
         if (at >= scopes_[scope].listed_at) scopes_[scope].written.insert(write.path);
@@ -193,6 +194,18 @@ void Attribution::Keep(const Event& event, std::vector<Id>& scopes) const {
   } else if (event.kind != EventKind::kWrite && event.kind != EventKind::kConnect) {
     scopes.push_back(place.scope);
   }
+}
+
+bool Attribution::IsAwaitedPort(Id scope, Id at, const Input& input) const {
+  if (input.kind != InputKind::kFreePort) return false;
+  const std::string port = ":" + input.name;
+  for (; at < std::min<std::size_t>(scopes_[scope].listed_at, trace_.events.size()); ++at) {
+    const Event& event = trace_.events[at];
+    if (event.kind == EventKind::kConnect &&
+        trace_.connections[event.subject].address.ends_with(port))
+      return true;
+  }
+  return false;
 }
 
 bool Attribution::IsWithin(Id scope, Id outer) const {

@@ -106,6 +106,9 @@ class Attribution {
   std::vector<Id> ScopesOf(const Event& event);
   // Changes an event's scopes as the marks `keep` and `waive` say.
   void Keep(const Event& event, std::vector<Id>& scopes) const;
+  // Whether the input is a port that was free only until the command's own server took it, before
+  // the listing. It will be taken at the next listing too.
+  [[nodiscard]] bool IsAwaitedPort(Id scope, Id at, const Input& input) const;
   [[nodiscard]] bool IsWithin(Id scope, Id outer) const;
   [[nodiscard]] bool AreOfOneGroup(Id scope, Id other) const;
   void Read(Id scope, Id at, const Event& event);
