@@ -4,7 +4,7 @@
 const Module = require("node:module");
 const { dirname, join } = require("node:path");
 const { start } = require("../javascript/assay_client.cjs");
-const { NODE_CACHES } = require("../javascript/assay_trace.cjs");
+const { NODE_CACHES, ignoring } = require("../javascript/assay_trace.cjs");
 
 /** Playwright's transformed files, the notes of its browsers, and the cache of fonts. */
 const CACHES = [
@@ -12,6 +12,11 @@ const CACHES = [
   "**/playwright-transform-cache*",
   "**/playwright-transform-cache*/**",
   "**/ms-playwright/*/DEPENDENCIES_VALIDATED",
+  "**/.config/*/Crash Reports",
+  "**/.config/*/Crash Reports/**",
+  "**/.cache/dconf",
+  "/run/user/*/dconf/**",
+  "**/.cache/dconf/**",
   "**/cache/fontconfig/**",
   "**/.cache/fontconfig",
   "**/.cache/fontconfig/**",
@@ -23,6 +28,7 @@ const RUNS_NO_TESTS = /^(-h|--help|--list|--ui(-host|-port)?)(=|$)/;
 const PRIVATE_NAMES = {
   TaskRunner: /\/playwright\/lib\/runner\/(taskRunner|index)\.js$/,
   addSuggestedRebaseline: /\/playwright\/lib\/runner\/(rebase|index)\.js$/,
+  collectFiles: /\/playwright\/lib\/runner\/(projectUtils|index)\.js$/,
   validateConfig: /\/playwright\/lib\/common\/(configLoader|index)\.js$/,
 };
 
@@ -84,6 +90,8 @@ module.exports = function enter(program) {
       return TaskRunner;
     },
     addSuggestedRebaseline: (original) => (session.suggestRebaseline = original),
+    // The search for test files runs again each time, so the folders that it lists are no input.
+    collectFiles: (collect) => opened.started.reuse ? (/** @type {unknown[]} */ ...given) => ignoring.around(() => collect(...given)) : collect,
     validateConfig:
       (original) =>
       (/** @type {string} */ file, /** @type {any} */ written, /** @type {any[]} */ ...rest) => {

@@ -38,6 +38,26 @@ function trapClass() {
   });
 }
 
+/**
+ * Before version 4, Vitest lists the top folder to find a workspace's file. Only the names that it
+ * looks for are inputs.
+ * @param {any} prototype
+ */
+function probeForWorkspace(prototype) {
+  const { ignoring, markAll, wrapMethod } = require("../javascript/assay_trace.cjs");
+  const names = ["workspace", "projects"].flatMap((kind) =>
+    ["ts", "mts", "cts", "js", "mjs", "cjs", "json"].map((ending) => `vitest.${kind}.${ending}`),
+  );
+  for (const method of ["getWorkspaceConfigPath", "resolveWorkspaceConfigPath"]) {
+    wrapMethod(prototype, method, (find, _, vitest) => {
+      const { configFile } = (vitest.vite ?? vitest.server).config;
+      const folder = configFile ? dirname(configFile) : vitest.config.root;
+      markAll(names.map((name) => `probe ${folder}/${name}`));
+      return ignoring.around(find);
+    });
+  }
+}
+
 /** @param {string} program */
 module.exports = async function enter(program) {
   const folder = dirname(program).replace(/\/dist$/, "");
@@ -49,6 +69,7 @@ module.exports = async function enter(program) {
     return opened?.client.send("refuse", { message, cause: "platform" });
   }
   const { prototype } = found;
+  if (process.env.ASSAY_ADAPTER_TRACE) probeForWorkspace(prototype);
   const { start } = prototype;
   // `vitest list` and `--merge-reports` never call this.
   prototype.start = function (/** @type {string[]} */ filters = []) {

@@ -481,7 +481,7 @@ def test_a_type_test_depends_on_what_the_checker_reads(project):
             test('it', () => { expectTypeOf<Price>().toEqualTypeOf<number>(); });""",
         "b.test.js": check(1),
     }
-    suite = lay_out(project, f"npx {VITEST}", files).prime()
+    suite = lay_out(project, f"PATH=$PWD/node_modules/.bin:$PATH {VITEST}", files).prime()
     project.write("price.ts", "export type Price = string;")
     assert failed(suite.run()) == {"a.test-d.ts"}
 
@@ -551,9 +551,10 @@ def test_playwright_reuses_a_browser_test_unless_it_reaches_a_server(project):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     config = {
         "timeout": 120_000,
-        "use": {"launchOptions": {"executablePath": browser}},
+        "use": {"launchOptions": {"executablePath": browser, "args": [offline]}},
         "webServer": {"command": "node server.js", "url": url},
     }
     shows = "expect(await page.textContent('p')).toBe('1');"
@@ -562,6 +563,8 @@ def test_playwright_reuses_a_browser_test_unless_it_reaches_a_server(project):
         "server.js": f"""require("http").createServer((_, response) =>
             response.end("<!doctype html><p>1")).listen({port}, "127.0.0.1");""",
         "page.html": "<p>1",
+        # Debian starts the browser with a script, which lists this folder to expand the star above.
+        "test-results/old": "",
         "a.test.js": playwright_test(
             f"await page.goto(`file://${{__dirname}}/page.html`); {shows}", "page"
         ),
