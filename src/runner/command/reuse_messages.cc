@@ -58,17 +58,20 @@ void CommandSession::BeginReuse(const Message& message, OpenStart& start) {
     if (change.value().is_string())
       execution->variables[change.key()] = change.value().get_string();
   }
-  // A stand-in has another path in each run.
-  const auto name_stand_in = [root = hooks_.root().native()](std::string& word) {
-    if (word.starts_with(root + '/')) word.replace(0, root.size(), "{hooks}");
+  // A stand-in has another path in each run, and so has a hook that a script passes as an option.
+  const auto name_stand_in = [root = hooks_.root().native() + '/'](std::string& word) {
+    for (std::size_t at = 0; (at = word.find(root, at)) != std::string::npos;)
+      word.replace(at, root.size(), "{hooks}/");
   };
   name_stand_in(execution->program);
   std::ranges::for_each(execution->arguments, name_stand_in);
+  auto ignored = start.ignored;
+  if (FlagAt(message.body, "keepsIgnored")) ignored.clear();
   start.reuse = std::make_unique<reuse::StartReuse>(
       *reuse_, reuse::StartReuse::Options{.main_pid = message.peer,
                                           .execution = std::move(*execution),
                                           .caches = TextsAt(message.body, "caches"),
-                                          .ignored = start.ignored});
+                                          .ignored = std::move(ignored)});
 }
 
 Result<> CommandSession::OnCompare(const Message& message, OpenStart& start) {

@@ -7,6 +7,7 @@
 
 #include "base/crypto.h"
 #include "base/text.h"
+#include "features/reuse/rules/jars.h"
 #include "features/reuse/rules/variables.h"
 #include "runner/reuse/program_image.h"
 #include "runner/source_tree.h"
@@ -16,6 +17,7 @@ namespace assay::reuse {
 namespace {
 
 constexpr std::int64_t kMaxInputBytes = std::int64_t{4} << 30U;
+constexpr std::int64_t kMaxJarBytes = 128U << 20U;
 // Some file systems stamp files this coarsely, so a newer file could change and keep its stamp.
 constexpr FileTime kStampGrain = 2'000'000'000;
 constexpr std::string_view kAbsent = "-";
@@ -23,6 +25,10 @@ constexpr std::string_view kAbsent = "-";
 bool MatchesItOrInside(const Glob& glob, std::string_view path) {
   path.remove_prefix(1);
   return glob.Matches(path) || glob.Matches(Format("{}/_", path));
+}
+
+Result<std::string> DigestOfJar(const std::string& path) {
+  return Sha256::Of(WithoutEntryTimes(ASSAY_TRY(ReadFile(path, kMaxJarBytes))));
 }
 
 }  // namespace
@@ -59,7 +65,10 @@ Result<std::string> FileValues::DigestOf(const std::string& path, const trace::F
   }
   if (state.bytes > kMaxInputBytes) return Invalid("is over 4 GiB");
   const FileTime now = FileTimeNow();
-  const Result<std::string> whole = is_run ? DigestOfProgram(path) : Sha256::OfFile(path);
+  const bool is_jar = IsBuiltJar(places_.NameOf(path)) && state.bytes <= kMaxJarBytes;
+  const Result<std::string> whole = is_run   ? DigestOfProgram(path)
+                                    : is_jar ? DigestOfJar(path)
+                                             : Sha256::OfFile(path);
   if (trace::FileState::Of(path) != state) return Invalid("was changed while tests ran");
   // A test cannot read it either.
   std::string digest = whole ? whole->substr(0, 32) : "unreadable";

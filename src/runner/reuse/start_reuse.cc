@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "features/reuse/rules/jars.h"
 #include "features/reuse/rules/pack_format.h"
 #include "runner/reuse/outputs.h"
 
@@ -284,7 +285,8 @@ void StartReuse::KeepSnapshot(std::size_t first_entry) {
     if (session_.pack().texts.contains(value) || made.texts.contains(value)) continue;
     const std::string text =
         ReadFile(session_.places().PathsOf(name).back(), kMaxSourceBytes).value_or("");
-    if (value.ends_with(FactDigest(text)) && attempt.reporter.mask().Apply(text) == text)
+    const std::string digest = FactDigest(IsBuiltJar(name) ? WithoutEntryTimes(text) : text);
+    if (value.ends_with(digest) && attempt.reporter.mask().Apply(text) == text)
       made.texts[value] = Compress(text);
   }
   const Id set = made.Add(std::move(snapshot));

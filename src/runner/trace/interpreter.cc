@@ -299,6 +299,12 @@ void Interpreter::Mark(const Call& call, std::string_view mark) {
     log_.Add(caller, word == "shared"   ? EventKind::kShared
                      : word == "ignore" ? EventKind::kIgnore
                                         : EventKind::kHeed);
+  } else if (IsAmong(word, {"record", "recorded", "recall"}) && ParseInteger(rest)) {
+    log_.Add(caller,
+             word == "record"     ? EventKind::kRecord
+             : word == "recorded" ? EventKind::kRecorded
+                                  : EventKind::kRecall,
+             static_cast<Id>(ParseInteger(rest).value_or(0)));
   } else if (const auto numbers = Split(rest, ' '); word == "unit" && numbers.size() == 2) {
     std::vector<reuse::UnitMark>& marks = log_.trace().marks;
     marks.push_back({.list = static_cast<int>(ParseInteger(numbers[0]).value_or(0)),

@@ -105,6 +105,11 @@ void Attribution::Replay() {
   for (Id at = 0; at < trace_.events.size(); ++at) {
     const Event& event = trace_.events[at];
     if (processes_[event.process].scope == kNone || event.kind == EventKind::kWaive) continue;
+    acting_root_ = processes_[event.process].root;
+    if (event.kind >= EventKind::kRecord) {
+      UseRecord(at, event);
+      continue;
+    }
     if (event.kind >= EventKind::kUnit) {
       Mark(event);
       continue;
@@ -128,6 +133,21 @@ void Attribution::Replay() {
         writers_.emplace(event.subject, scope);
         if (at >= scopes_[scope].listed_at) scopes_[scope].written.insert(write.path);
       }
+    }
+  }
+  acting_root_ = kNone;
+}
+
+void Attribution::UseRecord(Id at, const Event& event) {
+  if (acting_root_ == kNone) return;
+  Place& root = processes_[acting_root_];
+  if (event.kind == EventKind::kRecord) {
+    root.open_records.insert(event.subject);
+  } else if (event.kind == EventKind::kRecorded) {
+    root.open_records.erase(event.subject);
+  } else if (const auto record = root.records.find(event.subject); record != root.records.end()) {
+    for (const Id scope : ScopesOf(event)) {
+      for (const Id input : record->second) Depend(scope, at, input);
     }
   }
 }
@@ -321,6 +341,10 @@ void Attribution::FindOutputs(Id scope) {
 
 // An input at the time 0 counts for every unit of the scope.
 void Attribution::Depend(Id scope, Id at, Id input) {
+  if (acting_root_ != kNone) {
+    Place& root = processes_[acting_root_];
+    for (const Id record : root.open_records) root.records[record].insert(input);
+  }
   auto& inputs = scopes_[scope].inputs;
   if (!scopes_[scope].known.insert(input).second) return;
   inputs.emplace(at == 0 ? inputs.begin() : inputs.end(), at, input);

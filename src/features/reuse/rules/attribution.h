@@ -95,12 +95,15 @@ class Attribution {
     std::unordered_set<Id> waived;  // Paths.
     std::map<int, Id> open_units;   // Scopes, by thread.
     bool started = false;
+    std::map<Id, std::set<Id>> records;  // Of a root: inputs of the pack, by number.
+    std::set<Id> open_records;
   };
 
   [[nodiscard]] Id Find(int pid, Id before) const;
   void FindRoots();
   void Replay();
   void Mark(const Event& event);
+  void UseRecord(Id at, const Event& event);
   void BindUnits();
   [[nodiscard]] bool IsIgnoring(Id process) const;
   std::vector<Id> ScopesOf(const Event& event);
@@ -131,6 +134,7 @@ class Attribution {
   std::vector<Place> processes_;
   std::vector<Scope> scopes_;  // The first is for processes that have lost their parents.
   Id main_ = kNone;
+  Id acting_root_ = kNone;  // That of the event which is being replayed.
   std::map<UnitMark, std::vector<Id>> marked_;
   std::vector<std::vector<Id>> scopes_of_units_;
   std::unordered_map<Id, Id> writers_;  // The scope of each write.

@@ -83,6 +83,9 @@ enum class EventKind : std::uint8_t {
   kHeed,
   kKeep,
   kUnkeep,
+  kRecord,  // The subject of these three is the number of a record.
+  kRecorded,
+  kRecall,
 };
 
 struct Event {
