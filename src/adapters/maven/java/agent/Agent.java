@@ -1,5 +1,6 @@
 package assay.agent;
 
+import assay.marks.Marks;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -22,6 +23,9 @@ public final class Agent {
     if (loaded || System.getenv("ASSAY_ADAPTER_SOCKET") == null || isInsideMaven())
       return;
     loaded = true;
+    // What Maven reads counts for tests only through the files and the settings that it gives them.
+    if (System.getenv("ASSAY_ADAPTER_TRACE") != null)
+      Marks.send("ignore");
     String extension = folder + "/extension.jar";
     String layout = System.getProperty(LAYOUT);
     if (layout == null) {

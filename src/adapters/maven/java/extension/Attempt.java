@@ -1,6 +1,7 @@
 package assay.maven;
 
 import assay.json.Message;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,6 +25,8 @@ final class Attempt {
   final List<String> cleared = new ArrayList<>();
   /** How many of its classes, and of Surefire's reports on them, have yet to end in this JVM. */
   int open;
+  /** What the watcher saw it cover: see Hits. */
+  final List<String> hits = new ArrayList<>();
   long microsOutsideTests;
   boolean failed;
   boolean done;
@@ -111,10 +114,17 @@ final class Attempt {
     parts.clear();
   }
 
+  /** Passes on what it has covered in a JVM that has ended. */
+  void storeHits(List<String> shared) throws IOException {
+    hits.addAll(shared);
+    worker.execution.coverage.collect(replay ? null : unit, hits);
+    hits.clear();
+  }
+
   void complete() {
     done = true;
     store();
-    worker.link.send(worker.message("done")
+    worker.finish(worker.message("done")
             .with("units", Collections.singleton(unit.number))
             .with("empty", outcomes.isEmpty())
             .with("ms", Math.max(microsOutsideTests, 0) / 1000));

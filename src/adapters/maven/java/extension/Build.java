@@ -83,7 +83,7 @@ public final class Build {
       early = null;
       return link;
     }
-    Link link = new Link(buildFolders());
+    Link link = new Link(buildFolders(), Reuse.caches(session));
     if (link.start.flag("alone")) {
       link.disconnect();
       alone = true;

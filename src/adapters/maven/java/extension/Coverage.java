@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.Base64;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,6 +24,7 @@ final class Coverage {
       + "]*=)([^\"]*)|(-javaagent:[^\\s=]*jacoco[^\\s=/]*=)([^\\s']*)");
 
   private final Execution execution;
+  private final Hits hits;
   private String before;
   private String after = "";
   private File destination;
@@ -30,6 +32,7 @@ final class Coverage {
 
   Coverage(Execution execution) {
     this.execution = execution;
+    hits = new Hits(execution.classPath);
     String line = execution.settings.argLine;
     before = line;
     Matcher agent = AGENT.matcher(line);
@@ -58,23 +61,42 @@ final class Coverage {
     return isOn() ? before + ",destfile=" + file + ",append=false" + after : before;
   }
 
-  /** Takes over the file of a JVM that has ended. */
-  void collect(File file) throws IOException {
+  /** Takes over the file of a JVM that has ended. After a watcher, it has nothing of the units. */
+  void collect(File file, boolean watched) throws IOException {
     if (!file.exists())
       return;
     byte[] data = Files.readAllBytes(file.toPath());
     Files.delete(file.toPath());
-    if (execution.link.sharing()) {
-      execution.store(
-          null, new Message().with("coverage", Base64.getEncoder().encodeToString(data)));
-    } else {
-      append(data);
+    if (execution.link.sharing() || (execution.reuse != null && !watched)) {
+      Message stored = new Message().with("coverage", Base64.getEncoder().encodeToString(data));
+      if (watched) {
+        execution.share(stored);
+      } else {
+        execution.store(null, stored);
+      }
     }
+    if (!execution.link.sharing())
+      append(data);
+  }
+
+  /** Takes over what the watcher saw a unit cover. With no unit, no later run needs it. */
+  void collect(Unit unit, List<String> covered) throws IOException {
+    if (covered.isEmpty())
+      return;
+    Message stored = new Message().with("hits", hits.toStore(covered));
+    if (unit != null) {
+      execution.store(unit, stored);
+    } else if (execution.link.sharing()) {
+      execution.share(stored);
+    }
+    if (!execution.link.sharing())
+      append(hits.toData(covered));
   }
 
   void receive(Message stored) {
     try {
-      append(Base64.getDecoder().decode(stored.text("coverage")));
+      append(stored.containsKey("hits") ? hits.toData(stored.texts("hits"))
+                                        : Base64.getDecoder().decode(stored.text("coverage")));
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }

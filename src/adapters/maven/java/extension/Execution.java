@@ -18,6 +18,7 @@ final class Execution {
 
   final MavenProject project;
   final Surefire surefire;
+  final ClassPath classPath;
   Link link;
   Settings settings;
   Reproduce reproduce;
@@ -26,6 +27,8 @@ final class Execution {
   Message listed;
   Reports reports;
   Coverage coverage;
+  /** Null unless the run reuses results. */
+  Reuse reuse;
 
   private final Build build;
   private final MojoExecutionEvent event;
@@ -37,6 +40,7 @@ final class Execution {
     project = event.getProject();
     goal = event.getExecution();
     surefire = new Surefire(event.getMojo());
+    classPath = new ClassPath(surefire, event.getSession());
   }
 
   /** Where there is nothing to run, it leaves the goal to say so itself. */
@@ -73,6 +77,7 @@ final class Execution {
   private void runTests(List<String> classes) throws Exception {
     settings = new Settings(event, build.planOf(project));
     reproduce = new Reproduce(link, Goals.isFailsafe(goal));
+    reuse = link.reuses() ? new Reuse(this, event) : null;
     settings.fixSeeds(link.start.number("seed"));
     String obstacle = surefire.chooseProvider(goal.getVersion(), project);
     if (obstacle != null) {
@@ -85,7 +90,10 @@ final class Execution {
     }
     coverage = new Coverage(this);
     reports = new Reports(this);
-    list(classes, settings.describe(Message.of("list")), false);
+    Message list = Message.of("list").with("reuse", reuse == null ? null : reuse.describe(name()));
+    list(classes, settings.describe(list), false);
+    Link.readNatives(listed, this::receive);
+    reports.showHeld();
     runLanes();
     surefire.removeTemporaryFiles();
 
@@ -104,8 +112,7 @@ final class Execution {
   void list(List<String> classes, Message list, boolean together) {
     units = Unit.of(classes);
     List<Message> entries = new ArrayList<>();
-    String name = String.join(
-        ":", link.relative(project.getBasedir()), goal.getGoal(), goal.getExecutionId());
+    String name = name();
     for (Unit unit : units) {
       entries.add(unit.listed(link, project, reproduce)
               .with("bonds", together ? Collections.singleton(name) : null));
@@ -117,18 +124,36 @@ final class Execution {
             .with("workerStartMs", WORKER_START_MS));
   }
 
+  private String name() {
+    return String.join(
+        ":", link.relative(project.getBasedir()), goal.getGoal(), goal.getExecutionId());
+  }
+
   /** Asks for a new worker. Null if there is no more work. */
   Message take() {
     Message taken = link.call(Message.of("take").with("list", listed.number("list")));
     return taken.objects("tasks").isEmpty() ? null : taken;
   }
 
-  /** Stores data for whichever runner finishes this start. Without a unit it is the listing's. */
+  /**
+   * Stores data for whichever runner finishes this start, and for runs that reuse it. Without a
+   * unit it is the listing's.
+   */
   void store(Unit unit, Message data) {
-    link.send(Message.of("native")
-            .with("list", listed.number("list"))
-            .with("unit", unit == null ? null : unit.number)
-            .with("data", data));
+    link.send(nativeOf(data).with("unit", unit == null ? null : unit.number));
+  }
+
+  /** Stores data of the listing that no later run needs. */
+  void share(Message data) {
+    Message message = nativeOf(data);
+    message.put("for", null);
+    link.send(message);
+  }
+
+  private Message nativeOf(Message data) {
+    return Message.of("native")
+        .with("list", listed.number("list"))
+        .with("data", reuse == null ? data : Reuse.portable(link, data));
   }
 
   Message close() {
@@ -148,8 +173,8 @@ final class Execution {
   }
 
   private void receive(Message stored) {
-    Message data = stored.object("data");
-    if (data.containsKey("coverage")) {
+    Message data = Reuse.local(link, stored.object("data"));
+    if (data.containsKey("coverage") || data.containsKey("hits")) {
       coverage.receive(data);
     } else if (data.containsKey("file")) {
       Products.receive(this, data);

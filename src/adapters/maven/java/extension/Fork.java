@@ -30,6 +30,9 @@ final class Fork {
   private final File events;
   private final File replies;
   private final File coverage;
+  /** What the watcher saw covered outside the units. */
+  private final List<String> sharedHits = new ArrayList<>();
+  private boolean watched;
 
   Fork(Worker worker, List<Attempt> batch) {
     this.worker = worker;
@@ -63,17 +66,21 @@ final class Fork {
         reader.join();
       }
     }
-    execution.coverage.collect(coverage);
+    execution.coverage.collect(coverage, watched);
+    for (Attempt attempt : batch) attempt.storeHits(sharedHits);
     products.store();
     events.delete();
     replies.delete();
   }
 
-  private Surefire.Starter prepare() throws ReflectiveOperationException {
+  private Surefire.Starter prepare() throws IOException, ReflectiveOperationException {
     List<String> classes = new ArrayList<>();
     List<String> settled = new ArrayList<>();
     Message casesRun = new Message();
+    List<Message> units = new ArrayList<>();
     for (Attempt attempt : batch) {
+      units.add(
+          new Message().with("unit", attempt.unit.number).with("classes", attempt.unit.classes));
       classes.addAll(attempt.unit.classes);
       settled.addAll(attempt.settled);
       casesRun.putAll(attempt.casesRun);
@@ -87,10 +94,28 @@ final class Fork {
                       .with("settled", settled)
                       .with("casesRun", casesRun);
     synchronized (execution.surefire) {
-      execution.settings.applyToOneJvm(execution.coverage.writingTo(coverage));
+      String options = execution.coverage.writingTo(coverage);
+      watched = execution.reuse != null && execution.reuse.watches();
+      if (watched) {
+        options = execution.reuse.withWatcher(options, new File(prefix + ".plan"));
+        job.with("watched", units);
+      }
+      execution.settings.applyToOneJvm(options);
       execution.settings.applyEnvironment(
           worker.link.start.object("env"), worker.shard.object("env"));
       return execution.surefire.newStarter(classes, Json.text(job));
+    }
+  }
+
+  private void hearWatcher(Message event) {
+    watched &= !event.flag("plain");
+    if (event.flag("lost"))
+      Reuse.forbid("ran in a JVM whose classes could not all be watched");
+    if (!event.containsKey("unit"))
+      sharedHits.addAll(event.texts("hits"));
+    for (Attempt attempt : batch) {
+      if (event.containsKey("unit") && attempt.unit.number == event.number("unit"))
+        attempt.hits.addAll(event.texts("hits"));
     }
   }
 
@@ -102,6 +127,10 @@ final class Fork {
         if (event.text("type").equals("mayGoOn")) {
           worker.link.call(Message.of("flush"));
           answers.write(worker.stopping ? 'n' : 'y');
+          continue;
+        }
+        if (event.text("type").equals("covered")) {
+          hearWatcher(event);
           continue;
         }
         if (event.text("type").equals("plan"))

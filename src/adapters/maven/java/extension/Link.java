@@ -29,7 +29,7 @@ final class Link {
   private final AtomicLong ids = new AtomicLong();
   private volatile boolean ended;
 
-  Link(Collection<String> ignore) {
+  Link(Collection<String> ignore, Collection<String> caches) {
     try {
       bridge = new ProcessBuilder(System.getenv("ASSAY_ADAPTER_BRIDGE"))
                    .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -44,11 +44,18 @@ final class Link {
             .with("protocol", 1)
             .with("framework", "maven")
             .with("env", System.getenv())
-            .with("ignore", ignore));
+            .with("ignore", ignore)
+            .with("caches", caches)
+            .with("keepsIgnored", true)
+            .with("earlyNatives", true));
   }
 
   boolean sharing() {
     return start.flag("sharing");
+  }
+
+  boolean reuses() {
+    return start.flag("reuse");
   }
 
   Path folder() {
@@ -86,11 +93,11 @@ final class Link {
             .with("message", "Assay's extension for Maven failed: " + fault));
   }
 
-  /** Gives each native result that `close` has brought to `action`, oldest first. */
-  static void readNatives(Message closed, Consumer<Message> action) throws IOException {
-    if (closed.text("natives") == null)
+  /** Gives each native result that a reply has brought to `action`, oldest first. */
+  static void readNatives(Message reply, Consumer<Message> action) throws IOException {
+    if (reply.text("natives") == null)
       return;
-    try (BufferedReader lines = Files.newBufferedReader(Paths.get(closed.text("natives")))) {
+    try (BufferedReader lines = Files.newBufferedReader(Paths.get(reply.text("natives")))) {
       lines.lines().map(Json::parse).forEach(action);
     }
   }

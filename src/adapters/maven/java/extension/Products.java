@@ -36,7 +36,7 @@ final class Products {
             "text", execution.link.relative(file) + " is too large to pass between shards"));
       } else if (file.canRead()) {
         String bytes = Base64.getEncoder().encodeToString(Files.readAllBytes(file.toPath()));
-        execution.store(null, new Message().with("file", name).with("bytes", bytes));
+        execution.share(new Message().with("file", name).with("bytes", bytes));
       }
     }
   }

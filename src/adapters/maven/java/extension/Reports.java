@@ -30,13 +30,21 @@ final class Reports {
 
   /** Takes an attempt's record. The unit is null for what belongs to none. */
   synchronized void add(Unit unit, Message record) {
-    if (execution.link.sharing()) {
+    if (execution.link.sharing() || execution.reuse != null)
       execution.store(unit, record);
+    if (execution.link.sharing())
       return;
-    }
     hold(unit, record);
     if (record.flag("stands") && shown.add(unit))
       reporter.repeat(held.remove(unit).calls());
+  }
+
+  /** Shows the reused units, which are all that is held before any test has run. */
+  synchronized void showHeld() {
+    for (Unit unit : execution.units) {
+      if (held.containsKey(unit) && shown.add(unit))
+        reporter.repeat(held.remove(unit).calls());
+    }
   }
 
   /**

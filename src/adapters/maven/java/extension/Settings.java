@@ -86,10 +86,13 @@ final class Settings {
     if (get(mojo, "debugForkedProcess") != null)
       return "a debugger is to attach to the tests";
     // JUnit's locks on shared resources hold only within one JVM.
-    if (Boolean.parseBoolean(junit.getProperty("junit.jupiter.execution.parallel.enabled"))
-        || get(mojo, "parallel") != null)
-      return "JUnit runs the tests on threads of its own";
-    return null;
+    return runsOnThreads() ? "JUnit runs the tests on threads of its own" : null;
+  }
+
+  boolean runsOnThreads() {
+    return Boolean.parseBoolean(junit.getProperty("junit.jupiter.execution.parallel.enabled"))
+        || Boolean.parseBoolean(junit.getProperty("junit.vintage.execution.parallel.enabled"))
+        || get(mojo, "parallel") != null;
   }
 
   /** Gives every JVM of the run the same random order, unless the user has chosen a seed. */

@@ -31,6 +31,7 @@ final class Surefire {
   private Object platform;
   private Object classPath;
   private Object provider;
+  private Set<Artifact> providerJars;
   private Object forkProvider;
   private Object module;
   private Object order;
@@ -73,6 +74,7 @@ final class Surefire {
       if (jar.getArtifactId().equals("junit-platform-launcher") && isOlder(jar.getVersion(), "1.7"))
         return "the JUnit Platform " + jar.getVersion();
     }
+    providerJars = new LinkedHashSet<>(jars);
     jars.add(forkJar());
     Class<?> type = type("org.apache.maven.surefire.providerapi.ProviderInfo");
     forkProvider = Reflection.proxy(type, (proxy, method, arguments) -> {
@@ -97,6 +99,18 @@ final class Surefire {
                 .newInstance(call(mojo, "getRunOrder"), call(mojo, "getStatisticsFile", checksum()),
                     call(mojo, "getRunOrderRandomSeed"));
     return true;
+  }
+
+  /** The tests' class path, and then the provider's. */
+  List<String> classPath() {
+    List<String> paths = new ArrayList<>(call(call(classPath, "toClasspath"), "getClassPath"));
+    for (Artifact jar : providerJars) paths.add(jar.getFile().getPath());
+    return paths;
+  }
+
+  /** The program that runs the tests. */
+  String jvm() {
+    return "" + call(call(platform, "getJdkExecAttributesForTests"), "getJvmExecutable");
   }
 
   private Object jdk() {
@@ -218,8 +232,13 @@ final class Surefire {
   private static Artifact forkJar() {
     Artifact jar = new DefaultArtifact(
         "assay", "assay-fork", "1", "test", "jar", null, new DefaultArtifactHandler("jar"));
-    String own = Surefire.class.getProtectionDomain().getCodeSource().getLocation().getPath();
-    jar.setFile(new File(new File(own).getParentFile(), "fork.jar"));
+    jar.setFile(ownFile("fork.jar"));
     return jar;
+  }
+
+  /** A file of the adapter. */
+  static File ownFile(String name) {
+    String own = Surefire.class.getProtectionDomain().getCodeSource().getLocation().getPath();
+    return new File(new File(own).getParentFile(), name);
   }
 }

@@ -62,7 +62,8 @@ final class Undriven {
             + NEEDS));
     String whole = execution.project.getArtifactId();
     boolean scans = !hasSuiteFiles(mojo);
-    execution.list(scans ? classes : Collections.singletonList(whole), Message.of("list"), true);
+    Message list = Message.of("list").with("reuse", new Message().with("never", subject));
+    execution.list(scans ? classes : Collections.singletonList(whole), list, true);
     Message taken = execution.take();
     AbstractMojoExecutionException thrown = taken == null ? null : runTests(taken);
     if (taken != null && execution.take() != null) {

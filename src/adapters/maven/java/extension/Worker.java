@@ -22,6 +22,7 @@ final class Worker {
 
   private final long number;
   private final List<Attempt> attempts = new ArrayList<>();
+  private final List<Message> finished = new ArrayList<>();
 
   Worker(Execution execution, Message taken) {
     this.execution = execution;
@@ -41,6 +42,15 @@ final class Worker {
 
   void error(String text, String output) {
     link.send(Message.of("error").with("message", text).with("output", output));
+  }
+
+  /** Sends a `done`. For reuse that waits for the JVM's end, up to which a unit gains inputs. */
+  void finish(Message done) {
+    if (execution.reuse == null) {
+      link.send(done);
+    } else {
+      finished.add(done);
+    }
   }
 
   void run() throws Exception {
@@ -75,5 +85,7 @@ final class Worker {
       }
     }
     transcript.finish(cut);
+    finished.forEach(link::send);
+    finished.clear();
   }
 }

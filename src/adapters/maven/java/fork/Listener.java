@@ -23,6 +23,7 @@ public final class Listener implements TestExecutionListener {
   private static volatile boolean stopsNow;
 
   private final Channel channel = Channel.current;
+  private final Turns turns = Turns.current;
   private final Map<String, Long> starts = new ConcurrentHashMap<>();
   private TestPlan plan;
 
@@ -40,6 +41,8 @@ public final class Listener implements TestExecutionListener {
     List<Message> nodes = new ArrayList<>();
     for (TestIdentifier engine : plan.getRoots()) addTree(engine, nodes);
     channel.send(Message.of("plan").with("nodes", nodes));
+    if (turns != null)
+      turns.plan(plan);
   }
 
   @Override
@@ -61,14 +64,19 @@ public final class Listener implements TestExecutionListener {
     // A listener has no gentler way to cancel a plan.
     if (stopsNow || (stopsAfterClass && isTop(node)))
       System.exit(1);
+    if (turns != null)
+      turns.started(node);
     channel.send(Message.of("started").with("uid", node.getUniqueId()));
     starts.put(node.getUniqueId(), System.nanoTime());
   }
 
   @Override
   public void executionSkipped(TestIdentifier node, String reason) {
-    if (current == this)
-      channel.send(Message.of("skipped").with("uid", node.getUniqueId()));
+    if (current != this)
+      return;
+    if (turns != null)
+      turns.finished(node);
+    channel.send(Message.of("skipped").with("uid", node.getUniqueId()));
   }
 
   @Override
@@ -85,7 +93,9 @@ public final class Listener implements TestExecutionListener {
       stopsNow = true;
       finished.with("leaves", true);
     }
-    if (channel.job.flag("covers") && isTop(node))
+    if (turns != null)
+      turns.finished(node);
+    if (channel.job.flag("covers") && isTop(node) && (turns == null || !turns.isWatching()))
       saveCoverage();
     if (result.getStatus() != TestExecutionResult.Status.FAILED) {
       boolean passed = result.getStatus() == TestExecutionResult.Status.SUCCESSFUL;

@@ -19,6 +19,9 @@ public final class Provider implements SurefireProvider {
     Map<?, ?> properties = (Map<?, ?>) type.getMethod("getProviderProperties").invoke(parameters);
     Channel.current = new Channel(Json.parse((String) properties.get("assay.job")));
 
+    if (Channel.current.job.containsKey("watched"))
+      Turns.current = new Turns(Channel.current);
+
     Class<?> factoryType = Class.forName("org.apache.maven.surefire.api.report.ReporterFactory");
     Object factory = type.getMethod("getReporterFactory").invoke(parameters);
     type.getMethod("setReporterFactory", factoryType)
@@ -35,7 +38,12 @@ public final class Provider implements SurefireProvider {
 
   @Override
   public RunResult invoke(Object testSet) throws Exception {
-    return real.invoke(testSet);
+    try {
+      return real.invoke(testSet);
+    } finally {
+      if (Turns.current != null)
+        Turns.current.finish();
+    }
   }
 
   @Override
