@@ -34,8 +34,16 @@ endfunction()
 
 assay_jar(agent WITH marks)
 assay_jar(watcher WITH classfile marks)
-assay_jar(starter USES watcher)
-assay_jar(extension WITH classfile json marks LIBRARIES atinject-jsr330-api maven3-artifact maven3-core maven3-model
-  maven3-plugin-api maven-resolver-api plexus-classworlds plexus-utils2 sisu-inject sisu-plexus slf4j-api)
+assay_jar(extension WITH classfile json marks LIBRARIES atinject-jsr330-api maven3-artifact maven3-core
+  maven3-model maven3-plugin-api maven-resolver-api plexus-classworlds plexus-utils2 sisu-inject sisu-plexus
+  slf4j-api)
 assay_jar(fork WITH json declarations USES watcher LIBRARIES apiguardian-api junit-platform-commons
   junit-platform-engine junit-platform-launcher)
+
+# The watcher goes on the boot class path, where a manifest would hide the project's own. So the
+# manifest that starts it has a jar to itself.
+set(starter ${CMAKE_CURRENT_BINARY_DIR}/maven/starter.jar)
+add_custom_command(OUTPUT ${starter} DEPENDS ${java}/starter/MANIFEST.MF VERBATIM
+  COMMAND ${Java_JAR_EXECUTABLE} --create --file ${starter} --manifest ${java}/starter/MANIFEST.MF
+  COMMENT "Building maven/starter.jar")
+assay_adapter_file(maven/starter.jar ${starter})

@@ -289,8 +289,8 @@ void Interpreter::Mark(const Call& call, std::string_view mark) {
   } else if (IsAmong(word, {"read", "probe", "source"}) && rest.starts_with('/')) {
     log_.Read(caller, rest, word == "probe" ? InputKind::kPresence : InputKind::kContent,
               word == "source" ? EventKind::kSource : EventKind::kDeclared);
-  } else if (word == "waive" && rest.starts_with('/')) {
-    log_.Waive(caller, rest);
+  } else if (IsAmong(word, {"waive", "overlook"}) && rest.starts_with('/')) {
+    log_.Waive(caller, rest, word == "waive" ? EventKind::kWaive : EventKind::kOverlook);
   } else if (word == "keep" || word == "unkeep") {
     log_.Add(caller, word == "keep" ? EventKind::kKeep : EventKind::kUnkeep);
   } else if (word == "mute" || word == "unmute") {

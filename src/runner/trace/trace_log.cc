@@ -169,7 +169,7 @@ void TraceLog::Rename(const Caller& caller, std::string_view from, std::string_v
 }
 
 void TraceLog::Add(const Caller& caller, EventKind kind, Id subject) {
-  if (kind >= EventKind::kUnit) last_mark_ = trace_.events.size() + 1;
+  if (kind >= EventKind::kOverlook) last_mark_ = trace_.events.size() + 1;
   if (overflowed()) return;
   trace_.events.push_back(
       {.process = caller.process, .thread = caller.thread, .kind = kind, .subject = subject});

@@ -57,8 +57,9 @@ class TraceLog {
   // For a call that fails where the path exists, or where it does not.
   void ProbeUnlessTemporary(const Caller& caller, std::string_view path);
   void Rename(const Caller& caller, std::string_view from, std::string_view to);
-  void Waive(const Caller& caller, std::string_view path) {
-    Add(caller, reuse::EventKind::kWaive, Resolve(caller, path));
+  // `kind` is kWaive or kOverlook.
+  void Waive(const Caller& caller, std::string_view path, reuse::EventKind kind) {
+    Add(caller, kind, Resolve(caller, path));
   }
 
   void Add(const Caller& caller, reuse::EventKind kind, Id subject = 0);

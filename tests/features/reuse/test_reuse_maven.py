@@ -56,14 +56,16 @@ TRAPS = {
     "Cache": Trap(
         'Cache.ALL.get(0).computeIfAbsent("key", key -> Cached.get()) == 1',
         {
-            "Cache": "class Cache { static final List<Map<String, Integer>> ALL = List.of(new HashMap<>()); }"
+            "Cache": "class Cache { static final List<Map<String, Integer>> ALL"
+            " = List.of(new HashMap<>()); }"
         }
         | slow_value("Cached"),
     ),
     "Local": Trap(
         "Local.VALUE.get() == 1",
         {
-            "Local": "class Local { static final ThreadLocal<Integer> VALUE = ThreadLocal.withInitial(() -> Lent.get()); }"
+            "Local": "class Local { static final ThreadLocal<Integer> VALUE"
+            " = ThreadLocal.withInitial(() -> Lent.get()); }"
         }
         | slow_value("Lent"),
     ),
@@ -95,7 +97,8 @@ TRAPS = {
     "Default": Trap(
         "getClass().getAnnotation(Level.class).value() == 1",
         {
-            "Level": "@Retention(RetentionPolicy.RUNTIME) @interface Level { int value() default <<1|2>>; }"
+            "Level": "@Retention(RetentionPolicy.RUNTIME)"
+            " @interface Level { int value() default <<1|2>>; }"
         },
         "@Level",
     ),
@@ -117,20 +120,23 @@ TRAPS = {
         'new ProcessBuilder("java", "-Xshare:auto", "-XX:TieredStopAtLevel=1", "-cp",'
         ' "target/classes", "shop.Tool").start().waitFor() == 1',
         {
-            "Tool": "class Tool { public static void main(String[] words) { System.exit(<<1|2>>); } }"
+            "Tool": "class Tool { public static void main(String[] words) {"
+            " System.exit(<<1|2>>); } }"
         },
     ),
     "Line": Trap(
         "Place.get() == 5",
         {
-            "Place": "<<|\n>>class Place { static int get() { return new Error().getStackTrace()[0].getLineNumber(); } }"
+            "Place": "<<|\n>>class Place { static int get() {"
+            " return new Error().getStackTrace()[0].getLineNumber(); } }"
         },
     ),
     "Store": Trap(
         "info.getTags().isEmpty()",
         {
             "a/src/test/java/shop/Shared.java": IMPORTS
-            + "import org.junit.jupiter.api.extension.*; class Shared implements BeforeEachCallback {"
+            + "import org.junit.jupiter.api.extension.*;"
+            " class Shared implements BeforeEachCallback {"
             " public void beforeEach(ExtensionContext context) {"
             " Object value = context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL)"
             '.getOrComputeIfAbsent("key", key -> Stored.get());'
@@ -326,7 +332,8 @@ def test_surefires_settings_are_inputs_and_the_rest_of_the_pom_is_not(project):
         settings = (
             f"<systemPropertyVariables><town>{town}</town></systemPropertyVariables>"
             f"<environmentVariables><LAND>{land}</LAND></environmentVariables>"
-            f"<argLine>-XX:TieredStopAtLevel=1 {line}</argLine><excludedGroups>{tag}</excludedGroups>"
+            f"<argLine>-XX:TieredStopAtLevel=1 {line}</argLine>"
+            f"<excludedGroups>{tag}</excludedGroups>"
         )
         lay_out_build(project, {"a": more + surefire(settings)})
 

@@ -99,12 +99,21 @@ void Attribution::FindRoots() {
 }
 
 void Attribution::Replay() {
-  for (const Event& event : trace_.events) {
+  std::map<std::pair<Id, Id>, Id> overlooked;  // Until when, by process and path.
+  for (Id at = 0; const Event& event : trace_.events) {
     if (event.kind == EventKind::kWaive) processes_[event.process].waived.insert(event.subject);
+    if (event.kind == EventKind::kOverlook) overlooked[{event.process, event.subject}] = at;
+    ++at;
   }
+  const auto is_left_out = [&](const Event& event, Id at) {
+    if (event.kind != EventKind::kExamine)
+      return event.kind == EventKind::kWaive || event.kind == EventKind::kOverlook;
+    const auto until = overlooked.find({event.process, trace_.readings[event.subject].path});
+    return until != overlooked.end() && at < until->second;
+  };
   for (Id at = 0; at < trace_.events.size(); ++at) {
     const Event& event = trace_.events[at];
-    if (processes_[event.process].scope == kNone || event.kind == EventKind::kWaive) continue;
+    if (processes_[event.process].scope == kNone || is_left_out(event, at)) continue;
     acting_root_ = processes_[event.process].root;
     if (event.kind >= EventKind::kRecord) {
       UseRecord(at, event);

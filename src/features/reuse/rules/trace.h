@@ -77,6 +77,7 @@ enum class EventKind : std::uint8_t {
   kInput,     // inputs: one that a mark has named, or that a socket gave
   kOpaque,    // inputs: a reason never to reuse, which the mark `ignore` covers
   kWaive,     // paths
+  kOverlook,  // paths
   kUnit,      // marks
   kShared,
   kIgnore,

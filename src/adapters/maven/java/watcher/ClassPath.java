@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.security.ProtectionDomain;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,8 @@ final class ClassPath {
     Marks.send("mute");
     try {
       Collections.list(Hooks.APPLICATION.getResources("assay/absent"));
+      if (System.getProperty("jdk.module.path") != null)
+        overlookModules();
     } finally {
       Marks.send("unmute");
     }
@@ -121,6 +125,23 @@ final class ClassPath {
           marks.add("probe " + file);
       }
     }
+  }
+
+  /** To find a module's packages, the JVM has listed its folders and examined each file. */
+  private void overlookModules() {
+    Marks marks = new Marks();
+    Queue<File> left = new ArrayDeque<>();
+    for (String folder : folders) left.add(new File(folder));
+    while (!left.isEmpty()) {
+      File file = left.remove();
+      File[] entries = file.getName().endsWith(".class") ? null : file.listFiles();
+      if (entries != null) {
+        left.addAll(Arrays.asList(entries));
+      } else if (file.isFile() && file.getPath().indexOf('\n') < 0) {
+        marks.add("overlook " + file);
+      }
+    }
+    marks.flush();
   }
 
   private void addLibrary(String path) {

@@ -6,7 +6,7 @@ final class Libraries {
       "org/apiguardian/", "org/apache/maven/surefire/", "org/apache/maven/plugin/surefire/",
       "org/jacoco/agent/", "net/bytebuddy/", "org/objenesis/"};
   private static final String[] TOOLS = {
-      "org/mockito/", "org/easymock/", "org/assertj/", "org/hamcrest/"};
+      "org/mockito/", "org/easymock/", "org/assertj/", "org/hamcrest/", "org/junitpioneer/"};
   private static final String[] LOGGING = {"org/slf4j/", "ch/qos/logback/", "org/apache/log4j/",
       "org/apache/logging/", "org/apache/commons/logging/", "org/jboss/logging/",
       "java/util/logging/"};

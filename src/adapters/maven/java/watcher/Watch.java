@@ -34,7 +34,7 @@ public final class Watch {
    * line is the listing's number, and its second says whether JaCoCo runs. ClassPath reads the
    * rest.
    */
-  public static void start(String plan, Instrumentation instrumentation) throws IOException {
+  public static void premain(String plan, Instrumentation instrumentation) throws IOException {
     // A test may start another JVM with the options of this one. That finds no plan.
     File file = new File(plan);
     if (!file.exists())
