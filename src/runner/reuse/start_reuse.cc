@@ -51,7 +51,8 @@ StartReuse::StartReuse(ReuseSession& session, Options options)
   site_.scratch = {suite.scratch.begin(), suite.scratch.end()};
   for (const std::string& glob : options.ignored) site_.scratch.emplace_back(glob);
   const Execution& execution = options.execution;
-  AddVariables(execution.variables, suite.reuse.ignored_variables, places, facts_);
+  AddVariables(execution.variables, CurrentEnvironment(), suite.reuse.ignored_variables, places,
+               facts_);
   facts_["the command line"] = FactDigest(places.Portable(ShellJoin(execution.arguments)));
   facts_["the program that the command starts"] = FactDigest(places.Portable(execution.program));
   facts_["the command's folder"] = FactDigest(places.Portable(execution.folder));

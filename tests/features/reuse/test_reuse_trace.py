@@ -260,3 +260,15 @@ def test_it_needs_no_root():
         assert "1 passed; 1 reused" in project.shell(run).stdout
         project.write("data", "bad")
         assert project.shell(run).returncode == 1
+
+
+def test_a_failure_is_not_excused_where_the_change_set_a_variable_or_upgraded_a_package(project):
+    project.write("../package", "good")
+    command = 'test -z "$STRICT" && grep -q good ../package'
+    ReusingSuite(project, command, report="none").prime()
+    run = ReusingSuite(project, command, report="none", env={"STRICT": "1"}).run()
+    assert "because the suite's variable STRICT changed" in run.expect("failed", failed=1).summary
+    assert "likely not" not in run.summary
+    project.write("../package", "bad")
+    run = ReusingSuite(project, command, report="none").fails_as_the_plain_command_does()
+    assert "likely not" not in run.summary

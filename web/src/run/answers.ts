@@ -1,6 +1,6 @@
 // The questions that people bring to a run, answered from its evidence and no further.
 import type { Assessment, Cause, Explanation, Run, ShardAttempt, Triage } from "../api/types";
-import { duration, percent, plural, sum } from "../lib/format";
+import { duration, percent, plural } from "../lib/format";
 import { look, runLook, type Look } from "../lib/looks";
 import { describeShortfall, phases } from "./wording";
 

@@ -24,13 +24,18 @@ ReuseAccount::Reason ReasonFor(RunReason kind, std::string_view why, const TimeB
   return reason;
 }
 
+bool NamesVariable(const ReuseAccount::Reason& reason) {
+  return reason.why.starts_with("the variable") || reason.why.starts_with("the suite's variable");
+}
+
 std::string AdviceOn(const std::vector<ReuseAccount::Reason>& reasons) {
   const auto commonest = std::ranges::find_if(reasons, [](const ReuseAccount::Reason& reason) {
-    return reason.kind == RunReason::kSurroundings || reason.kind == RunReason::kUnseen;
+    return reason.kind == RunReason::kSurroundings || reason.kind == RunReason::kUnseen ||
+           reason.why.starts_with('/') || NamesVariable(reason);
   });
   if (commonest == reasons.end()) return "";
   return Format("{} ran only because {}{}", Plural(commonest->file_count, "file"), commonest->why,
-                commonest->why.starts_with("the variable")
+                NamesVariable(*commonest)
                     ? "; a variable that no test depends on belongs in `reuse.ignoreEnv`"
                     : "");
 }

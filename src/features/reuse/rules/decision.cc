@@ -243,11 +243,16 @@ Decision Decider::Check(std::size_t index, const Facts& facts) {
   const auto [known, is_new] = facts_.try_emplace(entry.facts);
   if (is_new) known->second = JudgeFacts(pack_, entry.facts, facts);
   if (known->second.reason == RunReason::kChanged) return known->second;
+  // A file outside the tree may be a package that the change has upgraded.
+  if (found.outside != kNone) {
+    const Input& input = pack_.inputs[found.outside];
+    return because(
+        input.kind == InputKind::kFreePort ? RunReason::kSurroundings : RunReason::kChanged,
+        Change(input));
+  }
   if (found.never != kNone)
     return because(RunReason::kUnseen, "it " + pack_.inputs[found.never].name);
   if (known->second.reason != RunReason::kReused) return known->second;
-  if (found.outside != kNone)
-    return because(RunReason::kSurroundings, Change(pack_.inputs[found.outside]));
   if (entry.revoked || entry.body.empty())
     return because(RunReason::kUnseen, "it has failed with the same inputs");
   return {.entry = index, .reason = RunReason::kReused};

@@ -54,13 +54,16 @@ bool IsOfSurroundings(std::string_view fact) {
 std::string FactDigest(std::string_view value) { return Sha256::Of(value).substr(0, 32); }
 
 void AddVariables(const std::map<std::string, std::string>& variables,
+                  const std::map<std::string, std::string>& inherited,
                   std::span<const std::string> ignored, const Places& places, Facts& facts) {
   for (const auto& [name, value] : variables) {
     const auto matches = [&](std::string_view pattern) {
       return fnmatch(pattern.data(), name.c_str(), 0) == 0;  // NOLINT: each ends with a NUL.
     };
     if (std::ranges::any_of(kNoInputs, matches) || std::ranges::any_of(ignored, matches)) continue;
-    facts[std::string(kVariableFact) + name] =
+    const auto outer = inherited.find(name);
+    const bool is_inherited = outer != inherited.end() && outer->second == value;
+    facts[std::string(is_inherited ? kVariableFact : "the suite's variable ") + name] =
         FactDigest(places.Portable(name == "PATH" ? WithoutFoldersAbove(value, places) : value));
   }
 }

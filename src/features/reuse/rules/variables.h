@@ -21,8 +21,10 @@ bool IsOfSurroundings(std::string_view fact);
 std::string FactDigest(std::string_view value);
 
 // Adds each variable, except Assay's own, the shell's, CI's ids for the job, and those that match
-// `ignored`, where * stands for any letters.
+// `ignored`, where * stands for any letters. One that is not as `inherited` has it is named as the
+// suite's, since a change to the source tree may have set it.
 void AddVariables(const std::map<std::string, std::string>& variables,
+                  const std::map<std::string, std::string>& inherited,
                   std::span<const std::string> ignored, const Places& places, Facts& facts);
 
 }  // namespace assay::reuse
