@@ -91,7 +91,10 @@ module.exports = function enter(program) {
     },
     addSuggestedRebaseline: (original) => (session.suggestRebaseline = original),
     // The search for test files runs again each time, so the folders that it lists are no input.
-    collectFiles: (collect) => opened.started.reuse ? (/** @type {unknown[]} */ ...given) => ignoring.around(() => collect(...given)) : collect,
+    collectFiles: (collect) =>
+      opened.started.reuse
+        ? (/** @type {unknown[]} */ ...given) => ignoring.around(() => collect(...given))
+        : collect,
     validateConfig:
       (original) =>
       (/** @type {string} */ file, /** @type {any} */ written, /** @type {any[]} */ ...rest) => {

@@ -62,6 +62,7 @@ function probeForWorkspace(prototype) {
 module.exports = async function enter(program) {
   const folder = dirname(program).replace(/\/dist$/, "");
   const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  if (process.env.ASSAY_ADAPTER_TRACE) require("./assay_vitest_bundles.cjs").followBundles();
   const found = await (parseInt(version) < 3 ? trapClass() : importClass(folder).catch(() => null));
   if (!found) {
     const message = `Assay's adapter does not know Vitest ${version}; use \`framework: command\``;

@@ -5,6 +5,7 @@
 const { dirname, relative, resolve } = require("node:path");
 const { runLanes, start } = require("../javascript/assay_client.cjs");
 const { suiteError } = require("../javascript/assay_describe.cjs");
+const { takeBundles } = require("./assay_vitest_bundles.cjs");
 const { watchWorkers } = require("./assay_vitest_crashes.cjs");
 const listings = require("./assay_vitest_listing.cjs");
 const { Outcome } = require("./assay_vitest_outcome.cjs");
@@ -140,6 +141,7 @@ class Start {
     const listing = await client.call("list", {
       ...listings.describeListing(units, ownOrder, started),
       reproduce: this.#reproduce,
+      reuse: started.reuse ? { facts: { "the configuration": takeBundles() } } : undefined,
       stopAfter: vitest.config.bail || undefined,
     });
     const outcome = this.#outcome;

@@ -101,7 +101,9 @@ def package(name, main):
 
 def snapshot_case(head):
     def holding(value):
-        return {"__snapshots__/snapshot.test.js.snap": f"// {head}\n\nexports[`it 1`] = `{value}`;\n"}
+        return {
+            "__snapshots__/snapshot.test.js.snap": f"// {head}\n\nexports[`it 1`] = `{value}`;\n"
+        }
 
     return Case("test('it', () => expect(1).toMatchSnapshot());", holding(2), holding(1))
 
@@ -407,6 +409,15 @@ VITEST_SHARED_CASES = {
         | {"setup.js": "import v from './value'; export default () => { process.env.VALUE = v; };"}
         | {"value.js": esm(1)},
     ),
+    "new resolution in the configuration": Case(
+        check("VALUE"),
+        {"value.js": esm(2)},
+        {"value/index.js": esm(1)}
+        | {
+            "vitest.config.mjs": """import value from './value';
+                export default { test: { globals: true }, define: { VALUE: value } };"""
+        },
+    ),
     "new .env": Case(
         check("Number(import.meta.env.VITE_VALUE ?? 1)"), {".env": "VITE_VALUE=2"}, vitest_config()
     ),
@@ -554,6 +565,8 @@ def test_playwright_reuses_a_browser_test_unless_it_reaches_a_server(project):
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     config = {
         "timeout": 120_000,
+        # Debian's script for the browser lists the top folder, to expand the star above.
+        "outputDir": "out/results",
         "use": {"launchOptions": {"executablePath": browser, "args": [offline]}},
         "webServer": {"command": "node server.js", "url": url},
     }
@@ -563,8 +576,7 @@ def test_playwright_reuses_a_browser_test_unless_it_reaches_a_server(project):
         "server.js": f"""require("http").createServer((_, response) =>
             response.end("<!doctype html><p>1")).listen({port}, "127.0.0.1");""",
         "page.html": "<p>1",
-        # Debian starts the browser with a script, which lists this folder to expand the star above.
-        "test-results/old": "",
+        "out/kept": "",
         "a.test.js": playwright_test(
             f"await page.goto(`file://${{__dirname}}/page.html`); {shows}", "page"
         ),
