@@ -79,7 +79,8 @@ Result<> CommandSession::OnCompare(const Message& message, OpenStart& start) {
   json::array states;
   if (start.reuse) {
     const std::string key = ListingKey(start, name, start.names[name] + 1);
-    for (const auto& changed : start.reuse->Compare(Format("{} {}", start.framework, key))) {
+    for (const auto& changed : start.reuse->Compare(Format("{} {}", start.framework, key),
+                                                    TextsAt(message.body, "sources"))) {
       json::array files;
       for (const auto& source : changed)
         files.push_back({{"path", source.path}, {"old", source.old.native()}});

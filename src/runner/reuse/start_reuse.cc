@@ -71,9 +71,19 @@ Decider StartReuse::NewDecider(const std::string& key) {
           }};
 }
 
-std::vector<std::vector<StartReuse::ChangedSource>> StartReuse::Compare(const std::string& key) {
+std::vector<std::vector<StartReuse::ChangedSource>> StartReuse::Compare(
+    const std::string& key, std::span<const std::string> common_paths) {
   comparisons_.erase(key);
   Comparison& comparison = comparisons_.emplace(key, Comparison{NewDecider(key), {}}).first->second;
+  std::set<std::string> common;
+  for (const std::string& path : common_paths) {
+    const Input source{.kind = InputKind::kSource, .name = session_.places().NameOf(path)};
+    if (const auto [seen, is_new] = sources_.try_emplace(source.name); is_new)
+      seen->second = session_.values().Present(source, site_.caches);
+    common.insert(source.name);
+  }
+  common_sources_.insert(common.begin(), common.end());
+  comparison.decider.SetCommonSources(std::move(common));
   std::vector<std::vector<ChangedSource>> all;
   for (EarlierState& state : comparison.decider.StatesToCompare()) {
     std::vector<ChangedSource> changed;
@@ -84,6 +94,9 @@ std::vector<std::vector<StartReuse::ChangedSource>> StartReuse::Compare(const st
         changed.push_back({.path = session_.places().PathsOf(source.name).back(), .old = old});
     }
     if (changed.size() < state.changed.size()) continue;
+    for (const std::string& name : state.added)
+      changed.push_back({.path = session_.places().PathsOf(name).back()});
+    sources_changed_ |= !state.added.empty();
     all.push_back(std::move(changed));
     comparison.states.push_back(std::move(state));
   }
@@ -278,6 +291,7 @@ void StartReuse::KeepSnapshot(std::size_t first_entry) {
   std::iota(fresh.begin(), fresh.end(), first_entry);
   std::set<std::string> used = SourcesOf(made, fresh);
   used.merge(SourcesOf(session_.pack(), rebased_));
+  used.insert(common_sources_.begin(), common_sources_.end());
   InputSet snapshot;
   for (const std::string& name : used) {
     const std::string& value = sources_[name];

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ class StartReuse {
     std::vector<std::string> caches;
     std::vector<std::string> ignored;
   };
-  // A source that has changed, with a copy of what it held.
+  // A source that has changed, with a copy of what it held unless it is new.
   struct ChangedSource {
     std::string path;
     Path old;
@@ -29,7 +30,9 @@ class StartReuse {
   StartReuse(ReuseSession& session, Options options);
 
   // Returns the changed sources of each earlier state that the adapter should compare.
-  std::vector<std::vector<ChangedSource>> Compare(const std::string& key);
+  // `common_paths` are the sources that every unit now depends on.
+  std::vector<std::vector<ChangedSource>> Compare(const std::string& key,
+                                                  std::span<const std::string> common_paths);
   // Whether some entry of a listing was made with all of these facts.
   [[nodiscard]] bool Recalls(const std::string& key, const Facts& texts) const;
   // Gives each unit its reason, and returns the listing's record, or null if it is not to have one.
@@ -62,6 +65,7 @@ class StartReuse {
   std::deque<ListingReuse> listings_;
   std::map<std::string, std::string> sources_;  // The present value of each, by name.
   std::vector<std::size_t> rebased_;            // Entries that now count as made with those.
+  std::set<std::string> common_sources_;
   bool sources_changed_ = false;
 };
 

@@ -293,6 +293,8 @@ void Interpreter::Mark(const Call& call, std::string_view mark) {
     log_.Waive(caller, rest, word == "waive" ? EventKind::kWaive : EventKind::kOverlook);
   } else if (word == "keep" || word == "unkeep") {
     log_.Add(caller, word == "keep" ? EventKind::kKeep : EventKind::kUnkeep);
+  } else if (word == "together") {
+    log_.Add(caller, EventKind::kTogether);
   } else if (word == "mute" || word == "unmute") {
     call.thread.mutes = std::max(call.thread.mutes + (word == "mute" ? 1 : -1), 0);
   } else if (IsAmong(word, {"shared", "ignore", "heed"})) {

@@ -167,6 +167,10 @@ void Attribution::Mark(const Event& event) {
     place.ignoring = event.kind == EventKind::kIgnore;
     return;
   }
+  if (event.kind == EventKind::kTogether) {
+    scopes_[place.scope].together = true;
+    return;
+  }
   if (event.kind == EventKind::kKeep || event.kind == EventKind::kUnkeep) {
     place.keeper = event.kind == EventKind::kKeep ? std::optional(event.thread) : std::nullopt;
     return;
@@ -386,7 +390,7 @@ std::map<Id, std::size_t> Attribution::CutsOf(std::span<const std::size_t> bundl
     const Id done_at = start_.units[unit].done_at;
     for (const Id own : scopes_of_units_[unit]) {
       // What a process does after its last unit, such as a teardown, can fail too.
-      const bool is_last = scopes_[own].units.back() == unit;
+      const bool is_last = scopes_[own].together || scopes_[own].units.back() == unit;
       for (Id scope = own; scope != kNone; scope = scopes_[scope].outer)
         until[scope] = std::max(until[scope], scope == own && is_last ? kNone : done_at);
     }

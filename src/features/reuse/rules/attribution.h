@@ -78,6 +78,7 @@ class Attribution {
     Id group = kNone;  // If the root was named for the units of one group alone.
     Id listed_at = 0;
     bool isolated = false;
+    bool together = false;                  // Each of its units depends on all that it did.
     std::vector<std::pair<Id, Id>> inputs;  // Each input of the pack, after its event.
     std::unordered_set<Id> known;
     std::set<Id> written;

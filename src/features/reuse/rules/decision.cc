@@ -161,25 +161,32 @@ Decider::State& Decider::StateOf(const Entry& entry) {
   State& state = states_[entry.snapshot];
   if (state.changed) return state;
   state.changed.emplace();
+  std::set<std::string_view> added(common_.begin(), common_.end());
   for (const Id source : pack_.sets[entry.snapshot].inputs) {
-    if (!StillHolds(source)) state.changed->emplace(pack_.inputs[source].name, source);
+    const Input& input = pack_.inputs[source];
+    const bool is_common = added.erase(input.name) > 0;
+    if (StillHolds(source)) continue;
+    state.changed->emplace(input.name, source);
+    if (is_common) state.common_change = Change(input);
   }
+  state.added = {added.begin(), added.end()};
+  if (!added.empty()) state.common_change = Format("{} was added", Shown(*added.begin()));
   return state;
 }
 
-Id Decider::ChangedSource(const Entry& entry) {
+std::string Decider::SourceChange(const Entry& entry) {
   State& state = StateOf(entry);
-  if (state.changed->empty()) return kNone;
-  return FirstMatch(pack_, entry, state.first_changed, [&](const Input& input) {
+  if (state.changed->empty() || !state.common_change.empty()) return state.common_change;
+  const Id source = FirstMatch(pack_, entry, state.first_changed, [&](const Input& input) {
     return input.kind == InputKind::kSource && state.changed->contains(input.name);
   });
+  return source == kNone ? "" : Change(pack_.inputs[source]);
 }
 
 std::string Decider::ReachedBecause(const Entry& entry) {
-  const Id source = ChangedSource(entry);
-  if (source == kNone) return "";
+  std::string change = SourceChange(entry);
   State& state = StateOf(entry);
-  if (!state.answer) return Change(pack_.inputs[source]);
+  if (change.empty() || !state.answer) return change;
   if (!state.answer->all.empty()) return state.answer->all;
   const Id reached = FirstMatch(pack_, entry, state.first_reached, [&](const Input& input) {
     return ReasonIn(*state.answer, input) != nullptr;
@@ -196,7 +203,7 @@ std::vector<EarlierState> Decider::StatesToCompare() {
       const Entry& entry = pack_.entries[index];
       const Findings found = FindingsOf(entry);
       if (found.in_tree != kNone || (found.outside != kNone && index != entries.front())) continue;
-      if (ChangedSource(entry) == kNone) break;
+      if (SourceChange(entry).empty()) break;
       wanted.insert(index);
     }
   }
@@ -220,7 +227,7 @@ std::vector<EarlierState> Decider::StatesToCompare() {
   std::vector<EarlierState> states;
   for (const std::vector<std::size_t>& entries : ranked) {
     const Entry& first = pack_.entries[entries.front()];
-    EarlierState state{.snapshot = first.snapshot};
+    EarlierState state{.snapshot = first.snapshot, .added = StateOf(first).added};
     for (const auto& [name, source] : *StateOf(first).changed)
       state.changed.push_back(pack_.inputs[source]);
     std::ranges::sort(state.changed, {}, &Input::name);

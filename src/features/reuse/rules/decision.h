@@ -28,7 +28,8 @@ std::vector<Group> GroupsOf(const Listing& listing, bool whole,
 // An earlier state of the sources, for an adapter to compare with the present one.
 struct EarlierState {
   Id snapshot = kNone;
-  std::vector<Input> changed;  // Each source that differs, with its earlier value.
+  std::vector<Input> changed;      // Each source that differs, with its earlier value.
+  std::vector<std::string> added;  // The common sources that it does not have.
 };
 
 // An adapter's answer: the reason for each symbol and source that the changes reach.
@@ -53,6 +54,8 @@ class Decider {
   // `pack` must be tidy, and keep its entries while this is used.
   Decider(const Pack& pack, std::string_view listing, Holds holds);
 
+  // Names the sources that every unit now depends on, whether or not its entry does.
+  void SetCommonSources(std::set<std::string> names) { common_ = std::move(names); }
   // Returns the few states whose comparison could let entries be reused, newest first.
   std::vector<EarlierState> StatesToCompare();
   void Learn(Id snapshot, Reached reached) { states_[snapshot].answer = std::move(reached); }
@@ -71,6 +74,8 @@ class Decider {
   };
   struct State {
     std::optional<std::unordered_map<std::string_view, Id>> changed;  // Sources, by name.
+    std::vector<std::string> added;
+    std::string common_change;
     std::optional<Reached> answer;
     std::unordered_map<Id, Id> first_changed;  // These two are by set.
     std::unordered_map<Id, Id> first_reached;
@@ -79,13 +84,15 @@ class Decider {
   bool StillHolds(Id input);
   Findings FindingsOf(const Entry& entry);
   State& StateOf(const Entry& entry);
-  Id ChangedSource(const Entry& entry);
+  // Says how the first of its sources has changed. Empty if none has.
+  std::string SourceChange(const Entry& entry);
   // Empty if the changes to sources do not reach the entry.
   std::string ReachedBecause(const Entry& entry);
   Decision Check(std::size_t index, const Facts& facts);
 
   const Pack& pack_;
   Holds holds_;
+  std::set<std::string> common_;
   std::unordered_map<std::string_view, std::vector<std::size_t>> by_file_;  // Newest first.
   std::unordered_map<Id, bool> inputs_;
   std::unordered_map<Id, Findings> sets_;

@@ -84,6 +84,7 @@ enum class EventKind : std::uint8_t {
   kHeed,
   kKeep,
   kUnkeep,
+  kTogether,
   kRecord,  // The subject of these three is the number of a record.
   kRecorded,
   kRecall,
