@@ -14,3 +14,4 @@ endfunction()
 # `initfirst` runs it before any other library, and before a sanitizer starts.
 assay_preload(native/assay_intercept.so adapters/native/intercept/main.cc -Wl,-z,initfirst)
 assay_preload(ctest/assay_launcher.so adapters/ctest/launcher/main.cc)
+assay_preload(pytest/python/assay_probe.so adapters/pytest/probe/main.cc)

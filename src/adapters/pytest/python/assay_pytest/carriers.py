@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pytest
 
+    from assay_pytest.reuse import Watch
     from assay_pytest.start import Start
 
 
@@ -70,6 +71,12 @@ def current_coverage() -> Any:  # noqa: ANN401
     """The object that is measuring, whether pytest-cov or `coverage run` started it."""
     measurer = getattr(sys.modules.get("coverage"), "Coverage", None)
     return measurer.current() if measurer and hasattr(measurer, "current") else None
+
+
+def current_watch() -> Watch | None:
+    """What watches the inputs of this process, if results may be reused."""
+    module = sys.modules.get("assay_pytest.reuse")
+    return module.Watch.current if module else None
 
 
 def find_carriers(config: pytest.Config, start: Start) -> list[Carrier]:

@@ -33,6 +33,7 @@ class Process:
         self.channel = channel
         self.log = log
         self.status: int | None = None
+        self.successor: Message | None = None  # The order for the worker's next process.
 
     def has_ended(self, *, wait: bool) -> bool:
         if self.status is None and self.pid is not None:
@@ -51,7 +52,7 @@ class Controller:
         runner: Runner,
         launch: Callable[[Message], Process],
         keep: Callable[[Message], None],
-        catch_up: Callable[[], None] = lambda: None,
+        catch_up: Callable[[], bool] = lambda: False,
     ) -> None:
         self._start = start
         self._runner = runner
@@ -66,8 +67,10 @@ class Controller:
         """Runs until there is no more work, and returns the runner's reply to `close`."""
         for _ in range(self._start.listing["workers"]):
             self._ask_for_worker()
+        is_behind = True
         while self._calls or self._busy:
-            ready = select([self._runner, *self._busy], [], [], PATIENCE_SECONDS)[0]
+            patience = 0 if is_behind else PATIENCE_SECONDS
+            ready = select([self._runner, *self._busy], [], [], patience)[0]
             for channel in ready:
                 if channel is self._runner:
                     self._hear_runner()
@@ -76,7 +79,7 @@ class Controller:
             for channel, (_, process) in [] if ready else list(self._busy.items()):
                 if process.has_ended(wait=False) and not select([channel], [], [], 0)[0]:
                     self._bury(channel)
-            self._catch_up()
+            is_behind = self._catch_up()
         return self._runner.call("close")
 
     def _call(self, kind: str, then: Callable[[Message], None], **fields: object) -> None:
@@ -108,7 +111,9 @@ class Controller:
         alive = channel.fill()
         for record in channel.received():
             self._keep(record)
-            if "idle" in record:  # The worker has ended, and its process lives on.
+            if "handover" in record:
+                self._busy[channel][1].successor = record["handover"]
+            elif "idle" in record:  # The worker has ended, and its process lives on.
                 self._end_worker(self._busy.pop(channel)[0], {"code": 0})
         if not alive and channel in self._busy:
             self._bury(channel)
@@ -119,7 +124,10 @@ class Controller:
         if not process.has_ended(wait=True):
             leave(3)  # A test has killed the main process. The runner will start it again.
         assert process.status is not None
-        self._end_worker(worker, ending(process.status), process.log.read())
+        if process.successor and process.status == 0:
+            self._start_worker(process.successor)
+        else:
+            self._end_worker(worker, ending(process.status), process.log.read())
 
     def _end_worker(self, worker: int, how: dict[str, int], output: str = "") -> None:
         def charge(reply: Message) -> None:

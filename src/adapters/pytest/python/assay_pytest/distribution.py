@@ -11,17 +11,18 @@ from assay_pytest.controller import Controller
 from assay_pytest.launcher import Launcher
 from assay_pytest.ledger import Ledger
 from assay_pytest.leftovers import Leftovers
-from assay_pytest.listing import list_units, reproduce_command
+from assay_pytest.listing import bonded_files, list_units, reproduce_command
 from assay_pytest.load_watch import LoadWatch
 from assay_pytest.order import OrderWatch
 from assay_pytest.outcome import collection_error, skip_reason
-from assay_pytest.plan import Plan, serial_request, xdist_workers
+from assay_pytest.plan import Plan, judging_fixtures, serial_request, xdist_workers
 from assay_pytest.plugins import disarm
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from assay_pytest.channel import Message, Runner
+    from assay_pytest.reuse import Watch
     from assay_pytest.start import Start
 
 FORK_MS = 30
@@ -35,6 +36,12 @@ class Distribution:
         self, config: pytest.Config, start: Start, runner: Runner, variables: dict[str, str]
     ) -> None:
         self.has_collected = False
+        self._inputs: Watch | None = None
+        self._is_muted = self._takes_turns = False
+        if start.reusing:
+            from assay_pytest.reuse import Watch
+
+            self._inputs = Watch.begin(config, start.folder)
         self.watch = LoadWatch(config, start.folder)
         self._config = config
         self._start = start
@@ -69,16 +76,24 @@ class Distribution:
             fresh=plan.fresh or (plan.resident and plan.has_threads),
             named=self._names_workers(plan),
             seeded_random=self.watch.seeded_random,
+            watch=self._inputs,
+            takes_turns=self._takes_turns,
         )
         ran_here: set[int] = set()
         if plan.resident:
             from assay_pytest.resident import Residence
 
+            self.end()  # The tests run here.
             residence = Residence(session, self._start, self._runner, launcher, ledger)
             closed, ran_here = residence.run(), residence.tried
         else:
+
+            def keep(record: Message) -> None:
+                launcher.hear(record)
+                ledger.add(record)
+
             closed = Controller(
-                self._start, self._runner, launcher.launch, ledger.add, ledger.show_waiting
+                self._start, self._runner, launcher.launch, keep, ledger.show_waiting
             ).run()
         gc.unfreeze()
         on_close(closed)
@@ -92,6 +107,12 @@ class Distribution:
             raise session.Failed(session.shouldfail)
         if session.shouldstop:
             raise session.Interrupted(session.shouldstop)
+
+    def end(self) -> None:
+        """Lets the trace see this process again."""
+        if self._inputs and self._is_muted:
+            self._is_muted = False
+            self._inputs.resume()
 
     def _list(self, session: pytest.Session, plan: Plan) -> None:
         config, start = self._config, self._start
@@ -111,8 +132,11 @@ class Distribution:
         serial = None if workers else serial_request(config) or order or plan.serial or together
         # xdist would send the tests of one file to different workers.
         splits_files = workers > 1 and config.getoption("dist") in ("load", "worksteal")
+        if start.reusing and len({item.path for item in session.items}) >= workers:
+            splits_files = False  # Each file can then be reused by itself.
+        self._takes_turns = not (splits_files or start.splits_files or order or together)
         start.facts["splitsFiles"] = splits_files or start.splits_files
-        optional = {
+        optional: Message = {
             "splitBy": "test" if splits_files else None,
             "workers": workers,
             "serial": serial,
@@ -121,15 +145,19 @@ class Distribution:
             if stepwise
             else config.option.maxfail,
         }
+        if start.reusing:
+            optional["reuse"] = self._describe_for_reuse(plan)
         skipped = [report.nodeid for report in self._skipped_files]
         start.facts["filesAreIndependent"] = bool((plan.resident or together) and not order)
         start.facts["skipReasons"] = [skip_reason(report) for report in self._skipped_files]
         fixture_users = {} if serial else plan.fixture_users
+        judges = judging_fixtures(session, start.folder) if start.reusing else {}
+        users = {**judges, **fixture_users}
+        units = list_units(session, skipped, start.folder, users, together=bool(together))
+        start.facts["bondedFiles"] = bonded_files(session, units) if start.reusing else []
         start.facts["listing"] = self._runner.call(
             "list",
-            units=list_units(
-                session, skipped, start.folder, fixture_users, together=bool(together)
-            ),
+            units=units,
             reproduce=reproduce_command(config, start, self._variables),
             workerStartMs=FRESH_MS if plan.fresh else FORK_MS,
             **{key: value for key, value in optional.items() if value},
@@ -142,6 +170,14 @@ class Distribution:
                 f"tests that use the fixture {' or '.join(fixture_users)} share a worker, so that "
                 "it is set up and torn down once; a number of shards allows more"
             )
+
+    def _describe_for_reuse(self, plan: Plan) -> Message:
+        from assay_pytest.reuse import limits
+
+        if self._inputs is None:
+            return limits(plan)
+        self._is_muted = True
+        return {**limits(plan), **self._inputs.describe(self._config, self._runner)}
 
     def _names_workers(self, plan: Plan) -> bool:
         """Whether workers get xdist's names, by which fixtures keep databases and ports apart."""

@@ -31,6 +31,7 @@ class Identities:
         self._config = session.config
         self._start = start
         self._named = named
+        self._counts: dict[str, int] = {}
         self._base = self._temporary_folder(session.items)
         # A lone worker uses pytest's own folder, as a plain run does.
         self.base_is_free = not named and start.listing["workers"] == 1 and not start.sharing
@@ -74,14 +75,12 @@ class Identities:
         if self._base is None or self.base_is_free:
             self.base_is_free = False
             return None
-        folder, count = self._base / f"popen-{name}", 1
         while True:
-            try:
+            count = self._counts[name] = self._counts.get(name, 0) + 1
+            folder = self._base / (f"popen-{name}-{count}" if count > 1 else f"popen-{name}")
+            with suppress(FileExistsError):
                 folder.mkdir(mode=0o700, parents=True)
                 return str(folder)
-            except FileExistsError:
-                count += 1
-                folder = self._base / f"popen-{name}-{count}"
 
 
 def assume(config: pytest.Config, identity: Message) -> None:

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 
     from assay_pytest.channel import Message
     from assay_pytest.leftovers import Leftovers
+    from assay_pytest.reuse import Watch
     from assay_pytest.start import Start
+    from assay_pytest.turns import Turns
 
 
 class Launcher:
@@ -37,6 +39,8 @@ class Launcher:
         fresh: bool,
         named: bool,
         seeded_random: bool,
+        watch: Watch | None,
+        takes_turns: bool,
     ) -> None:
         self._session = session
         self._start = start
@@ -46,6 +50,17 @@ class Launcher:
         # Python seeds `random` anew in each fork, which must not undo a seed that the suite chose.
         self._random_state = random.getstate() if seeded_random else None
         leftovers.prepare_for_forks()
+        self._watch = watch
+        self._turns: Turns | None = None
+        if watch and takes_turns:
+            from assay_pytest.turns import Turns
+
+            self._turns = Turns(session, watch, leftovers, start.listing.get("reused", ()))
+
+    def hear(self, record: Message) -> None:
+        """Takes note of what a worker has sent."""
+        if self._turns:
+            self._turns.hear(record)
 
     def launch(self, taken: Message) -> Process:
         identity = self.identities.make(taken)
@@ -67,8 +82,14 @@ class Launcher:
         """Forks a child that can run tests as this process would have."""
         measurer = current_coverage()
         self._leftovers.flush_files()
+        if self._watch:
+            self._watch.usage.flush()
+            if measurer is not None:  # What was measured here belongs to no test.
+                measurer._collector.flush_data()
         pid = fork(*survivors)
         if pid == 0:
+            if self._watch:
+                self._watch.usage.begin_work()
             self._leftovers.reopen_files()
             if self._random_state is not None:
                 random.setstate(self._random_state)
@@ -90,7 +111,8 @@ class Launcher:
             change_environment(identity["env"])
             assume(config, identity)
             vars(config)["add_cleanup"] = cleanups.append
-            worker = Worker(session, session.items, self._start, taken, controller)
+            turn = self._turns.begin(taken) if self._turns else None
+            worker = Worker(session, session.items, self._start, taken, controller, turn=turn)
             worker.run()
             worker.check_garbage()
             while cleanups:

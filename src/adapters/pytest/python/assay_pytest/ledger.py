@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from assay_pytest.carriers import find_carriers
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # Results wait for their turn, so that reports have the order of a plain run. Beyond this many they
 # are shown anyway, since all that waits must be shown after the last test, when no worker runs.
 MAX_WAITING = 500
+REUSED_AT_ONCE = 20  # More would keep workers waiting.
 
 
 class Ledger:
@@ -37,9 +39,13 @@ class Ledger:
         self._waiting: dict[int, list[Event]] = {}
         # Every attempt of each test that has failed once. The runner has the last word on these.
         self._held: dict[int, list[tuple[str, list[Event]]]] = {}
+        natives = start.listing.get("natives")
+        self._reused = start.stored(natives) if natives else iter(())
         self._carried: dict[str, list[Any]] = defaultdict(list)
 
     def add(self, record: Message) -> None:
+        if "handover" in record:
+            return
         if "stopped" in record:
             self.stopped = self.stopped or record
         elif "carrier" in record:
@@ -51,8 +57,11 @@ class Ledger:
         elif record["unit"] not in self._shown:
             self._file(record["unit"], record["outcome"], unpack(self._config, record["events"]))
 
-    def show_waiting(self) -> None:
-        """Shows the results whose turn has come."""
+    def show_waiting(self) -> bool:
+        """Shows the results whose turn has come. Returns true if reused ones are left to read."""
+        reused = list(islice(self._reused, REUSED_AT_ONCE))
+        for record in reused:
+            self.add(record)
         if len(self._waiting) > MAX_WAITING:
             for unit in sorted(self._waiting):
                 self._show(unit, self._waiting.pop(unit))
@@ -60,6 +69,7 @@ class Ledger:
             if self._next in self._waiting:
                 self._show(self._next, self._waiting.pop(self._next))
             self._next += 1
+        return bool(reused)
 
     def show_at_once(self, unit: int, outcome: str, events: list[Event]) -> None:
         """For a test that ran in this process, whose plugins expect its reports before the next."""
@@ -69,6 +79,8 @@ class Ledger:
 
     def settle(self, closed: Message) -> None:
         """Shows all that is left, by the runner's reply to `close`."""
+        for record in self._reused:
+            self.add(record)
         if closed.get("natives"):
             for record in self._start.stored(closed["natives"]):
                 self.add(record)

@@ -93,6 +93,15 @@ def list_units(
     return units + [{"id": name or ".", "bonds": bonds} for name in skipped_files]
 
 
+def bonded_files(session: pytest.Session, units: list[Message]) -> list[str]:
+    """The files that have a bond in common with another."""
+    files: dict[str, set[Path]] = {}
+    for item, unit in zip(session.items, units):
+        for bond in unit.get("bonds", ()):
+            files.setdefault(bond, set()).add(item.path)
+    return [*{str(path) for paths in files.values() if len(paths) > 1 for path in paths}]
+
+
 def launcher(here: Path, folder: Path) -> list[str]:
     is_program = Path(sys.argv[0]).name in PROGRAMS
     program = Path(os.path.abspath(here / sys.argv[0]) if is_program else sys.executable)  # noqa: PTH100

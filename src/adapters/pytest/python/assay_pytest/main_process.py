@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 FOLDER: str = globals()["FOLDER"]
 SCOPE = "ASSAY_PYTEST_SCOPE"
 SOCKET = "ASSAY_ADAPTER_SOCKET"
+TRACE = "ASSAY_ADAPTER_TRACE"
 
 
 def users_environment(changes: Message) -> Message:
@@ -53,6 +54,11 @@ class MainProcess:
         except OSError:  # The run that set the variable is over.
             return None
         scope = {"scope": os.environ[SCOPE]} if SCOPE in os.environ else {}
+        traced: Message = {}
+        if TRACE in os.environ:
+            from assay_pytest.reuse import caches
+
+            traced = {"caches": caches(config), "earlyNatives": True}
         reply = runner.call(
             "start",
             protocol=1,
@@ -60,6 +66,7 @@ class MainProcess:
             env=dict(os.environ),
             ignore=MANAGED_FILES,
             **scope,
+            **traced,
         )
         if reply.get("alone"):
             runner.close()
@@ -81,6 +88,7 @@ class MainProcess:
         self._hook = change_environment(users_environment(reply.pop("env", {})))
         variables = {**seeds, **{name: os.environ[name] for name in shown if name in os.environ}}
         self._start = Start({**reply, "seeds": seeds, "path": list(sys.path), "options": {}})
+        self.reusing = self._start.reusing
         self._distribution = Distribution(config, self._start, runner, variables)
         self._closed: Message | None = None
         self._configured = False
@@ -145,6 +153,7 @@ class MainProcess:
                 current_coverage()._auto_save = False
             atexit._run_exitfuncs()  # The runner is about to end this process.
         flush_streams()
+        self._distribution.end()
         self._runner.call("end", **({} if status is None else {"code": int(status)}))
         self._runner.close()
         change_environment(self._hook)  # The program may start pytest again.

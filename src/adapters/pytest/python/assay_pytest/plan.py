@@ -72,6 +72,20 @@ def shared_fixtures(session: pytest.Session, folder: str) -> dict[Any, list[pyte
     return {fixture: items for fixture, items in users.items() if tears_down_once(fixture, folder)}
 
 
+def judging_fixtures(session: pytest.Session, folder: str) -> dict[str, list[pytest.Item]]:
+    """The shared fixtures whose teardown may judge what all their tests did, with those tests."""
+    import dis
+
+    judges = {}
+    for fixture, items in shared_fixtures(session, folder).items():
+        steps = list(dis.get_instructions(inspect.unwrap(fixture.func)))
+        first = next((at for at, step in enumerate(steps) if step.opname == "YIELD_VALUE"), None)
+        teardown = [] if first is None else steps[first:]
+        if any(step.opname == "RAISE_VARARGS" or step.argval == "fail" for step in teardown):
+            judges[fixture.argname] = items
+    return judges
+
+
 class Plan:
     def __init__(
         self, session: pytest.Session, start: Start, watch: LoadWatch, leftovers: Leftovers

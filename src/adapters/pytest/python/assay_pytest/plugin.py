@@ -7,6 +7,7 @@ and record their reports. The main process then shows each test's final reports 
 from __future__ import annotations
 
 import os
+import sys
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -33,6 +34,8 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         from assay_pytest.main_process import MainProcess
 
         main = MainProcess.open(early_config)
+    if "assay_pytest.walking" in sys.modules and not (_mains or (main and main.reusing)):
+        sys.modules["assay_pytest.walking"].walking.stop()
     if main is None:
         yield
         return

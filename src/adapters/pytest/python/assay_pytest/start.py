@@ -47,6 +47,7 @@ class Start:
         self.folder: str = facts["folder"]
         self.scratch: str = facts["scratch"]
         self.sharing = bool(facts.get("sharing"))
+        self.reusing = bool(facts.get("reuse"))
         self.shards: int | None = facts.get("shards")
         self.splits_files = facts.get("splitBy") == "test"
         self._folder_in_json = encode(self.folder.rstrip("/") + "/")[1:-1]
@@ -64,14 +65,14 @@ class Start:
 
     def deliver(self, record: Message, runner: Runner, controller: Channel) -> None:
         """Sends a native result on its way to the process that will finish the session."""
-        if self.sharing:
+        if self.sharing or self.reusing:
             self.store(record, runner)
-        else:
+        if not self.sharing:
             controller.write(encode(record))
 
     def store(self, record: Message, runner: Runner) -> None:
         text = encode(record).replace(self._folder_in_json, FOLDER_MARK)
-        unit = {"unit": record["unit"]} if "unit" in record else {}
+        unit = {key: record[key] for key in ("unit", "for") if key in record}
         runner.send("native", list=self.listing["list"], data=text, **unit)
 
     def stored(self, path: str) -> Iterator[Message]:

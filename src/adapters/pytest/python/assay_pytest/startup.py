@@ -20,6 +20,9 @@ FOLDER: str = globals()["FOLDER"]
 PACKAGE = "assay_pytest"
 PLUGIN = PACKAGE + ".plugin"
 SOCKET = "ASSAY_ADAPTER_SOCKET"
+TRACE = "ASSAY_ADAPTER_TRACE"
+# These are loaded without the cache of bytecode, which would slow every process down.
+SMALL = (PACKAGE, PACKAGE + ".bytecode", PACKAGE + ".finding", PACKAGE + ".marks")
 
 
 class Importer:
@@ -45,7 +48,7 @@ class Importer:
         name = module.__name__
         path = f"{FOLDER}/{PACKAGE}/{name.partition('.')[2] or '__init__'}.py"
         loader = SourceFileLoader(name, path)
-        if name in (PACKAGE, PACKAGE + ".bytecode"):
+        if name in SMALL:
             code = loader.get_code(name)
         else:
             from assay_pytest.bytecode import compiled
@@ -65,6 +68,8 @@ def add_default_plugin() -> None:
     plugins = getattr(config, "default_plugins", (PLUGIN,))
     if PLUGIN not in plugins and SOCKET in os.environ:
         config.default_plugins = (*plugins, PLUGIN)
+        if TRACE in os.environ:
+            __import__(PACKAGE + ".walking")  # pytest looks around before it loads a plugin.
 
 
 def pass_hook_to_commands() -> None:
@@ -93,3 +98,7 @@ def pass_hook_to_commands() -> None:
 
 
 sys.meta_path.insert(0, Importer())
+if TRACE in os.environ and SOCKET in os.environ:
+    from assay_pytest.finding import narrow_searches
+
+    narrow_searches()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from assay_pytest.carriers import find_carriers
+from assay_pytest.carriers import current_watch, find_carriers
 from assay_pytest.channel import clip, encode
 from assay_pytest.events import failure_events, pack
 from assay_pytest.forking import leave
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from assay_pytest.events import Event
     from assay_pytest.resident import Residence
     from assay_pytest.start import Start
+    from assay_pytest.turns import Turn
 
 
 def stop_file(start: Start) -> str:
@@ -65,6 +66,7 @@ class Worker:
         taken: Message,
         controller: Channel,
         residence: Residence | None = None,
+        turn: Turn | None = None,
     ) -> None:
         self._session = session
         self._items = items
@@ -83,6 +85,12 @@ class Worker:
         self._more_work = not taken.get("only")
         self._running: int | None = None
         self._tried: set[int] = residence.tried if residence else set()
+        self._taken = taken
+        self._watch = current_watch()
+        self._turn = turn
+        self._last_unit: int | None = None
+        self._file: Path | None = None  # That of the test that is running, or that ran last.
+        self._is_ending = False  # The tasks in hand are for the worker's next process.
         self._accept(taken["tasks"])
 
     def run(self) -> None:
@@ -100,6 +108,12 @@ class Worker:
         self.send_carried(last=True)
         for carrier in self._carriers:
             carrier.stop_recording()
+        if self._watch:
+            self._watch.usage.flush()
+        if self._turn and self._is_ending and self._hand:
+            tasks = [{"unit": unit, "replay": replay} for unit, replay in self._hand]
+            order = {**self._taken, "tasks": tasks, "only": not self._more_work}
+            self._controller.write(encode({"handover": {**order, **self._turn.handover()}}))
         self._runner.close()
 
     def check_garbage(self) -> None:
@@ -119,6 +133,25 @@ class Worker:
             report_exception(self._runner, what, error)
 
     def upcoming(self, *, may_ask: bool) -> pytest.Item | None:
+        """The next test in this process. With `may_ask`, the running test is being torn down."""
+        if self._is_ending:
+            return None
+        item = self._next_in_worker(may_ask=may_ask)
+        if self._turn and may_ask and (item is None or item.path != self._file):
+            self._is_ending = item is None or self._may_end_turn(self._turn)
+            if self._is_ending:
+                self._turn.end(self._last_unit)
+                return None
+        return item
+
+    def _may_end_turn(self, turn: Turn) -> bool:
+        """A retry keeps its context, and bonded tests their process."""
+        bonded = self._start.facts["bondedFiles"]
+        upcoming = self._next_in_worker(may_ask=False)
+        is_bonded = str(self._file) in bonded and upcoming and str(upcoming.path) in bonded
+        return not (self._taken.get("retry") or is_bonded) and turn.may_end(self._tried)
+
+    def _next_in_worker(self, *, may_ask: bool) -> pytest.Item | None:
         while True:
             for unit, _ in self._hand:
                 if unit < len(self._items):
@@ -161,6 +194,8 @@ class Worker:
     def _run_tasks(self) -> None:
         session = self._session
         while not access(self._stop_file, F_OK) and (self._hand or self._ask()):
+            if self._is_ending and self._hand and self._hand[0][0] < len(self._items):
+                return
             if not self._hand:
                 continue
             unit, replay = self._hand.popleft()
@@ -168,6 +203,7 @@ class Worker:
                 # A lost pass is only run again, but a lost failure could turn into a pass.
                 self._runner.call("flush")
                 if self._start.listing.get("failFast"):
+                    self._is_ending = False
                     return
             if session.shouldfail:
                 raise session.Failed(session.shouldfail)
@@ -177,14 +213,22 @@ class Worker:
     def _run_unit(self, unit: int, *, replay: bool) -> str:
         self._tried.add(unit)
         self._running = unit
-        self._runner.send("begin", worker=self._number, unit=unit)
+        named = {"pid": self._pid} if self._start.reusing else {}
+        self._runner.send("begin", worker=self._number, unit=unit, **named)
         if unit >= len(self._items):
             reason = self._start.facts["skipReasons"][unit - len(self._items)]
             self._report(unit, {"outcome": "skipped", "message": reason})
             return "skipped"
         item = self._items[unit]
         alone = self._start.listing["workers"] == 1 and not self._start.sharing
-        following = self.upcoming(may_ask=alone) or (None if alone else NextItem(self, item))
+        self._last_unit, self._file = unit, item.path
+        following: object = self.upcoming(may_ask=alone and not self._turn)
+        if (self._turn and getattr(following, "path", None) != item.path) or (
+            following is None and not alone
+        ):
+            following = NextItem(self, item)
+        if self._watch:
+            self._watch.note_test(item)
         result = self._recorder.run(item, following)
         self._leave_if_forked()
         for fixture, output in self._recorder.failed_teardowns:
@@ -199,6 +243,8 @@ class Worker:
         in_same_file = upcoming is not None and upcoming.path == item.path
         if self._start.sharing or self._start.splits_files or not in_same_file:
             self.send_carried(last=False)
+        if self._watch:
+            self._watch.usage.flush()
         self._report(unit, result)
         return str(result["outcome"])
 
@@ -217,7 +263,8 @@ class Worker:
         for carrier in self._carriers:
             data = carrier.take(last=last)
             if data:
-                self.send_record({"carrier": carrier.name, "data": data})
+                owner = {"for": self._last_unit} if self._start.reusing else {}
+                self.send_record({"carrier": carrier.name, "data": data, **owner})
 
     def send_record(self, record: Message) -> None:
         self._start.deliver(record, self._runner, self._controller)
