@@ -34,6 +34,8 @@ FREE_SECONDS = 1.0
 SHARE = 0.05
 # Imports that take less are not worth making in the main process.
 SLOW_IMPORT_SECONDS = 0.1
+LIGHT_PLUGINS = ("_pytest", "anyio", "faker", "pytest_asyncio", "pytest_base_url", "xdist")
+PLUGIN_SETTINGS = ("django_db_blocker", "django_test_environment")
 VARIES = b"PYTEST_CURRENT_TEST"
 
 
@@ -44,8 +46,8 @@ def is_lasting(fixture: Any, folder: str) -> bool:  # noqa: ANN401
     module = module_of(fixture.func)
     if in_project(getattr(sys.modules.get(module), "__file__", None) or "", folder):
         return True
-    is_known = module.partition(".")[0] in ("_pytest", "anyio", "faker", "pytest_asyncio", "xdist")
-    return not is_known and not module.startswith("pytest_base_url")
+    is_setting = fixture.argname.startswith("_") or fixture.argname in PLUGIN_SETTINGS
+    return not is_setting and module.partition(".")[0] not in LIGHT_PLUGINS
 
 
 class Turns:

@@ -135,7 +135,9 @@ class Walking:
                 self._package_folders.add(path)
             return path in self._package_folders
         if name.startswith("coverage.") and is_for_measuring(frame):
-            return IF_PRESENT if str(given).endswith((".coveragerc", *SETTINGS_SUFFIXES)) else ALWAYS
+            return (
+                IF_PRESENT if str(given).endswith((".coveragerc", *SETTINGS_SUFFIXES)) else ALWAYS
+            )
         return NEVER
 
     def _update_lines(self, file: str, *rest: Any, **options: Any) -> list[str]:  # noqa: ANN401
