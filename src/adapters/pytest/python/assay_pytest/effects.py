@@ -33,6 +33,7 @@ PURE = {
     "enum": "auto unique",
     "fractions": "Fraction",
     "functools": "cache cached_property lru_cache partial partialmethod total_ordering wraps",
+    "hypothesis": "example given strategies",
     "itertools": "chain combinations count permutations product",
     "logging": "getLogger",
     "math": "*",

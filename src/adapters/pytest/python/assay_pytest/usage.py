@@ -44,10 +44,9 @@ WIDE_NAMES = {
     **dict.fromkeys(
         ("co_firstlineno", "f_lineno", "getlineno", "lineno", "tb_lineno"), symbols.LINE_NUMBERS
     ),
-    **dict.fromkeys(("f_globals", "get_objects", "get_referrers"), symbols.ANY_CHANGE),
 }
 # sys.monitoring does not see into the functions that these install.
-TRACING = {"addaudithook", "monitoring", "runcall", "runctx", "set_trace", "setprofile", "settrace"}
+TRACING = {"addaudithook", "runcall", "set_trace", "setprofile", "settrace", "use_tool_id"}
 TOOL = 4
 
 _order_of_bases = vars(type)["__mro__"].__get__
@@ -179,7 +178,8 @@ class Usage:
         return 0
 
     def _send(self) -> None:
-        used, self._unmarked = self._unmarked, set()
+        used = self._unmarked.copy()  # Other threads may be adding to it.
+        self._unmarked -= used
         new = used - self._marked
         self._marked |= new
         mark(*[f"symbol {symbol}" for symbol in new])
@@ -222,6 +222,8 @@ class Usage:
         for name in () if is_exempt else WIDE_NAMES.keys() & code.co_names:
             self._unmarked.add(WIDE_NAMES[name])
         if self._monitoring is not None and not TRACING.isdisjoint(code.co_names):
+            self._unmarked.add(symbols.ANY_CHANGE)
+        if "f_globals" in code.co_names and "__name__" not in code.co_consts:
             self._unmarked.add(symbols.ANY_CHANGE)
         if any(type(text) is str and "(lineno)" in text for text in code.co_consts):
             self._unmarked.add(symbols.LINE_NUMBERS)
