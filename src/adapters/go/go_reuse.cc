@@ -71,10 +71,11 @@ client::ReuseTerms GoReuseTerms(const GoPackage& package, const GoSession& sessi
       session.command.Value("covermode").value_or(session.command.IsOn("race") ? "atomic" : "set");
   if (mode != "set" || package.has_test_main)
     terms.facts["the code that -coverpkg names"] = package.unlinked_coverage;
+  // It does not matter which other packages the command names.
+  terms.facts["the command line"] = ShellJoin(session.command.Narrowed(package.name, "", 0));
   // With no stand-in above go, the main process is the first package's, and has its temporary
   // paths.
   if (!session.intercepted) {
-    terms.facts["the command line"] = ShellJoin(session.command.argv());
     terms.facts["the command's folder"] = "";
     if (!package.counters.empty()) terms.facts["the variable GOCOVERDIR"] = "";
   }

@@ -112,8 +112,9 @@ def go_check(shop, condition, imports="", more="", command="go test ./..."):
 
 
 def test_go_runs_only_the_packages_that_a_change_reaches(shop):
-    go_shop(shop)
+    go_shop(shop, "go test $(go list ./...)")
     shop.settles()
+    shop.write("new/new.go", "package new")
     shop.write("label/README.md", "new")
     shop.edit("tax/tax.go", "percent", "hundredths")
     assert shop.ran() == []
