@@ -65,6 +65,7 @@ void CommandSession::BeginReuse(const Message& message, OpenStart& start) {
   };
   name_stand_in(execution->program);
   std::ranges::for_each(execution->arguments, name_stand_in);
+  for (auto& [name, value] : execution->variables) name_stand_in(value);
   auto ignored = start.ignored;
   if (FlagAt(message.body, "keepsIgnored")) ignored.clear();
   start.reuse = std::make_unique<reuse::StartReuse>(

@@ -466,7 +466,7 @@ def test_a_gtest_program_depends_on_its_libraries_and_data_but_not_on_the_compil
     library = "cc -shared -fPIC rate.c -o librate.so"
     program = "c++ --coverage tests.cc -L. -lrate -Wl,-rpath,. -lgtest -lgtest_main -o tests"
     assert shop.project.shell(f"{library} && {program}").returncode == 0
-    shop.given(f"rm -f *.gcda && {library} && exec ./tests --gtest_output=xml:reports/")
+    shop.given(f"rm -f tests.gcda && {library} && exec ./tests --gtest_output=xml:reports/")
     shop.settles()
     shop.edit("rate.c", "\n", " // In percent.\n")
     assert shop.ran() == []
