@@ -46,11 +46,11 @@ client::StartRequest GoStartRequest(const Environment& environment) {
                            "/go-build[0-9][0-9][0-9][0-9]*";
   request.caches = {work, work + "/**"};
   // A test may run go in turn. That reads every source, whatever it then finds in its cache.
-  for (const Path& kept :
-       {folder("GOCACHE", folder("XDG_CACHE_HOME", home / ".cache") / "go-build"),
-        folder("XDG_CONFIG_HOME", home / ".config") / "go/telemetry"}) {
-    if (kept.is_absolute()) request.caches.push_back(GlobOfGoFolder(kept) + "/**");
-  }
+  const std::string cache =
+      GlobOfGoFolder(folder("GOCACHE", folder("XDG_CACHE_HOME", home / ".cache") / "go-build"));
+  const Path telemetry = folder("XDG_CONFIG_HOME", home / ".config") / "go/telemetry";
+  request.caches.insert(request.caches.end(), {cache + "/[0-9a-f][0-9a-f]/**", cache + "/trim.txt",
+                                               GlobOfGoFolder(telemetry) + "/**"});
   return request;
 }
 

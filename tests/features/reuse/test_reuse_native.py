@@ -12,7 +12,7 @@ from support.frameworks.go import use_go
 from support.go_packages import package, timeless
 from support.program import Project
 from support.reuse import ReusingSuite
-from support.toolchains import rust
+from support.toolchains import Toolchain, go, rust
 
 slow = pytest.mark.slow
 
@@ -142,6 +142,7 @@ def test_go_sees_what_a_child_reads_and_what_testmain_reads_last(shop):
     shop.breaks("it/last", "good", "evil")
 
 
+@slow
 def test_go_sees_embedded_files(shop):
     more = "//go:embed words\nvar all embed.FS\n"
     more += 'func count() int { one, _ := all.ReadDir("words"); return len(one) }'
@@ -156,7 +157,12 @@ def test_go_sees_embedded_files(shop):
 
 
 @pytest.mark.parametrize(
-    "flags", ["-short", "-tags=odd", "-ldflags=-X=example.com/shop/it.word=evil"]
+    "flags",
+    [
+        "-short",
+        pytest.param("-tags=odd", marks=slow),
+        pytest.param("-ldflags=-X=example.com/shop/it.word=evil", marks=slow),
+    ],
 )
 def test_go_sees_the_flags_that_go_env_has_stored(shop, flags):
     condition = '!testing.Short() && word == "good" && os.Getenv("ODD") == ""'
@@ -173,6 +179,7 @@ def test_go_sees_the_flags_that_go_env_has_stored(shop, flags):
     shop.fails()
 
 
+@slow
 def test_go_sees_what_only_comments_and_go_mod_say(shop):
     loop = """func last() int {
         var first *int
@@ -189,6 +196,7 @@ def test_go_sees_what_only_comments_and_go_mod_say(shop):
     shop.breaks("go.mod", "1.20", "1.22")
 
 
+@slow
 def test_go_still_vets_and_links_as_it_would(shop):
     go_check(shop, "true")
     shop.write("it/it.go", "package it\n\n// Nothing.\n")
@@ -199,6 +207,7 @@ def test_go_still_vets_and_links_as_it_would(shop):
     assert "does not build" in shop.project.run().errors
 
 
+@slow
 def test_go_stores_nothing_of_a_source_that_changes_while_it_runs(shop):
     go_shop(shop, "go test -p 1 ./...")
     edit = 'os.WriteFile("../tax/late.go", []byte("package tax"), 0o600)'
@@ -211,7 +220,7 @@ def test_go_stores_nothing_of_a_source_that_changes_while_it_runs(shop):
 @pytest.mark.parametrize(
     "flags",
     [
-        "-json",
+        pytest.param("-json", marks=slow),
         "-v -coverpkg=./...",
         pytest.param("-covermode=count -coverpkg=./...", marks=slow),
         pytest.param("-gcflags=-l", marks=slow),
@@ -234,7 +243,9 @@ def test_gos_output_and_coverage_are_whole(shop, flags):
 
 @slow
 def test_go_sees_a_c_library(shop):
-    go_check(shop, "Rate() == 20", command="cc -c it/lib/r.c && ar rcD it/libr.a r.o && go test ./...")
+    go_check(
+        shop, "Rate() == 20", command="cc -c it/lib/r.c && ar rcD it/libr.a r.o && go test ./..."
+    )
     shop.project.env["CGO_ENABLED"] = "1"
     shop.write("it/lib/r.c", "int rate(void) { return 20; }")
     code = '// #cgo LDFLAGS: -L${SRCDIR} -lr\n// int rate(void);\nimport "C"\n'
@@ -491,3 +502,41 @@ def test_catch2s_report_is_whole(shop, program):
     assert shop.ran() == []
     assert timeless(shop.read("../report")) == report
     shop.breaks("word", "pass", "fail")
+
+
+def serve(shop, new_server, tools):
+    sandbox = {
+        "paths": [str(folder) for folder in tools.installed],
+        "env": tools.environment("/usr/bin:/bin"),
+    }
+    server = new_server(sandbox=sandbox).start()
+    server.serve(shop.project)
+    return server
+
+
+@slow
+def test_go_on_a_server_gives_every_package_its_output_and_coverage(shop, new_server):
+    go_shop(shop, "go test -vet=off -v -coverprofile=cover.out ./... && cat cover.out", shards=2)
+    tools = go()
+    tools.env |= {"GOCACHE": "/tmp/go", "CGO_ENABLED": "0"}
+    server = serve(shop, new_server, tools)
+    assert len(shop.ran()) == 3
+    shop.write("label/testdata/word", "goods")
+    run = shop.suite.run().expect("passed", passed=3, reused=2)
+    output = server.output(run.record["runId"])
+    assert output.count("--- PASS") == 3
+    assert "example.com/shop/tax/tax.go:4.17,6.2 1 1" in output
+
+
+@slow
+def test_ctest_on_a_server_merges_the_coverage_of_reused_tests(shop, new_server):
+    cmake_shop(shop)
+    shutil.rmtree(shop.project.folder / "build")
+    build = "cmake -G Ninja -B build '-DCMAKE_C_FLAGS=--coverage -frandom-seed=1'"
+    report = "gcov -t build/CMakeFiles/*/*.gcda"
+    shop.given(f"{build} && ninja -C build && ctest --test-dir build && {report}", shards=2)
+    server = serve(shop, new_server, Toolchain())
+    assert len(shop.ran()) == 4
+    shop.write("word", "goods")
+    run = shop.suite.run().expect("passed", passed=3, skipped=1, reused=3)
+    assert re.search(r" 2: +4:int main", server.output(run.record["runId"]))
