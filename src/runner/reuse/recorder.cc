@@ -261,7 +261,7 @@ void RecordEntries(const Recording& recording, std::span<const ListingReuse* con
 void ForbidWhatLaterStepsNeed(const trace::TraceLog& log, const Leftovers& leftovers, Pack& pack) {
   const Trace& trace = log.trace();
   for (Id at = 0; at < trace.events.size() && !leftovers.empty(); ++at) {
-    if (trace.events[at].kind != EventKind::kRead) continue;
+    if (trace.events[at].kind > EventKind::kExamine) continue;
     const Reading& reading = trace.readings[trace.events[at].subject];
     if (!reading.is_file) continue;
     for (auto [left, end] = leftovers.equal_range(reading.path); left != end; ++left) {
