@@ -66,7 +66,7 @@ class CommandSession final : private Watcher {
   reuse::ListingReuse* DecideReuse(const Message& message, OpenStart& start, Listing& listing);
   // Returns what to add to the reply to `list`.
   Result<boost::json::object> ReportReused(OpenListing& listing);
-  void JudgeAudits(const OpenStart& start);
+  static void JudgeAudits(const OpenStart& start);
 
   // closing.cc
   Result<> OnClose(const Message& message, OpenStart& start);
@@ -86,6 +86,7 @@ class CommandSession final : private Watcher {
   Result<> OnTake(const Message& message, OpenStart& start);
   void ServeTakes();
   boost::json::object Take(OpenWorker& worker, bool is_new);
+  void BeginRetry(const OpenListing& listing, const std::vector<UnitIndex>& units);
   Result<> OnProgress(const Message& message, OpenStart& start);
   void Observe(OpenWorker& worker, const TestAddress& test, Observation observation);
   Result<> OnDone(const Message& message, OpenStart& start);

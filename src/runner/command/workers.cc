@@ -49,6 +49,15 @@ std::string Reproduce(const OpenListing& listing, Position position, const Comma
   return std::string(Trim(Format("{} {}", listing.reproduce, words)));
 }
 
+// Tells reuse which process runs a unit, or reports on it.
+void NoteProcess(const OpenWorker& worker, Position position, const Message& message) {
+  if (worker.listing->reuse == nullptr || !worker.owed.contains(position)) return;
+  const auto other = static_cast<pid_t>(IntegerAt(message.body, "pid"));
+  const bool is_its_own = message.type == "begin" && ValueAt(message.body, "pid").is_null();
+  worker.listing->reuse->OnProcess(position, other > 0 ? other : message.peer,
+                                   other > 0 || is_its_own);
+}
+
 }  // namespace
 
 Result<OpenWorker*> CommandSession::WorkerIn(const Message& message, const OpenStart& start) {
@@ -135,7 +144,6 @@ json::object CommandSession::Take(OpenWorker& worker, bool is_new) {
     if (step.replay) continue;
     worker.owed.insert(position);
     units.push_back(step.unit);
-    if (listing.reuse != nullptr) listing.reuse->units[position].troubled |= batch->repeated;
   }
   if (units.empty())
     return {{"tasks", json::array()},
@@ -143,7 +151,7 @@ json::object CommandSession::Take(OpenWorker& worker, bool is_new) {
             {"failures", FailuresOf(start, batch->failures)}};
 
   if (start.natives) start.natives->OnWork(listing.frozen.section, batch->repeated);
-  if (batch->repeated) guard_.Watch(units, TreeOf(start));
+  if (batch->repeated) BeginRetry(listing, units);
   json::array shards;
   for (const int shard : worker.shards) {
     const Result<> prepared = is_new ? slots_.Prepare(shard, batch->repeated) : Result<>();
@@ -156,6 +164,13 @@ json::object CommandSession::Take(OpenWorker& worker, bool is_new) {
           {"worker", worker.number},
           {"shards", std::move(shards)},
           {"retry", batch->repeated}};
+}
+
+void CommandSession::BeginRetry(const OpenListing& listing, const std::vector<UnitIndex>& units) {
+  guard_.Watch(units, TreeOf(*listing.start));
+  if (listing.reuse == nullptr) return;
+  for (const UnitIndex unit : units)
+    listing.reuse->units[listing.positions.at(unit)].troubled = true;
 }
 
 Result<> CommandSession::OnProgress(const Message& message, OpenStart& start) {
@@ -174,13 +189,7 @@ Result<> CommandSession::OnProgress(const Message& message, OpenStart& start) {
   // What a process says once it has been told to stop is not believed.
   const bool timed_out = was_running && running->second.signals_sent > 0;
 
-  if (reuse::ListingReuse* reuse = worker.listing->reuse;
-      reuse != nullptr && worker.owed.contains(position)) {
-    const json::value& pid = ValueAt(body, "pid");
-    const auto other = static_cast<pid_t>(IntegerAt(body, "pid"));
-    reuse->OnProcess(position, other > 0 ? other : message.peer,
-                     other > 0 || (pid.is_null() && message.type == "begin"));
-  }
+  NoteProcess(worker, position, message);
   if (message.type == "begin" && !timed_out) {
     const std::optional<Duration>& limit = claim_.suite.test_timeout;
     const bool has_pid = !ValueAt(body, "pid").is_null();
@@ -272,8 +281,7 @@ Result<> CommandSession::OnDone(const Message& message, OpenStart& start) {
       if (FlagAt(message.body, "empty")) report.empty.push_back(index);
     });
     if (FlagAt(message.body, "empty")) worker.reported.insert(position);
-    if (worker.listing->reuse != nullptr)
-      worker.listing->reuse->OnProcess(position, message.peer, false);
+    NoteProcess(worker, position, message);
     Complete(worker, position);
   }
   return {};

@@ -66,9 +66,10 @@ Result<std::string> FileValues::DigestOf(const std::string& path, const trace::F
   if (state.bytes > kMaxInputBytes) return Invalid("is over 4 GiB");
   const FileTime now = FileTimeNow();
   const bool is_jar = IsBuiltJar(places_.NameOf(path)) && state.bytes <= kMaxJarBytes;
-  const Result<std::string> whole = is_run   ? DigestOfProgram(path)
-                                    : is_jar ? DigestOfJar(path)
-                                             : Sha256::OfFile(path);
+  const Result<std::string> whole = [&] {
+    if (is_run) return DigestOfProgram(path);
+    return is_jar ? DigestOfJar(path) : Sha256::OfFile(path);
+  }();
   if (trace::FileState::Of(path) != state) return Invalid("was changed while tests ran");
   // A test cannot read it either.
   std::string digest = whole ? whole->substr(0, 32) : "unreadable";
@@ -91,7 +92,7 @@ Result<std::string> FileValues::ValueOf(const std::string& path, InputKind aspec
   if (!state.link.empty()) value += Format(" to {}", places_.Portable(state.link));
   if (aspect == InputKind::kListing) {
     std::string kept;
-    for (std::string_view name : names) {
+    for (const std::string_view name : names) {
       const std::string_view plain = name.substr(0, name.find('/'));
       if (!IsCacheFolder(plain) && !caches.Cover(Format("{}/{}", path, plain)))
         kept.append(name).push_back('\0');

@@ -78,7 +78,7 @@ Result<std::string> DigestOfElf(const FileDescriptor& file) {
 }  // namespace
 
 Result<std::string> DigestOfProgram(const std::string& path) {
-  Result<std::string> digest = DigestOfElf(ASSAY_TRY(OpenFile(path, O_RDONLY)));
+  const Result<std::string> digest = DigestOfElf(ASSAY_TRY(OpenFile(path, O_RDONLY)));
   return digest ? digest : Sha256::OfFile(path);
 }
 

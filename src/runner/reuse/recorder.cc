@@ -160,18 +160,18 @@ class Bundler {
   std::vector<std::size_t> owners_;   // The bundle of each unit of the StartRun.
 };
 
-// The error says why the bundle cannot be reused.
-Result<std::string> BodyOf(const Recording& recording, const Bundle& bundle,
-                           std::span<const Id> outputs) {
-  const auto holds_secret = [&](const std::string& text) {
-    return !recording.mask.empty() && recording.mask.Apply(text) != text;
-  };
+bool HoldsSecret(const SecretMask& mask, const std::string& text) {
+  return !mask.empty() && mask.Apply(text) != text;
+}
+
+// The error of each of these says why the bundle cannot be reused.
+Result<EntryBody> ResultsOf(const Bundle& bundle, const SecretMask& mask) {
   EntryBody body{.natives = bundle.listing->natives};
   for (Id place = 0; const Group* group : bundle.groups) {
     for (const UnitIndex unit : group->units) {
       const ListingReuse::UnitLog& log = bundle.listing->units[unit];
       for (const Observation& result : log.results) {
-        if (holds_secret(result.test) || holds_secret(result.message))
+        if (HoldsSecret(mask, result.test) || HoldsSecret(mask, result.message))
           return Invalid("has a secret in a result");
         body.results.emplace_back(result).unit = place;
       }
@@ -180,13 +180,19 @@ Result<std::string> BodyOf(const Recording& recording, const Bundle& bundle,
       ++place;
     }
   }
+  return body;
+}
+
+Result<std::string> BodyOf(const Recording& recording, const Bundle& bundle,
+                           std::span<const Id> outputs) {
+  EntryBody body = ASSAY_TRY(ResultsOf(bundle, recording.mask));
   const Places& places = recording.log.places();
   std::size_t bytes = 0;
   for (const Id path : outputs) {
     const std::string name = places.NameOf(recording.log.trace().paths[path].path);
     Result<StoredOutput> output = ReadOutput(places.tree, name);
     bytes += output ? output->bytes.size() : 0;
-    if (!output || bytes > kMaxEntryBytes || holds_secret(output->bytes))
+    if (!output || bytes > kMaxEntryBytes || HoldsSecret(recording.mask, output->bytes))
       return Invalid("leaves {}, which cannot be stored", name);
     body.outputs.push_back(std::move(*output));
   }

@@ -76,7 +76,7 @@ ReuseSession::ReuseSession(const Attempt& attempt, Places places, FetchedPacks f
   facts_ = {{"the suite's definition", FactDigest(DefinitionOf(attempt.claim.suite))},
             {kVersionFact,
              values_.DigestOf(runner, trace::FileState::Of(runner)).value_or(attempt.claim.run_id)},
-            {kUserFact, std::to_string(geteuid() == 0)}};
+            {kUserFact, geteuid() == 0 ? "root" : "another"}};
   if (const std::string file = EnvironmentVariable("ASSAY_REUSE_DEBUG"); !file.empty())
     debug_ = FileDescriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
 }

@@ -11,6 +11,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "runner/trace/marks.h"
 #include "runner/trace/tracee.h"
 
 namespace assay::trace {
@@ -20,7 +21,6 @@ using reuse::EventKind;
 using reuse::InputKind;
 using Change = TraceLog::Change;
 
-constexpr std::string_view kMarkPrefix = "/.assay-trace";
 // A thread's id is not given out again sooner than this.
 constexpr Duration kTimeToReuseAnId = 100ms;
 
@@ -29,6 +29,12 @@ T FirstOf(const std::string& bytes) {
   T value{};
   std::memcpy(&value, bytes.data(), sizeof value);
   return value;
+}
+
+Change ChangeBy(Operation operation) {
+  if (operation == Operation::kMakeSymlink) return Change::kMakeLink;
+  if (operation == Operation::kRemove) return Change::kRemove;
+  return operation == Operation::kModify ? Change::kModify : Change::kMake;
 }
 
 }  // namespace
@@ -153,8 +159,8 @@ std::optional<int> Interpreter::Perform(const Call& call) {
 std::optional<int> Interpreter::PerformOnPath(const Call& call, const std::string& path) {
   const Caller& caller = call.caller;
   const Operation operation = call.kind.operation;
-  if (path.starts_with(kMarkPrefix)) {
-    for (const std::string_view mark : Split(path, '\n')) Mark(call, mark);
+  if (HoldsMarks(path)) {
+    TakeMarks(path, caller, call.thread.mutes, log_);
     return operation == Operation::kProbe ? 0 : ENOENT;
   }
   const bool only_reads = operation == Operation::kExamine || operation == Operation::kProbe;
@@ -183,28 +189,27 @@ std::optional<int> Interpreter::PerformOnPath(const Call& call, const std::strin
       Execute(call, first);
       break;
     case Operation::kRename:
-    case Operation::kLink: {
-      const int folder = call.kind.folder < 0 ? -1 : 2;
-      const std::optional<std::string> other = TextAt(call, call.kind.folder < 0 ? 1 : 3);
-      const std::string second = other ? Locate(call, folder, *other) : "";
-      if (second.empty()) break;
-      if (operation == Operation::kRename) {
-        log_.Rename(caller, first, second);
-        break;
-      }
-      if (!caller.muted) log_.Read(caller, first, InputKind::kContent);
-      log_.Write(caller, second, Change::kMakeLink);
+    case Operation::kLink:
+      RenameOrLink(call, first);
       break;
-    }
     default:
       log_.ProbeUnlessTemporary(caller, first);
-      log_.Write(caller, first,
-                 operation == Operation::kMakeSymlink ? Change::kMakeLink
-                 : operation == Operation::kRemove    ? Change::kRemove
-                 : operation == Operation::kModify    ? Change::kModify
-                                                      : Change::kMake);
+      log_.Write(caller, first, ChangeBy(operation));
   }
   return std::nullopt;
+}
+
+void Interpreter::RenameOrLink(const Call& call, const std::string& from) {
+  const bool has_folders = call.kind.folder >= 0;
+  const std::optional<std::string> other = TextAt(call, has_folders ? 3 : 1);
+  const std::string to = other ? Locate(call, has_folders ? 2 : -1, *other) : "";
+  if (to.empty()) return;
+  if (call.kind.operation == Operation::kRename) {
+    log_.Rename(call.caller, from, to);
+    return;
+  }
+  if (!call.caller.muted) log_.Read(call.caller, from, InputKind::kContent);
+  log_.Write(call.caller, to, Change::kMakeLink);
 }
 
 void Interpreter::Open(const Call& call, const std::string& path, std::uint64_t flags) {
@@ -224,11 +229,10 @@ void Interpreter::Open(const Call& call, const std::string& path, std::uint64_t 
   if (!caller.muted && !is_fresh && access != O_WRONLY)
     log_.Read(caller, path, InputKind::kContent);
   if (access == O_RDONLY && !has(O_CREAT)) return;
-  if (has(O_CREAT) || FileState::Of(path).exists()) {
-    log_.Write(caller, path,
-               has(O_CREAT | O_EXCL) ? Change::kMake
-               : is_fresh            ? Change::kReplace
-                                     : Change::kModify);
+  if (has(O_CREAT | O_EXCL)) {
+    log_.Write(caller, path, Change::kMake);
+  } else if (has(O_CREAT) || FileState::Of(path).exists()) {
+    log_.Write(caller, path, is_fresh ? Change::kReplace : Change::kModify);
   }
 }
 
@@ -276,45 +280,6 @@ void Interpreter::UseSocket(const Call& call) {
     sockets_.Bind(call.caller, descriptor, *bytes);
   } else {
     sockets_.Connect(call.caller, *bytes);
-  }
-}
-
-void Interpreter::Mark(const Call& call, std::string_view mark) {
-  const Caller caller{.process = call.caller.process, .thread = call.caller.thread};
-  const std::string_view word = mark.substr(0, mark.find(' '));
-  const std::string_view rest = mark.substr(std::min(word.size() + 1, mark.size()));
-  if (word == "symbol" || word == "never") {
-    log_.AddInput(caller, word == "never" ? InputKind::kNever : InputKind::kSymbol,
-                  ToValidUtf8(rest));
-  } else if (IsAmong(word, {"read", "probe", "source"}) && rest.starts_with('/')) {
-    log_.Read(caller, rest, word == "probe" ? InputKind::kPresence : InputKind::kContent,
-              word == "source" ? EventKind::kSource : EventKind::kDeclared);
-  } else if (IsAmong(word, {"waive", "overlook"}) && rest.starts_with('/')) {
-    log_.Waive(caller, rest, word == "waive" ? EventKind::kWaive : EventKind::kOverlook);
-  } else if (word == "keep" || word == "unkeep") {
-    log_.Add(caller, word == "keep" ? EventKind::kKeep : EventKind::kUnkeep);
-  } else if (word == "together") {
-    log_.Add(caller, EventKind::kTogether);
-  } else if (word == "mute" || word == "unmute") {
-    call.thread.mutes = std::max(call.thread.mutes + (word == "mute" ? 1 : -1), 0);
-  } else if (IsAmong(word, {"shared", "ignore", "heed"})) {
-    log_.Add(caller, word == "shared"   ? EventKind::kShared
-                     : word == "ignore" ? EventKind::kIgnore
-                                        : EventKind::kHeed);
-  } else if (IsAmong(word, {"record", "recorded", "recall"}) && ParseInteger(rest)) {
-    log_.Add(caller,
-             word == "record"     ? EventKind::kRecord
-             : word == "recorded" ? EventKind::kRecorded
-                                  : EventKind::kRecall,
-             static_cast<Id>(ParseInteger(rest).value_or(0)));
-  } else if (const auto numbers = Split(rest, ' '); word == "unit" && numbers.size() == 2) {
-    std::vector<reuse::UnitMark>& marks = log_.trace().marks;
-    marks.push_back({.list = static_cast<int>(ParseInteger(numbers[0]).value_or(0)),
-                     .position = static_cast<UnitIndex>(ParseInteger(numbers[1]).value_or(-1))});
-    log_.Add(caller, EventKind::kUnit, marks.size() - 1);
-  } else if (!mark.empty() && mark != kMarkPrefix) {
-    log_.AddInput(caller, InputKind::kNever,
-                  "has an adapter that sends the unknown mark " + Clip(mark, 100));
   }
 }
 

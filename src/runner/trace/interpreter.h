@@ -49,9 +49,9 @@ class Interpreter {
   // Makes a path absolute. It is empty for a descriptor that is no file.
   static std::string Locate(const Call& call, int folder, std::string path);
   void Open(const Call& call, const std::string& path, std::uint64_t flags);
+  void RenameOrLink(const Call& call, const std::string& from);
   void Execute(const Call& call, const std::string& path);
   void UseSocket(const Call& call);
-  void Mark(const Call& call, std::string_view mark);
   void Lose(const Caller& caller, std::string reason);
 
   TraceLog& log_;

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -27,7 +26,7 @@ constexpr std::array<std::string_view, 4> kNameServices = {"/var/run/nscd/", "/r
 template <typename T>
 T Decoded(std::string_view bytes) {
   T value{};
-  std::memcpy(&value, bytes.data(), std::min(bytes.size(), sizeof value));
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

@@ -19,82 +19,36 @@ Attribution::Attribution(const Trace& trace, const StartRun& start, const Places
       pack_(pack),
       processes_(trace.processes.size()),
       scopes_(1) {
-  for (Id process = 0; process < trace.processes.size(); ++process)
-    by_pid_.emplace(trace.processes[process].pid, process);
-  FindRoots();
+  PlaceProcesses();
   Replay();
-  BindUnits();
+  for (std::size_t unit = 0; unit < start.units.size(); ++unit) {
+    for (const Id scope : scopes_of_units_.emplace_back(ScopesOf(start.units[unit])))
+      scopes_[scope].units.push_back(unit);
+  }
   for (Id scope = 0; scope < scopes_.size(); ++scope) FindOutputs(scope);
 }
 
-// Returns the process that had an id at some time.
-Id Attribution::Find(int pid, Id before) const {
-  Id found = kNone;
-  for (auto [same, end] = by_pid_.equal_range(pid); same != end; ++same) {
-    if (trace_.processes[same->second].first_event <= before &&
-        (found == kNone || same->second > found))
-      found = same->second;
-  }
-  return found;
-}
-
-void Attribution::FindRoots() {
-  struct Root {
-    Id listed_at = kNone;
-    bool standalone = false;
-    std::set<Id> groups;
-  };
-  std::map<Id, Root> roots;
-  std::map<int, Id> listed_at;
-  const auto claim = [&](Id process, int list) {
-    if (const auto listed = listed_at.find(list); process != kNone && listed != listed_at.end())
-      roots[process].listed_at = std::min(roots[process].listed_at, listed->second);
-  };
-  const Id first_listed = start_.listings.empty() ? 0 : start_.listings.front().listed_at;
-  const Id main = Find(start_.main_pid, first_listed);
-  for (const ListingRun& listing : start_.listings) {
-    listed_at[listing.number] = listing.listed_at;
-    claim(main, listing.number);
-    const Id process = listing.standalone ? Find(listing.pid, listing.listed_at) : kNone;
-    claim(process, listing.number);
-    if (process != kNone) roots[process].standalone = true;
-  }
-  for (const UnitRun& run : start_.units) {
-    for (const int pid : run.pids) {
-      const Id process = Find(pid, run.done_at);
-      claim(process, run.unit.list);
-      if (roots.contains(process)) roots[process].groups.insert(run.named ? run.group : kNone);
-    }
-  }
-  for (const Event& event : trace_.events) {
-    if (event.kind == EventKind::kUnit) claim(event.process, trace_.marks[event.subject].list);
-  }
-
-  const Id executed_at = main == kNone ? 0 : trace_.processes[main].executed_at;
-  const Id became_main = executed_at <= first_listed ? executed_at : 0;
-  scopes_[kOrphans].listed_at = first_listed;
+void Attribution::PlaceProcesses() {
+  scopes_[kOrphans].listed_at = start_.first_listed();
   for (Id id = 0; id < processes_.size(); ++id) {
     const TracedProcess& process = trace_.processes[id];
     Place& place = processes_[id];
-    // A shell may run other steps, such as a build, before it becomes the main process.
-    const bool is_earlier_step = process.parent == main && process.first_event < became_main;
-    if (process.parent != kNone && !is_earlier_step) {
+    if (process.parent == kNone) {
+      if (!process.launched) place.scope = kOrphans;
+    } else if (!roots_.IsEarlierStep(process)) {
       place.root = processes_[process.parent].root;
       place.scope = processes_[process.parent].scope;
-    } else if (process.parent == kNone && !process.launched) {
-      place.scope = kOrphans;
     }
-    const auto root = roots.find(id);
-    if (root == roots.end()) continue;
+    const Roots::Root* root = roots_.Of(id);
+    if (root == nullptr) continue;
     // A worker that another process started for the main one still gets its work from that.
-    const Id outer = place.root == kNone && id != main ? main_ : place.scope;
-    const bool has_outer = !root->second.standalone && outer != kOrphans;
-    const std::set<Id>& groups = root->second.groups;
+    const Id outer = place.root == kNone && id != roots_.main() ? main_ : place.scope;
+    const bool has_outer = !root->standalone && outer != kOrphans;
     scopes_.push_back({.outer = has_outer ? outer : kNone,
-                       .group = groups.size() == 1 ? *groups.begin() : kNone,
-                       .listed_at = root->second.listed_at});
+                       .group = root->groups.size() == 1 ? *root->groups.begin() : kNone,
+                       .listed_at = root->listed_at});
     place = {.root = id, .scope = static_cast<Id>(scopes_.size() - 1)};
-    if (id == main) main_ = place.scope;
+    if (id == roots_.main()) main_ = place.scope;
   }
 }
 
@@ -117,34 +71,35 @@ void Attribution::Replay() {
     acting_root_ = processes_[event.process].root;
     if (event.kind >= EventKind::kRecord) {
       UseRecord(at, event);
-      continue;
-    }
-    if (event.kind >= EventKind::kUnit) {
+    } else if (event.kind >= EventKind::kUnit) {
       Mark(event);
-      continue;
-    }
-    const bool always_counts = event.kind > EventKind::kExamine &&
-                               event.kind != EventKind::kWrite && event.kind != EventKind::kOpaque;
-    std::vector<Id> scopes = ScopesOf(event);
-    Keep(event, scopes);
-    if (!always_counts && IsIgnoring(event.process)) continue;
-    for (const Id scope : scopes) {
-      if (event.kind <= EventKind::kSource) {
-        Read(scope, at, event);
-      } else if (event.kind == EventKind::kConnect) {
-        Connect(scope, at, trace_.connections[event.subject]);
-      } else if (event.kind != EventKind::kWrite) {
-        const auto [input, is_new] = named_.try_emplace(event.subject);
-        if (is_new) input->second = Intern(trace_.inputs[event.subject]);
-        if (!IsAwaitedPort(scope, at, trace_.inputs[event.subject]))
-          Depend(scope, at, input->second);
-      } else if (const Write& write = trace_.writes[event.subject]; !write.muted) {
-        writers_.emplace(event.subject, scope);
-        if (at >= scopes_[scope].listed_at) scopes_[scope].written.insert(write.path);
-      }
+    } else {
+      Count(at, event);
     }
   }
   acting_root_ = kNone;
+}
+
+void Attribution::Count(Id at, const Event& event) {
+  const bool always_counts = event.kind > EventKind::kExamine && event.kind != EventKind::kWrite &&
+                             event.kind != EventKind::kOpaque;
+  std::vector<Id> scopes = ScopesOf(event);
+  Keep(event, scopes);
+  if (!always_counts && IsIgnoring(event.process)) return;
+  for (const Id scope : scopes) {
+    if (event.kind <= EventKind::kSource) {
+      Read(scope, at, event);
+    } else if (event.kind == EventKind::kConnect) {
+      Connect(scope, at, trace_.connections[event.subject]);
+    } else if (event.kind != EventKind::kWrite) {
+      const auto [input, is_new] = named_.try_emplace(event.subject);
+      if (is_new) input->second = Intern(trace_.inputs[event.subject]);
+      if (!IsAwaitedPort(scope, at, trace_.inputs[event.subject])) Depend(scope, at, input->second);
+    } else if (const Write& write = trace_.writes[event.subject]; !write.muted) {
+      writers_.emplace(event.subject, scope);
+      if (at >= scopes_[scope].listed_at) scopes_[scope].written.insert(write.path);
+    }
+  }
 }
 
 void Attribution::UseRecord(Id at, const Event& event) {
@@ -207,6 +162,7 @@ std::vector<Id> Attribution::ScopesOf(const Event& event) {
   if (const auto own = place.open_units.find(event.thread); own != place.open_units.end())
     return {own->second};
   std::vector<Id> scopes;
+  scopes.reserve(place.open_units.size() + 1);
   for (const auto& [thread, scope] : place.open_units)
     scopes.push_back(scopes_[scope].open ? scope : place.scope);
   if (scopes.empty()) scopes.push_back(place.scope);
@@ -308,31 +264,28 @@ void Attribution::Connect(Id scope, Id at, const Connection& connection) {
                  .name = Format("reaches {}, outside its own processes", connection.address)}));
 }
 
-void Attribution::BindUnits() {
-  for (std::size_t unit = 0; unit < start_.units.size(); ++unit) {
-    const UnitRun& run = start_.units[unit];
-    std::vector<Id>& own = scopes_of_units_.emplace_back();
-    if (const auto marked = marked_.find(run.unit); marked != marked_.end()) own = marked->second;
-    const bool is_marked = !own.empty();
-    for (const int pid : is_marked ? std::vector<int>() : run.pids) {
-      const Id process = Find(pid, run.done_at);
-      own.push_back(process == kNone ? kNone : processes_[process].scope);
-    }
-    if (own.empty() || std::ranges::count(own, kNone) > 0) {
-      own = {static_cast<Id>(scopes_.size())};
-      scopes_.emplace_back();
-      Depend(own.front(), 0,
-             Intern({.kind = InputKind::kNever, .name = "ran in a process that was not traced"}));
-    }
-    // Any process below the one that reported on it may have run it.
-    const std::vector<Id> reporters = is_marked || run.named ? std::vector<Id>() : own;
-    for (const Id reporter : reporters) {
-      for (Id scope = reporter + 1; scope < scopes_.size(); ++scope) {
-        if (IsWithin(scope, reporter)) own.push_back(scope);
-      }
-    }
-    for (const Id scope : own) scopes_[scope].units.push_back(unit);
+std::vector<Id> Attribution::ScopesOf(const UnitRun& run) {
+  if (const auto marked = marked_.find(run.unit); marked != marked_.end()) return marked->second;
+  std::vector<Id> own;
+  own.reserve(run.pids.size());
+  for (const int pid : run.pids) {
+    const Id process = roots_.Find(pid, run.done_at);
+    own.push_back(process == kNone ? kNone : processes_[process].scope);
   }
+  if (own.empty() || std::ranges::count(own, kNone) > 0) {
+    scopes_.emplace_back();
+    const auto untraced = static_cast<Id>(scopes_.size() - 1);
+    Depend(untraced, 0,
+           Intern({.kind = InputKind::kNever, .name = "ran in a process that was not traced"}));
+    return {untraced};
+  }
+  // Any process below the one that reported on it may have run it.
+  for (const Id reporter : run.named ? std::vector<Id>() : own) {
+    for (Id scope = reporter + 1; scope < scopes_.size(); ++scope) {
+      if (IsWithin(scope, reporter)) own.push_back(scope);
+    }
+  }
+  return own;
 }
 
 void Attribution::FindOutputs(Id scope) {

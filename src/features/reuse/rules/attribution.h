@@ -9,7 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "features/reuse/rules/trace.h"
+#include "features/reuse/rules/roots.h"
 
 // Works out from a trace what each unit depended on and what it left behind.
 // docs/contributors/reuse.md has the rules.
@@ -29,27 +29,6 @@ class FileFacts {
   virtual bool IsUnchanged(Id path) = 0;
   // Whether it is so, and is a file that was there before the command.
   virtual bool IsUntouched(Id path) = 0;
-};
-
-struct ListingRun {
-  int number = 0;
-  int pid = 0;  // Of the process that sent it.
-  bool standalone = false;
-  Id listed_at = 0;  // Times are counts of events.
-};
-
-struct UnitRun {
-  UnitMark unit;
-  Id group = kNone;  // The units of a group are reused together.
-  std::vector<int> pids;
-  bool named = false;  // They ran it. Otherwise they only reported on it.
-  Id done_at = 0;
-};
-
-struct StartRun {
-  int main_pid = 0;  // Zero if it has no main process.
-  std::vector<ListingRun> listings;
-  std::vector<UnitRun> units;
 };
 
 struct Dependencies {
@@ -100,12 +79,13 @@ class Attribution {
     std::set<Id> open_records;
   };
 
-  [[nodiscard]] Id Find(int pid, Id before) const;
-  void FindRoots();
+  void PlaceProcesses();
   void Replay();
+  void Count(Id at, const Event& event);
   void Mark(const Event& event);
   void UseRecord(Id at, const Event& event);
-  void BindUnits();
+  // Returns the scopes that a unit ran in directly.
+  std::vector<Id> ScopesOf(const UnitRun& run);
   [[nodiscard]] bool IsIgnoring(Id process) const;
   std::vector<Id> ScopesOf(const Event& event);
   // Changes an event's scopes as the marks `keep` and `waive` say.
@@ -131,7 +111,7 @@ class Attribution {
   FileFacts& files_;
   std::map<std::string, std::string>& sources_;
   Pack& pack_;
-  std::unordered_multimap<int, Id> by_pid_;
+  Roots roots_{trace_, start_};
   std::vector<Place> processes_;
   std::vector<Scope> scopes_;  // The first is for processes that have lost their parents.
   Id main_ = kNone;

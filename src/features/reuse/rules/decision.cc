@@ -85,6 +85,14 @@ Decision JudgeFacts(const Pack& pack, Id set, const Facts& now) {
   return {.reason = RunReason::kSurroundings, .why = what + " changed"};
 }
 
+// Says why a group runs whose file has an entry with other keys.
+Decision OtherUnits(std::span<const GroupKey> keys, const GroupKey& group) {
+  const bool has_same_tests =
+      keys.size() == 1 && keys.front().digest.starts_with(group.digest.substr(0, kIdsDigits));
+  return {.reason = RunReason::kChanged,
+          .why = has_same_tests ? "its command or settings changed" : "its list of tests changed"};
+}
+
 const std::string* ReasonIn(const Reached& reached, const Input& input) {
   if (input.kind != InputKind::kSymbol && input.kind != InputKind::kSource) return nullptr;
   const auto& reasons = input.kind == InputKind::kSymbol ? reached.symbols : reached.sources;
@@ -158,15 +166,15 @@ Decider::Findings Decider::FindingsOf(const Entry& entry) {
 }
 
 Decider::State& Decider::StateOf(const Entry& entry) {
-  State& state = states_[entry.snapshot];
-  if (state.changed) return state;
-  state.changed.emplace();
+  const auto [known, is_new] = states_.try_emplace(entry.snapshot);
+  State& state = known->second;
+  if (!is_new) return state;
   std::set<std::string_view> added(common_.begin(), common_.end());
   for (const Id source : pack_.sets[entry.snapshot].inputs) {
     const Input& input = pack_.inputs[source];
     const bool is_common = added.erase(input.name) > 0;
     if (StillHolds(source)) continue;
-    state.changed->emplace(input.name, source);
+    state.changed.emplace(input.name, source);
     if (is_common) state.common_change = Change(input);
   }
   state.added = {added.begin(), added.end()};
@@ -176,9 +184,9 @@ Decider::State& Decider::StateOf(const Entry& entry) {
 
 std::string Decider::SourceChange(const Entry& entry) {
   State& state = StateOf(entry);
-  if (state.changed->empty() || !state.common_change.empty()) return state.common_change;
+  if (state.changed.empty() || !state.common_change.empty()) return state.common_change;
   const Id source = FirstMatch(pack_, entry, state.first_changed, [&](const Input& input) {
-    return input.kind == InputKind::kSource && state.changed->contains(input.name);
+    return input.kind == InputKind::kSource && state.changed.contains(input.name);
   });
   return source == kNone ? "" : Change(pack_.inputs[source]);
 }
@@ -228,7 +236,7 @@ std::vector<EarlierState> Decider::StatesToCompare() {
   for (const std::vector<std::size_t>& entries : ranked) {
     const Entry& first = pack_.entries[entries.front()];
     EarlierState state{.snapshot = first.snapshot, .added = StateOf(first).added};
-    for (const auto& [name, source] : *StateOf(first).changed)
+    for (const auto& [name, source] : StateOf(first).changed)
       state.changed.push_back(pack_.inputs[source]);
     std::ranges::sort(state.changed, {}, &Input::name);
     const auto has_text = [&](const Input& source) { return pack_.texts.contains(source.value); };
@@ -281,14 +289,8 @@ std::vector<Decision> Decider::Decide(std::span<const Group> groups, const Facts
     for (const std::size_t index : entries->second) {
       const std::vector<GroupKey>& keys = pack_.entries[index].groups;
       Decision decision = Check(index, facts);
-      if (decision.reason != RunReason::kChanged && !std::ranges::all_of(keys, is_free)) {
-        const bool has_same_tests =
-            keys.size() == 1 &&
-            keys.front().digest.starts_with(groups[place].key.digest.substr(0, kIdsDigits));
-        decision = {.reason = RunReason::kChanged,
-                    .why = has_same_tests ? "its command or settings changed"
-                                          : "its list of tests changed"};
-      }
+      if (decision.reason != RunReason::kChanged && !std::ranges::all_of(keys, is_free))
+        decision = OtherUnits(keys, groups[place].key);
       if (decision.entry) {
         for (const GroupKey& key : keys) decisions[places.at(key.digest)] = decision;
         break;

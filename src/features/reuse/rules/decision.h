@@ -73,7 +73,7 @@ class Decider {
     Id never = kNone;
   };
   struct State {
-    std::optional<std::unordered_map<std::string_view, Id>> changed;  // Sources, by name.
+    std::unordered_map<std::string_view, Id> changed;  // Sources, by name.
     std::vector<std::string> added;
     std::string common_change;
     std::optional<Reached> answer;

@@ -10,25 +10,28 @@
 namespace assay::reuse {
 namespace {
 
-const Places kPlaces{.tree = "/work/tree",
-                     .scratch = "/work/tree/.assay/s",
-                     .shard_temporary = "/work/tree/.assay/s/1-tmp",
-                     .temporary = {"/tmp"}};
+Places SomePlaces() {
+  return {.tree = "/work/tree",
+          .scratch = "/work/tree/.assay/s",
+          .shard_temporary = "/work/tree/.assay/s/1-tmp",
+          .temporary = {"/tmp"}};
+}
 
 TEST(Places, NameAPathSoThatItMovesWithTheTree) {
-  Places moved = kPlaces;
+  const Places places = SomePlaces();
+  Places moved = places;
   moved.tree = "/work/jobs/7/tree";
   moved.shard_temporary = "/run/1-tmp";
-  const auto paths = [&](std::string_view path) { return moved.PathsOf(kPlaces.NameOf(path)); };
+  const auto paths = [&](std::string_view path) { return moved.PathsOf(places.NameOf(path)); };
   using Paths = std::vector<std::string>;
   EXPECT_EQ(paths("/work/tree/a/b"), Paths{"/work/jobs/7/tree/a/b"});
   EXPECT_EQ(paths("/work/tree"), Paths{"/work/jobs/7/tree"});
   EXPECT_EQ(paths("/usr/lib/x"), Paths{"/usr/lib/x"});
   EXPECT_EQ(paths("/work/tree2"), (Paths{"/work/tree2", "/work/jobs/7/tree2"}));
   EXPECT_EQ(paths("/work/tree/.assay/s/12-tmp/db"), Paths{"/run/1-tmp/db"});
-  EXPECT_EQ(kPlaces.AreaOf("/work/tree/.assay/s/3-hooks/x"), Area::kUnseen);
-  EXPECT_EQ(kPlaces.AreaOf("/work/tree/tmp/x"), Area::kTree);
-  EXPECT_EQ(kPlaces.AreaOf("/tmpfs/x"), Area::kElsewhere);
+  EXPECT_EQ(places.AreaOf("/work/tree/.assay/s/3-hooks/x"), Area::kUnseen);
+  EXPECT_EQ(places.AreaOf("/work/tree/tmp/x"), Area::kTree);
+  EXPECT_EQ(places.AreaOf("/tmpfs/x"), Area::kElsewhere);
 }
 
 // Files are numbers, and a file's content is its version.
@@ -113,12 +116,13 @@ struct Play {
 };
 
 Pack PackOf(const Play& play, World& world, std::span<const Group> groups) {
+  const Places places = SomePlaces();
   Pack pack;
   std::map<std::string, std::string> sources;
   std::vector<std::vector<std::size_t>> bundles;
   for (const Group& group : groups) bundles.push_back({group.units.front()});
   const std::vector<Dependencies> all =
-      Attribution(play.trace, play.start, kPlaces, world, sources, pack).Collect(bundles);
+      Attribution(play.trace, play.start, places, world, sources, pack).Collect(bundles);
   const Id empty = pack.Add(InputSet());
   for (std::size_t index = 0; index < groups.size(); ++index) {
     pack.entries.push_back({.groups = {groups[index].key},
