@@ -14,8 +14,8 @@ const METHODS = ["getCacheKey", "getCacheKeyAsync", "process", "processAsync"];
 /**
  * @typedef {import("@jest/types").Config.ProjectConfig} Config
  * @typedef {Pick<import("./assay_jest_tasks.cjs").Job, "core" | "scratch" | "typeRoots">} Job
- * @typedef {(file: string) => boolean} Vouch Declares what a file's cached result follows from,
- *   beyond what its key has read. Returns false if that is not known.
+ * @typedef {(file: string) => boolean | string} Vouch Declares what a file's cached result follows from,
+ *   beyond what its key has read. Returns false if that is not known, or a text that the key lacks.
  */
 
 /** @type {WeakMap<object, Vouch>} By transformer. */
@@ -126,20 +126,23 @@ function followScriptTransformer(prototype) {
     await asTransformer(load);
     followLoaded(owner);
   });
-  /** @type {Map<string, boolean>} */
+  /** @type {Map<string, ReturnType<Vouch> | undefined>} */
   const vouched = new Map();
   for (const name of ["transform", "transformAsync"]) {
     // Jest also keeps results in memory, so each file that loads a module vouches for it again.
     wrapMethod(prototype, name, (transform, [file, options], owner) => {
       if (options.isInternalModule) return transform();
-      vouched.set(file, Boolean(vouchOf(owner, file)?.(file)));
+      vouched.set(file, vouchOf(owner, file)?.(file));
       return thenAlways(transform, () => vouched.delete(file));
     });
   }
   for (const name of ["_getFileCachePath", "_getFileCachePathAsync"]) {
     wrapMethod(prototype, name, (find, [file], owner) => {
-      const move = (/** @type {string} */ path) =>
-        (vouched.get(file) ?? vouchOf(owner, file)?.(file)) ? path : inOwnCache(path);
+      const vouch = vouched.get(file) ?? vouchOf(owner, file)?.(file);
+      const move = (/** @type {string} */ path) => {
+        if (typeof vouch === "string") return `${path}_${vouch}`;
+        return vouch ? path : inOwnCache(path);
+      };
       const found = find();
       return found instanceof Promise ? found.then(move) : move(found);
     });

@@ -2,6 +2,7 @@
 // check depends only on what that imports, and on the files that declare something for all.
 "use strict";
 
+const { createHash } = require("node:crypto");
 const { createRequire } = require("node:module");
 const { dirname, join, resolve } = require("node:path");
 const trace = require("../javascript/assay_trace.cjs");
@@ -13,8 +14,11 @@ const IS_MODULE = /^(import\s[^(]|export\s)/m;
 
 /**
  * @typedef {import("@jest/types").Config.ProjectConfig} Config
- * @typedef {{imports: string[], marks: string[], isGlobal: boolean}} Node
+ * @typedef {{imports: string[], marks: string[], isGlobal: boolean, digest: string}} Node
  */
+
+/** @param {string} text */
+const digestOf = (text) => createHash("sha1").update(text).digest("hex");
 
 /** The imports between a project's files, those of types too, as TypeScript resolves them. */
 class TypeGraph {
@@ -55,6 +59,11 @@ class TypeGraph {
     return reached;
   }
 
+  /** A digest of some files and their contents. @param {Iterable<string>} files */
+  digest(files) {
+    return digestOf(Array.from(files, (file) => this.node(file).digest).join());
+  }
+
   /** @param {string} file @returns {Node} */
   node(file) {
     const known = this.#nodes.get(file);
@@ -78,6 +87,7 @@ class TypeGraph {
     const node = {
       imports: [...referenced, ...resolved.flatMap(({ files }) => files)],
       marks: [`read ${file}`, ...resolved.flatMap(({ marks }) => marks)],
+      digest: digestOf(`${file}\n${text}`),
       isGlobal: DECLARES_FOR_ALL.test(text) || !(IS_MODULE.test(text) || file.endsWith(".json")),
     };
     this.#nodes.set(file, node);
@@ -122,6 +132,7 @@ class TypeGraph {
  * @property {any} configSet ts-jest's settings.
  * @property {TypeGraph} graph
  * @property {boolean} isPlain It runs no code whose reads are unknown.
+ * @property {Map<string, string>} digests Of what each module's check depends on.
  * @property {Set<string>} [global] The files that all of its modules depend on, once declared.
  */
 
@@ -143,10 +154,11 @@ function projectOf(transformer, path, config) {
   }
   const globals = { ...config.globals, "ts-jest": options };
   const isPlain = !options.astTransformers && !options.babelConfig && !process.env.TS_JEST_HOOKS;
+  /** @type {Project | undefined} */
   let project;
   try {
     const configSet = keeping.around(() => transformer._createConfigSet({ ...config, globals }));
-    project = { configSet, graph: new TypeGraph(configSet), isPlain };
+    project = { configSet, graph: new TypeGraph(configSet), isPlain, digests: new Map() };
   } catch {
     // Each file reports that.
   }
@@ -204,11 +216,19 @@ function followTsJest(transformer, path, config, typeRoots) {
   /** @type {Set<string> | undefined} */
   let seen;
   return (file) => {
-    // They are not known yet for a global set-up, which is checked again in each run.
     const roots = typeRoots[config.id];
     if (roots) project.global ??= keeping.around(() => declare(roots, new Set()));
     declare([file], (seen ??= new Set(project.global)));
-    return true;
+    // The global types are not known yet for a global set-up, which runs again each time.
+    if (!project.global) return true;
+    // ts-jest's own key leaves out indirect imports, so a check that would fail could pass.
+    const { digests, global } = project;
+    if (!digests.has("")) digests.set("", graph.digest(global));
+    if (!digests.has(file)) {
+      const used = graph.reach([file], new Set(), (one) => !global.has(one));
+      digests.set(file, digestOf(digests.get("") + graph.digest(used)));
+    }
+    return String(digests.get(file));
   };
 }
 

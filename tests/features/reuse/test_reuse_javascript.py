@@ -173,6 +173,20 @@ def test_jest_is_as_precise_in_workers_and_with_babel(project):
     expect_exactly(project, JEST, JEST_CASES, JEST_BYSTANDERS | config, shards=2)
 
 
+@slow
+def test_jest_is_as_precise_with_es_modules(project):
+    def imports(path):
+        return check("value", f"import value from '{path}';")
+
+    cases = {
+        "first": Case(imports("./value"), {"value.js": esm(2)}, {"value.js": esm(1)}),
+        "second": Case(imports("./value"), {}),
+        "shadowed": Case(imports("./tax"), {"tax.js": esm(2)}, {"tax/index.js": esm(1)}),
+    }
+    files = {"package.json": '{"type": "module"}', "own.js": esm(1), "a.test.js": imports("./own")}
+    expect_exactly(project, f"NODE_OPTIONS=--experimental-vm-modules {JEST}", cases, files)
+
+
 INLINES = f"""module.exports = () => ({{ visitor: {{ Identifier(path) {{
   if (path.node.name === "VALUE") path.replaceWithSourceString(String({READ("value.txt")}));
 }} }} }});"""
@@ -290,10 +304,11 @@ def test_ts_jest_depends_on_the_types_that_a_file_can_use(project):
         "a.test.ts": "import { Price } from './price'; test('it', () => { 1 satisfies Price; });",
         "b.test.ts": "export {}; test('it', () => {});",
     }
-    suite = lay_out(project, f"{JEST} --no-cache", files, installed="suites").prime()
+    suite = lay_out(project, JEST, files, installed="suites").prime()
+    assert ran(suite.copy_to(f"{project.folder}-copy").run()) == set()
     apply(project, {"deep.ts": "export type Deep = string;", "new.ts": "export const x = 1;"})
     run = suite.run()
-    assert ("a.test.ts" in run.errors, ran(run)) == (True, set()), run
+    assert ("a.test.ts" in run.errors, files_of(run.reused)) == (True, {"b.test.ts"}), run
     apply(project, {"deep.ts": files["deep.ts"], "clash.ts": "declare const test: number;"})
     run = suite.run()
     assert not run.reused, run
