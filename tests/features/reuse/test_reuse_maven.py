@@ -432,3 +432,34 @@ def test_an_older_surefire_runs_every_time(project):
     for _ in range(2):
         run = suite.run()
         assert (run.code, run.reused) == (0, set())
+
+
+@pytest.mark.slow
+def test_a_suite_class_depends_on_the_classes_that_it_finds(project):
+    engine = (
+        "<dependencies><dependency><groupId>org.junit.platform</groupId>"
+        "<artifactId>junit-platform-suite</artifactId><version>1.14.4</version>"
+        "</dependency></dependencies>"
+    )
+    lay_out_build(project, {"a": engine})
+    use_installed_repository(project, "engines")
+    write_class(
+        project,
+        "a",
+        "import org.junit.platform.suite.api.*;"
+        ' @Suite @SelectPackages("shop") @IncludeClassNamePatterns(".*Check") class AllTest {}',
+    )
+    write_class(project, "a", "class GoodCheck { @Test void t() {} }")
+    write_class(project, "a", "class LateCheck {}")
+    suite = suite_of(project).prime()
+    write_class(project, "a", "class LateCheck { @Test void t() { fail(); } }")
+    suite.fails_as_the_plain_command_does()
+
+
+@pytest.mark.slow
+def test_several_jvms_store_what_each_class_used(project):
+    traps = {name: TRAPS[name] for name in ("Memo", "Once")}
+    lay_out_traps(project, traps)
+    write_check(project, "Aloof", "true")
+    suite = ReusingSuite(project, f"{MVN} test", shards=2, retries=0).prime()
+    assert names(spring(suite, traps).reused) == {"Aloof"}
