@@ -64,7 +64,8 @@ Result<std::optional<CargoStart>> CargoStart::Open(CargoCommand command, const P
   client::Start start = ASSAY_TRY(link.Open({.framework = "cargo",
                                              .invocation = invocation,
                                              .ignore = ManagedFiles(command, environment),
-                                             .early_natives = true},
+                                             .early_natives = true,
+                                             .keeps_ignored = true},
                                             environment));
   if (start.alone) return std::optional<CargoStart>();
   Environment users = client::WithChanges(WithoutCargoHooks(environment), start.env);

@@ -152,6 +152,7 @@ Result<Start> Link::Open(const StartRequest& request, const Environment& environ
   if (!request.ignore.empty()) message["ignore"] = ArrayOf(request.ignore);
   if (!request.caches.empty()) message["caches"] = ArrayOf(request.caches);
   if (request.early_natives) message["earlyNatives"] = true;
+  if (request.keeps_ignored) message["keepsIgnored"] = true;
   return StartFrom(ASSAY_TRY(Call("start", std::move(message))));
 }
 

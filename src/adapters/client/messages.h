@@ -26,6 +26,7 @@ struct StartRequest {
   std::vector<std::string> ignore;
   std::vector<std::string> caches;
   bool early_natives = false;
+  bool keeps_ignored = false;
 };
 
 struct Start {

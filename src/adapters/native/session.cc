@@ -57,9 +57,8 @@ Result<int> NativeSession::Drive(Invocation invocation, const client::StartReque
   client::StartRequest whole = request;
   whole.early_natives = true;
   // Counts that a test writes in place must not be lost when it is reused.
-  if (!invocation.environment.contains(client::kTraceVariable) ||
-      invocation.environment.contains(client::kSharingVariable))
-    whole.ignore.emplace_back("**/*.gcda");
+  whole.keeps_ignored = true;
+  whole.ignore.emplace_back("**/*.gcda");
   client::Start start = ASSAY_TRY(link.Open(whole, invocation.environment));
   if (start.alone) return invocation.LeaveAlone();
   NativeSession session(std::move(invocation), std::move(link), std::move(start));

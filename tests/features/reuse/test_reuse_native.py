@@ -312,6 +312,13 @@ def test_rust_runs_only_the_programs_that_a_change_reaches(shop, command):
 
 
 @slow
+def test_what_a_rust_test_leaves_in_the_build_folder_is_written_again(shop):
+    rust_shop(shop, "cargo test && rm target/made")
+    shop.write("tests/make.rs", '#[test] fn make() { std::fs::write("target/made", "").unwrap() }')
+    shop.settles()
+
+
+@slow
 def test_rusts_doc_tests_depend_on_their_text_and_on_the_library(shop):
     rust_shop(shop, "cargo test", more="")
     shop.settles()

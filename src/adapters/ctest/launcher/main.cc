@@ -60,13 +60,14 @@ void LeaveEnvironment() {
 [[gnu::destructor]] void SaveEnvironment() {
   if (pool.environment_file == nullptr || getpid() != pool.ctest) return;
   const int file = open(pool.environment_file, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  for (char** variable = environ; *variable != nullptr; ++variable)
+  for (char* const* variable = environ; *variable != nullptr; ++variable)
     dprintf(file, "%s%c", *variable, '\0');
   close(file);
 }
 
 void PutProcessInVariables() {
-  for (char** variable = environ; *variable != nullptr; ++variable) {
+  for (char* const* variable = environ; *variable != nullptr; ++variable) {
+    // NOLINTNEXTLINE(misc-const-correctness): the digits are written.
     char* digit = std::strstr(*variable, kAnyCtestProcess);
     if (digit == nullptr) continue;
     digit += std::strlen(kAnyCtestProcess);
