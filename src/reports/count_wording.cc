@@ -15,7 +15,7 @@ std::string DescribeCounts(const Run& run) {
   if (counts.quarantined > 0) parts.push_back(WithThousands(counts.quarantined) + " quarantined");
   if (counts.skipped > 0) parts.push_back(WithThousands(counts.skipped) + " skipped");
   const std::string reused =
-      counts.reused > 0 ? Format("; {} reused", WithThousands(counts.reused)) : "";
+      counts.reused > 0 ? Format(" [{} reused]", WithThousands(counts.reused)) : "";
   return Join(parts, ", ") + reused;
 }
 

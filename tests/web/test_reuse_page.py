@@ -17,7 +17,8 @@ def test_the_page_says_what_was_saved_and_why_a_file_ran(server, project, visit)
     run_id = suite.run("--branch", "main").record["runId"]
 
     person = visit(f"{server.url}/runs/{run_id}", ADMIN)
-    person.sees("3 passed; 2 reused")
+    person.sees("3 passed [2 reused]")
+    expect(person.answer("Can we ship?")).to_have_text("Not on this run")
     person.tab("Tests")
     expect(person.page.get_by_title(f"It really ran in {first}.")).to_have_count(2)
     person.tab("Timeline")

@@ -218,7 +218,8 @@ WIDE = {
         conftest="import pytest\n<<|@pytest.fixture(autouse=True)\ndef trap(): assert False>>",
     ),
     "new settings": case(
-        "import warnings\nwarnings.warn('x')", **{"pytest.ini": "<<|[pytest]\nfilterwarnings=error>>"}
+        "import warnings\nwarnings.warn('x')",
+        **{"pytest.ini": "<<|[pytest]\nfilterwarnings=error>>"},
     ),
     "new __init__": {
         "sub/test_b.py": "def test_b(): assert __name__ == 'test_b'",
@@ -242,7 +243,9 @@ WIDE = {
     "constant read on import": case(
         "assert shop.SEEN == [1]", shop=CONSTANT + "SEEN = []\ndef f(): SEEN.append(RATE)\nf()"
     ),
-    "mutation on import": case("assert shop.SEEN == [1]", shop=CONSTANT + "SEEN = []\nSEEN.append(RATE)"),
+    "mutation on import": case(
+        "assert shop.SEEN == [1]", shop=CONSTANT + "SEEN = []\nSEEN.append(RATE)"
+    ),
     "registry": case("assert not shop.ALL", shop=REGISTRY + "<<|@register\ndef f(): pass>>"),
     "new import with an effect": case(
         "assert not shop.tax.ALL",
@@ -324,9 +327,7 @@ HARMLESS = {
     "new import": case(USER, shop="<<|import colorsys\n>>" + USED),
     "new module": case(USER, shop="<<|import tax\n>>" + USED, tax="<<|RATE = 1>>"),
     "another signature": case(USER, shop=USED + "def f(<<a|a, b=1>>): pass"),
-    "another member": case(
-        "assert shop.Tax().f() == 1", shop=MEMBER + "    def f(self): return 1"
-    ),
+    "another member": case("assert shop.Tax().f() == 1", shop=MEMBER + "    def f(self): return 1"),
     "another test file": case(USER, shop=USED, test_a="def test_a(): <<pass|assert 1>>"),
     "new test file": case(USER, shop=USED, test_a="<<|import shop\ndef test_a(): pass>>"),
     "deleted test file": case(USER, shop=USED, test_a="<<import shop\ndef test_a(): pass|>>"),

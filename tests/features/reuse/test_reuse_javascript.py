@@ -6,7 +6,7 @@ import socket
 from dataclasses import dataclass, field
 
 import pytest
-from support.frameworks.javascript import link_packages, packages
+from support.frameworks.javascript import link_packages
 from support.program import lacking
 from support.reuse import ReusingSuite
 
@@ -293,8 +293,6 @@ def test_jest_sees_a_new_swcrc_past_its_cache(project):
 
 @slow
 def test_ts_jest_depends_on_the_types_that_a_file_can_use(project):
-    if not (packages("suites") / "ts-jest").exists():
-        pytest.skip("ts-jest is not installed")
     files = {
         "jest.config.json": '{"preset": "ts-jest"}',
         "tsconfig.json": '{"compilerOptions": {"strict": true, "types": [], "lib": ["es2020"]}}',

@@ -122,7 +122,7 @@ def test_a_share_of_what_could_be_reused_runs_anyway(project):
     suite = listed_tests(project, *"abcd", shards=4, reuse={"audit": "50%"})
     suite.run()
     run = suite.run().expect("passed", passed=4, reused=2)
-    assert "2 files because it was picked to check that reuse is right" in run.summary
+    assert "2 files because each was picked to check that reuse is right" in run.summary
 
 
 def test_an_audit_that_fails_twice_turns_reuse_off_loudly(project):

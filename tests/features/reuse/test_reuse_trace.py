@@ -257,7 +257,7 @@ def test_it_needs_no_root():
         project.folder.chmod(0o777)
         run = f"setpriv --reuid 65534 --regid 65534 --clear-groups env HOME={folder} ./assay run"
         assert "1 reused" not in project.shell(run).stdout
-        assert "1 passed; 1 reused" in project.shell(run).stdout
+        assert "1 passed [1 reused]" in project.shell(run).stdout
         project.write("data", "bad")
         assert project.shell(run).returncode == 1
 

@@ -221,6 +221,8 @@ export function canItShip(run: Run, assessment?: Assessment): Reply {
   }
   if (run.uncommitted)
     return reply("It tested changes that no commit holds.", "Not on this run", "warn", "empty");
+  if (run.counts.reused > 0)
+    return reply("A reused result counts for no release.", "Not on this run", "warn", "empty");
   if (run.release)
     return reply(
       `The policy decides for ${run.release}.`,

@@ -13,7 +13,7 @@ export function describeCounts({ counts, suiteErrors, verdict }: Run): string {
     some(counts.quarantined, "quarantined"),
     some(counts.skipped, "skipped"),
   ].filter(Boolean);
-  const reused = counts.reused > 0 ? `; ${grouped(counts.reused)} reused` : "";
+  const reused = counts.reused > 0 ? ` [${grouped(counts.reused)} reused]` : "";
   return parts.join(", ") + reused || (verdict ? "no results" : "no results yet");
 }
 

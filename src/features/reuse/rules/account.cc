@@ -12,9 +12,16 @@ namespace {
 
 using TimeByFile = std::map<std::string_view, Duration>;
 
+// A reason is worded for one file.
+std::string OfSeveral(std::string_view why) {
+  if (why.starts_with("it ")) return Format("each{}", why.substr(2));
+  return why.starts_with("its ") ? Format("each one's{}", why.substr(3)) : std::string(why);
+}
+
 ReuseAccount::Reason ReasonFor(RunReason kind, std::string_view why, const TimeByFile& files) {
-  ReuseAccount::Reason reason{
-      .kind = kind, .why = std::string(why), .file_count = std::ssize(files)};
+  ReuseAccount::Reason reason{.kind = kind,
+                              .why = files.size() > 1 ? OfSeveral(why) : std::string(why),
+                              .file_count = std::ssize(files)};
   std::vector<std::pair<std::string_view, Duration>> longest(files.begin(), files.end());
   std::ranges::stable_sort(longest, std::greater<>(), &decltype(longest)::value_type::second);
   for (const auto& [file, took] : longest) {
