@@ -77,7 +77,7 @@ client::ReuseTerms GoReuseTerms(const GoPackage& package, const GoSession& sessi
   // paths.
   if (!session.intercepted) {
     terms.facts["the command's folder"] = "";
-    if (!package.counters.empty()) terms.facts["the variable GOCOVERDIR"] = "";
+    if (!package.counters.empty()) terms.facts["the suite's variable GOCOVERDIR"] = "";
   }
   if (!package.profile_flags.empty()) terms.never = "the command asks for a profile";
   if (ParseInteger(session.command.Value("count").value_or("1")) > 1)

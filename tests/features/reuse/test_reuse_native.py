@@ -265,7 +265,7 @@ def test_go_sees_the_sources_of_a_program_that_a_test_builds(shop):
 
 @slow
 @pytest.mark.parametrize(
-    ("command", "shards"), [("$(go env GOROOT)/bin/go test ./...", 1), ("go test ./...", 2)]
+    ("command", "shards"), [("$(go env GOROOT)/bin/go test -cover ./...", 1), ("go test ./...", 2)]
 )
 def test_go_reuses_however_it_is_started(shop, command, shards):
     go_shop(shop, command, shards=shards)
