@@ -84,9 +84,8 @@ def mutations_of(folder: Path, seed: int) -> Iterator[Mutation]:
     while True:
         (kind,) = chance.choices([*files], [SHARES[kind] for kind in files])
         sizes = [(folder / path).stat().st_size ** 0.5 + 1 for path in files[kind]]
-        tries = (
-            mutate(folder, kind, *chance.choices(files[kind], sizes), chance) for _ in range(50)
-        )
+        paths = chance.choices(files[kind], sizes, k=50)
+        tries = (mutate(folder, kind, path, chance) for path in paths)
         if mutation := next(filter(None, tries), None):
             yield mutation
 
