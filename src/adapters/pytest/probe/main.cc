@@ -148,6 +148,7 @@ Object* listeners_globals = nullptr;
 Object* ignored_callers[256];
 std::uint64_t told[kRemembered];
 std::uint64_t salt = 1;
+std::intptr_t function_attributes[8];  // The hashes of those that the listener wants.
 
 std::uint64_t Mixed(std::uint64_t key, std::uint64_t more) {
   key = (key ^ more) * 0x9E3779B97F4A7C15U;
@@ -161,11 +162,20 @@ bool IsNamespace(Type* type) {
          PyType_IsSubtype(type, &PyType_Type) != 0;
 }
 
+bool MattersOnFunctions(Object* name) {
+  if (name->type != &PyUnicode_Type) return true;
+  const std::intptr_t hash = PyObject_Hash(name);
+  bool matters = false;
+  for (const std::intptr_t each : function_attributes) matters |= each == hash;
+  return matters;
+}
+
 // Tells the listener of a lookup, unless it has heard enough. Returns false on an exception.
 bool LookUp(Object* owner, Object* name, bool is_computed) {
   Object* caller = PyEval_GetGlobals();
   Object*& ignored = ignored_callers[Mixed(0, Address(caller)) % 256];
   if (caller == nullptr || caller == listeners_globals || caller == ignored) return true;
+  if (owner->type == &PyFunction_Type && !MattersOnFunctions(name)) return true;
   if (is_computed && !IsNamespace(owner->type)) owner = &owner->type->head;
   std::uint64_t key = Mixed(Mixed(salt + (is_computed ? 1 : 0), Address(caller)), Address(owner));
   // A subclass of `str` may hash as it likes.
@@ -229,7 +239,10 @@ bool Replace(Object* function, int flags) {
   return true;
 }
 
-Object* WatchLookups(Object* /*self*/, Object* const* arguments, std::intptr_t /*count*/) {
+Object* WatchLookups(Object* /*self*/, Object* const* arguments, std::intptr_t count) {
+  Object* const* name = arguments + 7;
+  for (std::intptr_t& hash : function_attributes)
+    hash = name < arguments + count ? PyObject_Hash(*name++) : -1;
   on_lookup = Kept(arguments[0]);
   listeners_globals = Kept(arguments[1]);
   PlainLookup<0>::Install(PyModule_Type);

@@ -36,6 +36,7 @@ GO_BETWEENS = ("doctest", "functools", "inspect", "unittest.case", "unittest.loa
 # These make or wrap a class or a function, whose own name then stands for the result.
 BUILDERS = ("_collections_abc", "abc", "collections.abc", "dataclasses", "enum", "functools")
 SIGNATURE = ("__annotate__", "__annotations__", "__code__", "__defaults__", "__kwdefaults__")
+OF_FUNCTIONS = (*SIGNATURE, "__doc__", "__globals__")
 BYTECODE = {"co_code", "co_consts", "co_names", "marshal"}
 # The names by which code shows that it depends on more than it names.
 WIDE_NAMES = {
@@ -93,7 +94,7 @@ class Usage:
         descriptors = [vars(type)[name] for name in ("__dict__", "__doc__")]
         descriptors.append(vars(type).get("__annotations__", vars(type)["__abstractmethods__"]))
         self._watching = self._watch_entries() and probe.watch_lookups(
-            self._hear_lookup, globals(), getattr, hasattr, *descriptors
+            self._hear_lookup, globals(), getattr, hasattr, *descriptors, *OF_FUNCTIONS
         )
         os.register_at_fork(after_in_child=self._mark_at_once)
 
@@ -254,7 +255,7 @@ class Usage:
     def _hear_lookup(self, caller: dict[str, Any], owner: Any, name: Any, computed: bool) -> int:  # noqa: ANN401
         module = caller.get("__name__")
         module = module if type(module) is str else ""
-        if is_framework(module):
+        if is_framework(module) or module == "functools":
             return IGNORE_CALLER
         if not issubclass(type(name), str) or not str.isidentifier(name):
             return ENOUGH
