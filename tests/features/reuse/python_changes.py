@@ -328,6 +328,11 @@ HARMLESS = {
     "new module": case(USER, shop="<<|import tax\n>>" + USED, tax="<<|RATE = 1>>"),
     "another signature": case(USER, shop=USED + "def f(<<a|a, b=1>>): pass"),
     "another member": case("assert shop.Tax().f() == 1", shop=MEMBER + "    def f(self): return 1"),
+    "decorated docstring": case(
+        USER,
+        shop="import functools\ndef wrap(f): return functools.wraps(f)(lambda: f())\n"
+        '@wrap\ndef used():\n    """<<old|newer>>"""\n    return 1',
+    ),
     "another test file": case(USER, shop=USED, test_a="def test_a(): <<pass|assert 1>>"),
     "new test file": case(USER, shop=USED, test_a="<<|import shop\ndef test_a(): pass>>"),
     "deleted test file": case(USER, shop=USED, test_a="<<import shop\ndef test_a(): pass|>>"),

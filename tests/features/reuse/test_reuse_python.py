@@ -158,7 +158,7 @@ def test_coverage_is_whole_after_lines_have_moved(project, python, command):
     project.write("pytest.ini", "[pytest]\naddopts = -p no:randomly\n")
     suite = after_change(project, command.replace("PY", python), COVERED, shards=2)
     run = suite.run()
-    assert (run.code, run.reused) == (0, {APART, B}), run
+    assert (run.code, {APART, B} - run.reused) == (0, set()), run
     mixed = coverage()
     assert suite.run().ran == set()
     reused = coverage()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -85,6 +86,10 @@ def find_carriers(config: pytest.Config, start: Start) -> list[Carrier]:
         from assay_pytest.coverage_data import CoverageCarrier
 
         carriers.append(CoverageCarrier(current_coverage(), start))
+        plugin = config.pluginmanager.get_plugin("_cov")
+        if start.reusing and hasattr(plugin, "pid"):
+            # Before 7.0, pytest-cov measures a fork into files of its own, which no entry holds.
+            vars(plugin)["pid"] = os.getpid()
     if hasattr(getattr(config, "_syrupy", None), "add_worker_report"):
         from assay_pytest.snapshots import SnapshotCarrier
 

@@ -49,6 +49,7 @@ PYTEST_PARTS = (
 COLLECTORS = (*(f"_pytest.{name}." for name in PYTEST_PARTS.split()), "pytest_cov.", "pytest_html.")
 # These list each folder of `sys.path`, for the packages that are installed in it.
 PACKAGE_FINDERS = ("importlib.metadata.", "importlib_metadata.", "pkg_resources.")
+MEASURING = ("_should_trace", "erase", "flush_data", "start")  # Functions of coverage.py.
 SETTINGS_SUFFIXES = (".cfg", ".ini", ".py", ".toml")
 NEVER, IF_PRESENT, ALWAYS = range(3)  # When a look is muted. False and true are the first two.
 PACKAGE_SUFFIXES = (".dist-info", ".egg", ".egg-info", ".egg-link", "egg-info")
@@ -151,8 +152,8 @@ class Walking:
 
 
 def is_for_measuring(frame: FrameType | None) -> bool:
-    """Whether coverage.py is starting or deciding what to trace, and is not making a report."""
-    while frame is not None and frame.f_code.co_name not in ("_should_trace", "erase", "start"):
+    """Whether coverage.py is measuring, and is not making a report."""
+    while frame is not None and frame.f_code.co_name not in MEASURING:
         if not f"{frame.f_globals.get('__name__')}.".startswith(("coverage.", *GO_BETWEENS)):
             return False
         frame = frame.f_back
