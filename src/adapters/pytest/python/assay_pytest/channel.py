@@ -54,6 +54,10 @@ class Channel:
         for channel in cls._open - cls.survivors:
             channel.close()
 
+    @classmethod
+    def descriptors(cls) -> set[int]:
+        return {channel.fileno() for channel in cls._open}
+
     def fileno(self) -> int:
         return self._socket.fileno()
 

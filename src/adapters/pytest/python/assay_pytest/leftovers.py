@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from assay_pytest.channel import Channel
 from assay_pytest.forking import capture_files, fork, leave
 
 if TYPE_CHECKING:
@@ -75,6 +76,10 @@ class Leftovers:
             return False
         gc.collect()
         return bool(self._connections())
+
+    def has_others_connections(self) -> bool:
+        """The same for a worker, which has the adapter's own channels too."""
+        return bool({*self._connections()} - Channel.descriptors())
 
     def prepare_for_forks(self) -> None:
         modes = {

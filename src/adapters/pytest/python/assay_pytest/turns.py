@@ -10,7 +10,7 @@ import importlib
 import os
 import sys
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -33,7 +33,7 @@ FORK_SECONDS = 0.025
 FREE_SECONDS = 1.0
 SHARE = 0.05
 # Imports that take less are not worth making in the main process.
-SLOW_IMPORT_SECONDS = 0.1
+SLOW_IMPORT_SECONDS = 0.06
 LIGHT_PLUGINS = ("_pytest", "anyio", "faker", "pytest_asyncio", "pytest_base_url", "xdist")
 PLUGIN_SETTINGS = ("django_db_blocker", "django_test_environment")
 VARIES = b"PYTEST_CURRENT_TEST"
@@ -59,7 +59,6 @@ class Turns:
         self.items = session.items
         self.watch = watch
         self.leftovers = leftovers
-        self._imports: Counter[str] = Counter()
         self.users: dict[Any, set[int]] = defaultdict(set)  # The units that use each fixture.
         for unit, item in enumerate(session.items):
             used = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
@@ -80,9 +79,8 @@ class Turns:
             self._import_for_later(record["handover"].pop("imports"))
 
     def _import_for_later(self, names: list[str]) -> None:
-        """Imports the installed modules that two turns have needed, as a plain run keeps them."""
-        self._imports.update(names)
-        wanted = [name for name in names if self._imports[name] > 1 and name not in sys.modules]
+        """Imports the installed modules that a turn has needed, as a plain run keeps them."""
+        wanted = [name for name in names if name not in sys.modules]
         if not wanted:
             return
         mark("unmute")
@@ -152,7 +150,7 @@ class Turn:
         with Muted():
             if not self._variables_were_kept or leftovers.has_threads():
                 return []
-            if leftovers.has_connections() or leftovers.has_children():
+            if leftovers.has_others_connections() or leftovers.has_children():
                 return []
         files = {
             name: str(object.__getattribute__(module, "__dict__").get("__file__"))
