@@ -7,6 +7,7 @@
 // lock. They are declared here so that one library serves every version, with no Python headers.
 namespace assay::cpython {
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): these are the layouts of C structs.
 struct Type;
 
 struct Object {
@@ -77,6 +78,7 @@ struct Thread {
   int before_tracing[3];
   int tracing;
 };
+// NOLINTEND(modernize-avoid-c-arrays)
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #pragma GCC visibility push(default)

@@ -7,6 +7,8 @@
 
 #include "adapters/pytest/probe/cpython.h"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): the checks of std::array would need the C++ library.
+
 // The interpreter's lock guards all of this state.
 namespace assay::cpython {
 namespace {
@@ -112,7 +114,7 @@ Object* EvaluateFrame(void* first, void* second, std::intptr_t third) {
 bool TakeOverEvaluation() {
   if (_PyInterpreterState_SetEvalFrameFunc == nullptr) {
     void** slot = PyThreadState_Get()->interpreter;
-    void** const end = slot + 128;
+    void* const* const end = slot + 128;
     while (slot != end && *slot != reinterpret_cast<void*>(_PyEval_EvalFrameDefault)) ++slot;
     if (slot == end) return false;
     evaluator_slot = reinterpret_cast<Evaluate*>(slot);
@@ -276,13 +278,13 @@ struct FileLook {
     const long muted = count == 1 ? NumberOf(Tell(is_muted, arguments[0])) : 0;
     if (muted < 0) return nullptr;
     if (muted != kNever) {
-      access("/.assay-trace\nmute", F_OK);
+      static_cast<void>(access("/.assay-trace\nmute", F_OK));
       Object* result = real(self, arguments, count, names);
       if (Object* lazy = result; kIsLazy && lazy != nullptr) {
         result = Tell(read_entries, lazy);
         Py_DecRef(lazy);
       }
-      access("/.assay-trace\nunmute", F_OK);
+      static_cast<void>(access("/.assay-trace\nunmute", F_OK));
       if (result != nullptr || muted == kAlways) return result;
       PyErr_Clear();  // The trace is to see that the path is absent.
     }
@@ -309,7 +311,7 @@ Object* MakeModule() {
     const char* name;
     FastCall call;
   };
-  Method* next = methods;
+  Method* next = methods;  // NOLINT(misc-const-correctness): each is written through it.
   for (const auto& [name, call] :
        {Named{"started", Started}, Named{"watch_entries", WatchEntries},
         Named{"tell_each_entry", TellEachEntry}, Named{"has_missed", HasMissed},
@@ -331,3 +333,4 @@ Object* MakeModule() {
 extern "C" [[gnu::visibility("default")]] void* PyInit_assay_probe() {
   return assay::cpython::MakeModule();
 }
+// NOLINTEND(modernize-avoid-c-arrays)

@@ -113,6 +113,19 @@ std::string DescribeLeftOut(const Run& run, const ChangeSelection& change, const
       JoinFirstFew(names), change.observe ? "" : Format(". `assay select {}` lists them", run.id));
 }
 
+std::string DescribeReached(std::span<const RankedGroup> all, std::span<const RankedGroup> left_out,
+                            bool observe) {
+  const auto reached_in = [](std::span<const RankedGroup> groups) {
+    std::int64_t units = 0;
+    for (const RankedGroup& group : groups) units += group.reached ? group.units : 0;
+    return units;
+  };
+  const std::string_view were = reached_in(left_out) == 1 ? "was" : "were";
+  return Format("the change is known to reach {}, and {} of them {} left out",
+                Plural(reached_in(all), "test"), WithThousands(reached_in(left_out)),
+                observe ? "would be" : were);
+}
+
 }  // namespace
 
 PlanChoice ChooseUnits(const Run& run, const Plan& plan, const History& timings,
@@ -138,30 +151,23 @@ PlanChoice ChooseUnits(const Run& run, const Plan& plan, const History& timings,
   const ChangeSelection& change = *run.change;
   SelectionOutcome& outcome = choice.outcome.emplace();
   outcome.full_because = WhyFull(run, change, plan, timings);
-  std::int64_t reached_left_out = 0;
+  std::vector<RankedGroup> left_out;
   if (outcome.full_because.empty()) {
-    for (const RankedGroup& group : SpendBudget(groups, budget, run.planned_units == 0 ? 1 : 0)) {
-      choice.left_out.push_back(group.first);
-      outcome.units_left_out += group.units;
-      outcome.time_left_out += group.cost;
-      if (group.reached) reached_left_out += group.units;
-    }
-    if (choice.left_out.empty()) outcome.full_because = "each test fits the budget or must run";
+    left_out = SpendBudget(groups, budget, run.planned_units == 0 ? 1 : 0);
+    if (left_out.empty()) outcome.full_because = "each test fits the budget or must run";
+  }
+  for (const RankedGroup& group : left_out) {
+    choice.left_out.push_back(group.first);
+    outcome.units_left_out += group.units;
+    outcome.time_left_out += group.cost;
   }
   if (choice.left_out.empty()) {
     choice.notes = {"selection leaves no test out, since " + outcome.full_because};
     return choice;
   }
   choice.notes = {DescribeLeftOut(run, change, plan, outcome, choice.left_out)};
-  std::int64_t reached = 0;
-  for (const RankedGroup& group : groups) reached += group.reached ? group.units : 0;
-  if (reached > 0) {
-    choice.notes.push_back(Format("the change is known to reach {}, and {} of them {} left out",
-                                  Plural(reached, "test"), WithThousands(reached_left_out),
-                                  change.observe          ? "would be"
-                                  : reached_left_out == 1 ? "was"
-                                                          : "were"));
-  }
+  if (std::ranges::any_of(groups, &RankedGroup::reached))
+    choice.notes.push_back(DescribeReached(groups, left_out, change.observe));
   if (const std::string grounds = DescribeGrounds(groups); !grounds.empty())
     choice.notes.push_back("tests that run whatever the budget, with those in their files: " +
                            grounds);
