@@ -48,9 +48,9 @@ void CommandSession::BeginReuse(const Message& message, OpenStart& start) {
   std::optional<reuse::Execution> execution = reuse_->ExecutionOf(message.peer);
   // The trace does not show what flows through a pipe.
   if (!execution || trace::ReadProcLink(message.peer, "fd/0").starts_with("pipe:")) {
-    attempt_.reporter.Note(
-        Format("nothing is reused, since {} {}", start.framework,
-               execution ? "gets its input from a pipe" : "runs outside the command's processes"));
+    attempt_.reporter.Note(Format(
+        "nothing is reused, since {} {}", start.framework,
+        execution ? "gets its input from a pipe" : "runs in a process that cannot be traced"));
     return;
   }
   for (const auto& change : hooks_.Removal(ObjectOf(execution->variables))) {

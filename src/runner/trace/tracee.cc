@@ -1,5 +1,6 @@
 #include "runner/trace/tracee.h"
 
+#include <fcntl.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -21,7 +22,14 @@ bool Copy(pid_t thread, std::uint64_t address, void* into, std::size_t size) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is the other process's.
   const iovec remote{.iov_base = reinterpret_cast<void*>(address), .iov_len = size};
   errno = EFAULT;
-  return std::cmp_equal(process_vm_readv(thread, &local, 1, &remote, 1, 0), size);
+  if (std::cmp_equal(process_vm_readv(thread, &local, 1, &remote, 1, 0), size)) return true;
+  if (errno != EPERM && errno != ENOSYS) return false;
+  // The default seccomp profile of containerd 1.6 forbids that call, and allows this slower way.
+  const FileDescriptor memory(open(Format("/proc/{}/mem", thread).c_str(), O_RDONLY | O_CLOEXEC));
+  if (memory.get() < 0) return false;
+  const ssize_t copied = pread(memory.get(), into, size, static_cast<off_t>(address));
+  errno = EFAULT;
+  return std::cmp_equal(copied, size);
 }
 
 }  // namespace
