@@ -87,11 +87,11 @@ class Contender:
     seconds: list[float] = field(default_factory=list)
 
     def run(self, base: str = "HEAD", limit: float | None = None) -> Outcome:
-        self.home.mkdir(exist_ok=True)
+        (self.home / "memory").mkdir(parents=True, exist_ok=True)
         env = os.environ | {
-            "ASSAY_DATA": str(self.home / "data"),
+            "ASSAY_DATA": str(self.home / "memory" / "data"),
             "GOCACHE": str(self.home / "go"),
-            "TESTMON_DATAFILE": str(self.home / "testmon"),
+            "TESTMON_DATAFILE": str(self.home / "memory" / "testmon"),
         }
         argv = [word.replace("{base}", base) for word in self.argv]
         move_build_folders(self.home, self.folder)

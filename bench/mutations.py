@@ -121,10 +121,10 @@ def bench_mutations(arguments: list[str]) -> None:
             failed = firsts["Assay" if firsts["peer"].passed else "peer"]
             sys.exit(f"{failed.output[-3000:]}\nbench: the tests fail with no change")
         limit = 3 * max(outcome.seconds for outcome in firsts.values()) + 10
-        # pytest-testmon remembers its last run alone, so each change starts from this one.
-        memory = [*Path(scratch).glob("rival/testmon*")]
-        for file in memory:
-            shutil.copy(file, Path(scratch, file.name))
+        # Each change meets what the first run stored, which gives a wrong pass the most room.
+        memories = [Path(scratch, name, "memory") for name in contenders]
+        for memory in memories:
+            shutil.copytree(memory, memory.with_name("first"))
         for _, mutation in zip(
             range(options.count), mutations_of(folder, options.seed), strict=False
         ):
@@ -134,8 +134,9 @@ def bench_mutations(arguments: list[str]) -> None:
                 passed, said = judge(contenders, limit)
             finally:
                 git(folder, "checkout", "--quiet", "--", ".")
-            for file in memory:
-                shutil.copy(Path(scratch, file.name), file)
+            for memory in memories:
+                shutil.rmtree(memory)
+                shutil.copytree(memory.with_name("first"), memory)
             wrong.update(passed)
             verdicts[said.partition(",")[0]] += 1
             blame = f"; WRONG PASS by {' and '.join(passed)}" if passed else ""
