@@ -127,6 +127,11 @@ NARROW = {
         "assert shop.make()",
         shop="class Tax:\n    <<pass|def __len__(self): return 0>>\ndef make(): return Tax()",
     ),
+    "new method that the interpreter looks up": case(
+        "assert dict(shop.make()) == {1: 2}",
+        shop="class Rates:\n    <<pass|def keys(self): return []>>\n"
+        "    def __iter__(self): return iter([(1, 2)])\ndef make(): return Rates()",
+    ),
     "base class": case(
         "assert issubclass(shop.ALL[0], KeyError)",
         shop="class Odd(<<KeyError|OSError>>): pass\nALL = [Odd]",

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from assay_pytest import symbols
+from assay_pytest.compiled_names import is_named_by_compiled_code
 from assay_pytest.effects import Effects, exported, imported_module, sets_docstring
 from assay_pytest.pieces import (
     FUNCTIONS,
@@ -302,7 +303,11 @@ class Reach:
             for each in () if is_special else (name, mangled) if name[:2] == "__" else (name,):
                 self._reach(why, symbols.named_outside(each))
                 self._doubt_attribute(each, why)
-        if is_special or not module.effects.is_plain_class(owner):
+        if (
+            is_special
+            or not module.effects.is_plain_class(owner)
+            or is_named_by_compiled_code(name)
+        ):
             self._doubt_whole(module, owner, why)
 
     def _doubt_variable(self, module: Module, name: str, why: str) -> None:
